@@ -1,0 +1,19 @@
+cmake_minimum_required(VERSION 3.25)
+project(allot VERSION 0.1.0 LANGUAGES CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+option(ALLOT_TESTS "Build the unit tests" ON)
+
+include(cmake/Toolchain.cmake)
+include(cmake/Dependencies.cmake)
+include(cmake/Components.cmake)
+
+add_subdirectory(src)
+if(ALLOT_TESTS)
+  enable_testing()
+  add_subdirectory(tests/unit)
+endif()

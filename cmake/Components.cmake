@@ -1,0 +1,46 @@
+# How the folders under src/ become libraries and programs.
+#
+# The build tree has the layout of an installation, bin/ and libexec/allot/, so that programs find each
+# other in the same way in both.
+
+# allot_component(FOLDER [USES folder...] [LINKS library...])
+#
+# Makes the library allot_FOLDER from the folder's sources, less any main.cpp. Only the folder's own headers
+# and those of the folders that it USES can be included, so the compiler enforces the layering.
+function(allot_component folder)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;LINKS")
+  set(root ${PROJECT_BINARY_DIR}/include/allot_${folder})
+  file(MAKE_DIRECTORY ${root})
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/src/${folder} ${root}/${folder} SYMBOLIC)
+
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp ${folder}/*.h)
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  list(TRANSFORM arg_USES PREPEND allot_)
+  add_library(allot_${folder} STATIC ${sources})
+  set_target_properties(allot_${folder} PROPERTIES LINKER_LANGUAGE CXX)
+  target_include_directories(allot_${folder} PUBLIC ${root})
+  target_link_libraries(allot_${folder} PUBLIC ${arg_USES} PRIVATE ${arg_LINKS})
+endfunction()
+
+# allot_program(NAME MAIN file USES folder DESTINATION dir [QUICK_START])
+#
+# QUICK_START links the C++ runtime statically: loading it takes longer than most commands run.
+function(allot_program name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "QUICK_START" "MAIN;USES;DESTINATION" "")
+  add_executable(${name} ${arg_MAIN})
+  target_link_libraries(${name} PRIVATE allot_${arg_USES})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${arg_DESTINATION})
+  if(arg_QUICK_START AND NOT ALLOT_SANITIZE)
+    target_link_options(${name} PRIVATE -static-libstdc++ -static-libgcc)
+  endif()
+  install(TARGETS ${name} DESTINATION ${arg_DESTINATION})
+endfunction()
+
+# allot_aliases(PROGRAM name...) gives a program in libexec/allot/ these names in bin/.
+function(allot_aliases program)
+  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+  foreach(name IN LISTS ARGN)
+    file(CREATE_LINK ../libexec/allot/${program} ${PROJECT_BINARY_DIR}/bin/${name} SYMBOLIC)
+    install(FILES ${PROJECT_BINARY_DIR}/bin/${name} DESTINATION bin)
+  endforeach()
+endfunction()

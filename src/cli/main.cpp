@@ -1,0 +1,61 @@
+// One program for all of Slurm's commands, which acts by the name that it was called by.
+#include <array>
+#include <cstdio>
+#include <string_view>
+
+#include "cli/commands.h"
+#include "cli/common/console.h"
+
+namespace {
+
+using namespace allot::cli;
+
+struct Command {
+  std::string_view name;
+  int (*run)(int, char**);
+};
+
+constexpr std::array kCommands = std::to_array<Command>({
+    // {"sacct", sacct_main},
+
+    // {"sacctmgr", sacctmgr_main},
+
+    // {"salloc", salloc_main},
+
+    // {"sbatch", sbatch_main},
+
+    // {"scancel", scancel_main},
+
+    // {"scontrol", scontrol_main},
+
+    // {"sinfo", sinfo_main},
+
+    // {"squeue", squeue_main},
+
+    // {"srun", srun_main},
+
+    // {"sstat", sstat_main},
+
+    {"", nullptr},
+});
+
+// A result that did not reach its reader, on a full disk say, is a failure.
+int after_flushing(int status) {
+  if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return status;
+  print_error("could not write the output");
+  return status != 0 ? status : 1;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  const std::string_view path = argc > 0 ? argv[0] : "";
+  const std::string_view name = path.substr(path.rfind('/') + 1);
+  for (const Command& command : kCommands) {
+    if (command.name != name) continue;
+    set_command_name(name);
+    return after_flushing(command.run(argc, argv));
+  }
+  print_error("call this program through one of its links in bin/, such as sbatch or squeue");
+  return 2;
+}

@@ -1,0 +1,74 @@
+// What a cluster consists of, and the state of its nodes.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/ids.h"
+#include "base/time.h"
+
+namespace allot {
+
+struct Node {
+  std::string name;
+  std::uint32_t sockets = 1;
+  std::uint32_t cores_per_socket = 1;
+  std::uint32_t threads_per_core = 1;
+  std::uint64_t memory_mib = 0;
+  std::uint64_t tmp_disk_mib = 0;
+  std::vector<std::string> features;
+  std::vector<std::string> gpus;  // the model of each
+
+  [[nodiscard]] std::uint32_t cores() const { return sockets * cores_per_socket; }
+  [[nodiscard]] std::uint32_t cpus() const { return cores() * threads_per_core; }
+  static void fields(auto& s, auto& f) {
+    f(1, s.name)(2, s.sockets)(3, s.cores_per_socket)(4, s.threads_per_core)(5, s.memory_mib);
+    f(6, s.tmp_disk_mib)(7, s.features)(8, s.gpus);
+  }
+};
+
+struct Partition {
+  std::string name;
+  std::vector<std::string> nodes;
+  std::optional<Minutes> max_time;
+  std::uint64_t default_memory_per_cpu_mib = 0;
+
+  static void fields(auto& s, auto& f) {
+    f(1, s.name)(2, s.nodes)(3, s.max_time)(4, s.default_memory_per_cpu_mib);
+  }
+};
+
+struct Site {
+  std::string name;
+  std::vector<Node> nodes;
+  std::vector<Partition> partitions;    // the first is the default
+  UserId administrator = UserId::root;  // besides root
+  Seconds kill_wait{30};                // between SIGTERM and SIGKILL
+  Seconds min_job_age{300};             // how long a finished job stays in the queue's listings
+
+  [[nodiscard]] bool is_administrator(UserId user) const {
+    return user == UserId::root || user == administrator;
+  }
+  static void fields(auto& s, auto& f) {
+    f(1, s.name)(2, s.nodes)(3, s.partitions)(4, s.administrator)(5, s.kill_wait)(6, s.min_job_age);
+  }
+};
+
+enum class Availability : std::uint8_t { up, drained, down };
+
+// What has happened to a node, as opposed to what the site declares of it.
+struct NodeStatus {
+  std::string name;
+  Availability availability = Availability::up;
+  std::string reason;  // these three say why it is not up
+  UserId reason_user{};
+  Instant reason_time;
+  std::string boot_id;  // the kernel's, as its agent last reported
+
+  static void fields(auto& s, auto& f) {
+    f(1, s.name)(2, s.availability)(3, s.reason)(4, s.reason_user)(5, s.reason_time)(6, s.boot_id);
+  }
+};
+
+}  // namespace allot

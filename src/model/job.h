@@ -1,0 +1,144 @@
+// A job as the controller keeps it and the commands show it.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "model/rejection.h"
+#include "model/request.h"
+#include "model/usage.h"
+
+namespace allot {
+
+enum class JobState : std::uint8_t {
+  pending,
+  running,
+  suspended,
+  completed,
+  failed,
+  cancelled,
+  timeout,
+  out_of_memory,
+  node_fail,
+  deadline,
+  requeued,  // an earlier run of a job that went back to the queue
+};
+
+[[nodiscard]] constexpr bool is_over(JobState state) { return state >= JobState::completed; }
+
+// An admitted request. All tasks of an array share one, until some are changed by `scontrol update`.
+struct Submission {
+  JobId id{};  // the job's id, or the array's
+  Identity owner;
+  Instant time;
+  JobRequest request;  // without `array`, which `array_span` and each Job describe
+  Totals asked;        // the least that satisfies the request
+
+  struct ArraySpan {
+    std::uint32_t count = 0;
+    std::uint32_t first = 0;
+    std::uint32_t last = 0;
+    std::uint32_t step = 1;
+
+    static void fields(auto& s, auto& f) { f(1, s.count)(2, s.first)(3, s.last)(4, s.step); }
+  };
+  std::optional<ArraySpan> array_span;
+  bool edited = false;  // differs from what was submitted
+
+  static void fields(auto& s, auto& f) {
+    f(1, s.id)(2, s.owner)(3, s.time)(4, s.request)(5, s.asked)(6, s.array_span)(7, s.edited);
+  }
+};
+
+// The tasks of an array that one Job stands for. Only a job that has never started has several.
+struct ArrayPart {
+  IndexSet tasks;
+  std::uint32_t throttle = 0;
+  bool grouped = true;  // shown as "7_[3-9]" and not as "7_3"
+
+  static void fields(auto& s, auto& f) { f(1, s.tasks)(2, s.throttle)(3, s.grouped); }
+};
+
+enum class Hold : std::uint8_t { none, user, admin };
+
+// One stay on the nodes.
+struct Run {
+  Instant start;
+  std::string partition;
+  Placement placement;
+  std::optional<Minutes> time_limit;  // below the request's if backfill used its --time-min
+  Millis suspended_for{0};            // not counting a suspension that still lasts
+  std::optional<Instant> suspended_at;
+  std::vector<std::string> busy_nodes;  // those that have not yet reported the end
+  std::uint32_t steps_made = 0;
+  Usage usage;  // of all its steps; complete once the run has ended
+
+  static void fields(auto& s, auto& f) {
+    f(1, s.start)(2, s.partition)(3, s.placement)(4, s.time_limit)(5, s.suspended_for);
+    f(6, s.suspended_at)(7, s.busy_nodes)(8, s.steps_made)(9, s.usage);
+  }
+};
+
+struct Outcome {
+  Instant time;
+  ExitStatus exit;                   // of the script, or of the command that held the allocation
+  ExitStatus derived;                // the worst of its steps
+  std::optional<UserId> stopped_by;  // who cancelled or requeued it
+  std::string failure;               // why it could not be launched, or how its node failed
+  std::optional<Hold> requeue;       // it returns to the queue, so held, once its nodes are clear
+
+  static void fields(auto& s, auto& f) {
+    f(1, s.time)(2, s.exit)(3, s.derived)(4, s.stopped_by)(5, s.failure)(6, s.requeue);
+  }
+};
+
+// One row of squeue: a job, an array task, or several tasks of an array that wait together.
+struct Job {
+  JobId
+      id{};  // as in Slurm, a task gets an id of its own when it leaves the group; the last keeps the array's
+  std::uint32_t attempt = 0;
+  std::shared_ptr<const Submission> submission;
+  std::optional<ArrayPart> array;
+  JobState state = JobState::pending;
+  Hold hold = Hold::none;
+  std::uint32_t priority = 0;       // whether held or not; Slurm's commands show 0 for a held job
+  Dependency awaited;               // the conditions that are not met yet
+  std::optional<Instant> eligible;  // since or from when only resources hold it back
+  std::optional<Rejection> wait;    // while pending: why
+  std::optional<Run> run;           // from its start
+  std::optional<Outcome> outcome;   // once is_over(state)
+
+  [[nodiscard]] const JobRequest& request() const { return submission->request; }
+  [[nodiscard]] UserId user() const { return submission->owner.user; }
+  [[nodiscard]] RunId run_id() const { return {id, attempt}; }
+  // Its end is decided, and its processes are not all gone yet: squeue's COMPLETING.
+  [[nodiscard]] bool completing() const { return is_over(state) && run && !run->busy_nodes.empty(); }
+  // Nothing more will happen to this run.
+  [[nodiscard]] bool settled() const { return is_over(state) && !completing(); }
+  // Running time so far, or in all, without suspensions.
+  [[nodiscard]] Seconds elapsed(Instant now) const;
+  [[nodiscard]] std::optional<Minutes> time_limit() const;
+  // When a run that is not suspended reaches its limit.
+  [[nodiscard]] std::optional<Instant> due() const;
+
+  static void fields(auto& s, auto& f) {
+    f(1, s.id)(2, s.attempt)(3, s.submission)(4, s.array)(5, s.state)(6, s.hold)(7, s.priority);
+    f(8, s.awaited)(9, s.eligible)(10, s.wait)(11, s.run)(12, s.outcome);
+  }
+};
+
+// Whether the selector names this job, or at least one of its tasks.
+[[nodiscard]] bool selects(const JobSelector& selector, const Job& job);
+
+// When and where the plan expects a waiting job to start.
+struct Forecast {
+  Instant start;
+  std::string partition;
+  std::vector<std::string> nodes;
+  std::uint32_t cpus = 0;
+
+  static void fields(auto& s, auto& f) { f(1, s.start)(2, s.partition)(3, s.nodes)(4, s.cpus); }
+};
+
+}  // namespace allot

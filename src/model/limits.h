@@ -1,0 +1,21 @@
+// The stated limits on what users send. docs/limits.md lists them for readers.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace allot::limits {
+
+inline constexpr std::size_t kScriptBytes = 4 << 20;
+inline constexpr std::size_t kEnvironmentBytes = 2 << 20;  // with the script's arguments
+inline constexpr std::size_t kNameBytes = 1024;            // a job's or step's name, comment, account, key
+inline constexpr std::size_t kPathBytes = 4096;
+inline constexpr std::size_t kCommandLineBytes = 8192;  // kept for display; a longer one is cut
+inline constexpr std::uint32_t kArrayIndex = 4'000'000;
+inline constexpr std::size_t kDependencies = 10'000;
+inline constexpr std::uint32_t kTasksPerNode = 4096;
+inline constexpr std::uint32_t kStepsPerRun = 100'000;
+inline constexpr std::size_t kQueuedJobs = 1'000'000;  // an array's waiting tasks count as one
+inline constexpr std::size_t kSamplesPerRun = 256;     // on each node
+
+}  // namespace allot::limits

@@ -1,0 +1,133 @@
+// What the controller tells a node, and what the node reports. Either side may repeat anything but a signal.
+//
+//   node                                   controller
+//   Hello, on every connection      --->
+//                                   <---   Launch, Control and GrantStep again for each run that it should
+//                                   have
+//                                   <---   Launch, then any of Control, GrantStep, Signal
+//   StepEnded for each step         --->
+//   RunEnded, after its StepEndeds  --->
+//                                   <---   Forget, once that is on disk
+//
+// A node keeps a run, and repeats its StepEndeds and RunEnded after each Hello, until it is told to forget.
+#pragma once
+
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "model/change.h"
+#include "model/step.h"
+
+namespace allot {
+
+enum class StopReason : std::uint8_t {
+  cancelled,
+  time_limit,
+  requeued,
+  node_failure,
+  lead_ended,  // the script, or the command that held the allocation, is done
+};
+
+namespace order {
+
+// The state that a run should be in. A later Control replaces an earlier one, but a stop is never undone.
+struct Control {
+  std::optional<Instant> due;  // the node enforces this by itself, and sends the job's Warning before it
+  bool suspended = false;
+  std::optional<StopReason> stop;
+  bool kill_at_once = false;
+
+  static void fields(auto& s, auto& f) { f(1, s.due)(2, s.suspended)(3, s.stop)(4, s.kill_at_once); }
+};
+
+// Starts the run on this node, unless the node already has it. The placement's first node runs the script,
+// or waits for the command that holds the allocation. The others wait for steps until they are stopped.
+struct Launch {
+  Job job;
+  Control control;  // a launch that is already stopped starts nothing, and ends at once
+  std::string cluster;
+  Seconds kill_wait{0};
+  Payload payload;  // for the first node; the core leaves it empty, and the controller fills it in
+
+  static void fields(auto& s, auto& f) {
+    f(1, s.job)(2, s.control)(3, s.cluster)(4, s.kill_wait)(5, s.payload);
+  }
+};
+
+// Lets srun start this step's tasks. If srun does not come, the step ends as cancelled.
+struct GrantStep {
+  Step step;
+
+  static void fields(auto& s, auto& f) { f(1, s.step); }
+};
+
+struct Forget {};
+
+}  // namespace order
+
+struct Order {
+  std::string node;
+  RunId run;
+  std::variant<order::Launch, order::Control, order::GrantStep, change::Signal, order::Forget> body;
+
+  static void fields(auto& s, auto& f) { f(1, s.node)(2, s.run)(3, s.body); }
+};
+
+// Why processes ended, as their node saw it.
+enum class Ending : std::uint8_t {
+  exited,         // by themselves, well or badly
+  stopped,        // by a Control, a cancelled step, or the loss of srun or salloc
+  time_limit,     // their own: a step that dies at its job's limit was `stopped`
+  out_of_memory,  // the limit killed at least one of them
+  launch_failed,
+  lost,  // the supervisor vanished
+};
+
+namespace report {
+
+struct Hello {
+  std::string boot_id;
+  std::vector<RunId> runs;  // all that it has, ended or not
+
+  static void fields(auto& s, auto& f) { f(1, s.boot_id)(2, s.runs); }
+};
+
+struct StepEnded {
+  RunId run;
+  StepId step{};
+  Instant time;
+  Ending ending = Ending::exited;
+  ExitStatus exit;  // the worst of its tasks here
+  Usage usage;
+
+  static void fields(auto& s, auto& f) {
+    f(1, s.run)(2, s.step)(3, s.time)(4, s.ending)(5, s.exit)(6, s.usage);
+  }
+};
+
+// No process of the run is left on the node.
+struct RunEnded {
+  RunId run;
+  Instant time;
+  Ending ending = Ending::exited;
+  ExitStatus exit;      // of the script, or as the holder of the allocation gave it
+  std::string failure;  // for `launch_failed` and `lost`: what happened, in a sentence
+  Usage usage;          // of all its steps here
+  std::vector<Sample> samples;
+
+  static void fields(auto& s, auto& f) {
+    f(1, s.run)(2, s.time)(3, s.ending)(4, s.exit)(5, s.failure)(6, s.usage)(7, s.samples);
+  }
+};
+
+}  // namespace report
+
+struct Report {
+  std::string node;
+  std::variant<report::Hello, report::StepEnded, report::RunEnded> body;
+
+  static void fields(auto& s, auto& f) { f(1, s.node)(2, s.body); }
+};
+
+}  // namespace allot

@@ -1,0 +1,17 @@
+#include "model/usage.h"
+
+#include <algorithm>
+
+namespace allot {
+
+ExitStatus worse(ExitStatus a, ExitStatus b) { return b.shell_status() > a.shell_status() ? b : a; }
+
+Usage combined(const Usage& a, const Usage& b) {
+  return {.user_cpu = a.user_cpu + b.user_cpu,
+          .system_cpu = a.system_cpu + b.system_cpu,
+          .peak_memory_bytes = std::max(a.peak_memory_bytes, b.peak_memory_bytes),
+          .read_bytes = a.read_bytes + b.read_bytes,
+          .written_bytes = a.written_bytes + b.written_bytes};
+}
+
+}  // namespace allot

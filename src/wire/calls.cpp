@@ -1,0 +1,6 @@
+#include "wire/calls.h"
+
+#include "wire/instantiate.h"
+
+ALLOT_WIRE_MESSAGE(allot::wire::Request);
+ALLOT_WIRE_MESSAGE(allot::wire::Reply);

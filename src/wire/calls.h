@@ -1,0 +1,272 @@
+// What commands ask of the cluster, and what it answers.
+//
+// A connection carries one Request at a time. Each call below names its answer; any call may get a Refusal
+// instead. Rows come as a series of replies, of which the final one is marked `last`.
+#pragma once
+
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "model/change.h"
+#include "model/step.h"
+
+namespace allot::wire {
+
+// Raised only for a change that an older reader would misunderstand; added fields do not need it.
+inline constexpr std::uint32_t kProtocolVersion = 1;
+
+namespace call {
+
+// Answer: Submitted, once the job is on disk. Repeating it with the same token gives the same job.
+struct Submit {
+  std::uint64_t token = 0;
+  JobRequest request;
+  Payload payload;
+  bool test_only = false;  // nothing is created, and the answer has a forecast
+
+  static void fields(auto& s, auto& f) { f(1, s.token)(2, s.request)(3, s.payload)(4, s.test_only); }
+};
+
+// Answer: JobReached, however long that takes. A job that ends has also "started".
+struct AwaitJob {
+  enum class Until : std::uint8_t { started, settled };
+  JobId job{};
+  Until until = Until::settled;  // an array is settled when all its tasks are; a requeued job is not
+
+  static void fields(auto& s, auto& f) { f(1, s.job)(2, s.until); }
+};
+
+// Answer: QueueRows, in order of id. The queue holds live jobs and recently finished ones.
+struct QueryQueue {
+  JobFilter filter;
+  bool unsettled_only = false;
+  bool with_steps = false;  // those that are running
+
+  static void fields(auto& s, auto& f) { f(1, s.filter)(2, s.unsettled_only)(3, s.with_steps); }
+};
+
+// Answer: HistoryRows, for live jobs too, in order of submission, array task and attempt.
+// With no states in the filter: the jobs that were in the queue at some time in the window. With states: the
+// jobs that were in one of those states at some time in it.
+struct QueryHistory {
+  JobFilter filter;
+  std::optional<Instant> since;
+  std::optional<Instant> until;
+  bool with_steps = true;
+  bool every_attempt = false;  // sacct --duplicates; otherwise a job's latest
+  bool with_samples = false;
+
+  static void fields(auto& s, auto& f) {
+    f(1, s.filter)(2, s.since)(3, s.until)(4, s.with_steps)(5, s.every_attempt)(6, s.with_samples);
+  }
+};
+
+// Answer: ClusterState.
+struct QueryCluster {};
+
+// Answer: Associations. Any account name is accepted at submission, so these are the ones in use.
+struct QueryAssociations {};
+
+// Answer: Payload, to the job's owner or an administrator, for any job in the history.
+struct QueryPayload {
+  JobId job{};
+
+  static void fields(auto& s, auto& f) { f(1, s.job); }
+};
+
+// Answer: JobsChanged, with one result for each of `filter.jobs` that has a job passing the rest of the
+// filter, or no job at all. With no `filter.jobs`: one for each unfinished job that passes.
+struct ChangeJobs {
+  JobFilter filter;
+  JobChange change;
+
+  static void fields(auto& s, auto& f) { f(1, s.filter)(2, s.change); }
+};
+
+// Answer: Done.
+struct ChangeNodes {
+  NodeChange change;
+
+  static void fields(auto& s, auto& f) { f(1, s.change); }
+};
+
+// Answer: StepCreated. Repeating it with the same token, while that step runs, gives the same step.
+struct CreateStep {
+  std::uint64_t token = 0;
+  JobId job{};
+  StepRequest request;
+  bool wait = false;  // for its turn, however long; otherwise the refusal is `step_must_wait`
+
+  static void fields(auto& s, auto& f) { f(1, s.token)(2, s.job)(3, s.request)(4, s.wait); }
+};
+
+// Turns this connection into one with the run's supervisor on that node: see session.h. It then no longer
+// depends on the daemon. The answer is a session message, not a Reply.
+struct Attach {
+  RunId run;
+  std::string node;
+
+  static void fields(auto& s, auto& f) { f(1, s.run)(2, s.node); }
+};
+
+// Answer: Done; the daemon then exits, which closes the connection. Administrators only.
+struct Shutdown {
+  bool cancel_jobs = false;  // kill every job first; otherwise they go on without the daemon
+
+  static void fields(auto& s, auto& f) { f(1, s.cancel_jobs); }
+};
+
+}  // namespace call
+
+using Call = std::variant<call::Submit, call::AwaitJob, call::QueryQueue, call::QueryHistory,
+                          call::QueryCluster, call::QueryAssociations, call::QueryPayload, call::ChangeJobs,
+                          call::ChangeNodes, call::CreateStep, call::Attach, call::Shutdown>;
+
+struct Request {
+  std::uint32_t version = kProtocolVersion;
+  Call call;
+
+  static void fields(auto& s, auto& f) { f(1, s.version)(2, s.call); }
+};
+
+struct Done {};
+
+struct Submitted {
+  JobId job{};
+  std::string cluster;
+  std::optional<Job> started;  // an allocation that did not have to wait
+  std::optional<Forecast> forecast;
+  std::vector<JobId> unknown_dependencies;  // ids that no job ever had; as in Slurm, they count as met
+
+  static void fields(auto& s, auto& f) {
+    f(1, s.job)(2, s.cluster)(3, s.started)(4, s.forecast)(5, s.unknown_dependencies);
+  }
+};
+
+// For a settled array: the task with the worst ending.
+struct JobReached {
+  Job job;
+
+  static void fields(auto& s, auto& f) { f(1, s.job); }
+};
+
+struct QueueRow {
+  Job job;
+  std::optional<Forecast> forecast;
+  std::vector<Step> steps;
+
+  static void fields(auto& s, auto& f) { f(1, s.job)(2, s.forecast)(3, s.steps); }
+};
+
+struct QueueRows {
+  std::string cluster;
+  std::vector<QueueRow> rows;
+  bool last = false;
+  bool any_job_known = false;  // in the last reply: the queue has one of `filter.jobs`, whether shown or not
+
+  static void fields(auto& s, auto& f) { f(1, s.cluster)(2, s.rows)(3, s.last)(4, s.any_job_known); }
+};
+
+struct NodeSamples {
+  std::string node;
+  std::vector<Sample> samples;
+
+  static void fields(auto& s, auto& f) { f(1, s.node)(2, s.samples); }
+};
+
+struct HistoryRow {
+  Job job;
+  std::vector<Step> steps;  // the batch script first
+  std::vector<NodeSamples> samples;
+
+  static void fields(auto& s, auto& f) { f(1, s.job)(2, s.steps)(3, s.samples); }
+};
+
+struct HistoryRows {
+  std::string cluster;
+  std::vector<HistoryRow> rows;
+  bool last = false;
+
+  static void fields(auto& s, auto& f) { f(1, s.cluster)(2, s.rows)(3, s.last); }
+};
+
+// How a host keeps jobs within their limits.
+enum class Containment : std::uint8_t {
+  polling,  // no cgroups: the supervisor follows the process tree and polls its memory
+  cgroup_v1,
+  cgroup_v2,
+};
+
+struct NodeState {
+  NodeStatus status;
+  std::uint32_t allocated_cpus = 0;
+  std::uint64_t allocated_memory_mib = 0;
+  std::uint32_t allocated_gpus = 0;
+  bool completing = false;  // a job's processes are being ended there
+
+  static void fields(auto& s, auto& f) {
+    f(1, s.status)(2, s.allocated_cpus)(3, s.allocated_memory_mib)(4, s.allocated_gpus)(5, s.completing);
+  }
+};
+
+struct DaemonFacts {
+  std::string version;
+  std::string host;
+  std::uint32_t pid = 0;
+  Instant started;
+  std::string state_dir;
+  std::string socket;
+  Containment containment = Containment::polling;
+  bool binds_cpus = false;  // the hardware is real, so each job is kept to its own cores
+
+  static void fields(auto& s, auto& f) {
+    f(1, s.version)(2, s.host)(3, s.pid)(4, s.started)(5, s.state_dir)(6, s.socket)(7, s.containment);
+    f(8, s.binds_cpus);
+  }
+};
+
+struct ClusterState {
+  Site site;
+  std::vector<NodeState> nodes;  // in the order of site.nodes
+  DaemonFacts daemon;
+  std::uint64_t pending_jobs = 0;  // these two count each task of an array
+  std::uint64_t running_jobs = 0;
+
+  static void fields(auto& s, auto& f) {
+    f(1, s.site)(2, s.nodes)(3, s.daemon)(4, s.pending_jobs)(5, s.running_jobs);
+  }
+};
+
+struct Association {
+  UserId user{};
+  std::string account;
+
+  static void fields(auto& s, auto& f) { f(1, s.user)(2, s.account); }
+};
+
+struct Associations {
+  std::string cluster;
+  std::vector<Association> list;
+
+  static void fields(auto& s, auto& f) { f(1, s.cluster)(2, s.list); }
+};
+
+struct JobsChanged {
+  std::vector<ChangeResult> results;
+
+  static void fields(auto& s, auto& f) { f(1, s.results); }
+};
+
+struct StepCreated {
+  Job job;
+  Step step;
+  std::string cluster;
+
+  static void fields(auto& s, auto& f) { f(1, s.job)(2, s.step)(3, s.cluster); }
+};
+
+using Reply = std::variant<Refusal, Done, Submitted, JobReached, QueueRows, HistoryRows, ClusterState,
+                           Associations, Payload, JobsChanged, StepCreated>;
+
+}  // namespace allot::wire

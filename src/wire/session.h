@@ -1,0 +1,180 @@
+// What srun, salloc and sstat say to a run's supervisor, on a connection that call::Attach handed over.
+//
+// The supervisor speaks first, with Attached; or the agent does, with Failed. The connection then serves
+// one of three purposes:
+//
+//   hold    Hold  ...  Finish, and the supervisor closes once the run has ended here.
+//           It sends Revoked if the run is stopped. Closing without Finish stops the run.
+//   step    StartTasks  ...  Input, CloseInput, SignalTasks, Resize, StopTasks  ...
+//           It sends Output, InputTaken, TaskExited and Notice, and lastly StepFinished, after all output.
+//           Closing early kills the step.
+//   usage   QueryUsage, answered by UsageReport.
+//
+// Nothing is dropped for a slow reader: the supervisor stops reading the tasks' pipes, and they block.
+#pragma once
+
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "model/orders.h"
+
+namespace allot::wire::session {
+
+// srun keeps no more than this much Input unacknowledged, so that a signal never waits behind it.
+inline constexpr std::size_t kInputWindowBytes = 256 << 10;
+
+struct Hold {};
+
+struct Finish {
+  ExitStatus exit;
+
+  static void fields(auto& s, auto& f) { f(1, s.exit); }
+};
+
+// Where one of a task's three streams goes.
+struct Route {
+  enum class Kind : std::uint8_t { null_device, relay, file };
+  Kind kind = Kind::null_device;
+  // For `file`: opened on the node with the user's rights, relative to work_dir. Tasks and streams with the
+  // same path share one open file. Missing folders of an output are created.
+  std::string path;
+
+  static void fields(auto& s, auto& f) { f(1, s.kind)(2, s.path); }
+};
+
+struct Task {
+  std::uint32_t rank = 0;
+  std::vector<std::string> command;      // empty for the step's; looked up on the task's own PATH
+  std::vector<std::string> environment;  // laid over the step's
+  Route input;
+  Route output;
+  Route error;
+  IndexSet cpus;  // numbered as in a Share; empty for all of the step's
+
+  static void fields(auto& s, auto& f) {
+    f(1, s.rank)(2, s.command)(3, s.environment)(4, s.input)(5, s.output)(6, s.error)(7, s.cpus);
+  }
+};
+
+struct Resize {
+  std::uint16_t rows = 0;
+  std::uint16_t columns = 0;
+
+  static void fields(auto& s, auto& f) { f(1, s.rows)(2, s.columns); }
+};
+
+// The supervisor adds SLURM_TASK_PID to each task's environment; srun provides the rest.
+struct StartTasks {
+  StepId step{};
+  std::vector<std::string> command;
+  std::vector<Task> tasks;  // those of this node
+  ProcessContext context;
+  std::string work_dir;
+  bool append = false;
+  bool unbuffered = false;  // each relayed stdout is a raw pseudo-terminal, so stdio does not hold it back
+  std::optional<Resize> terminal;  // --pty: rank 0 runs on a terminal of this size, relayed as its stdout
+
+  static void fields(auto& s, auto& f) {
+    f(1, s.step)(2, s.command)(3, s.tasks)(4, s.context)(5, s.work_dir)(6, s.append)(7, s.unbuffered);
+    f(8, s.terminal);
+  }
+};
+
+// For every task here whose input is relayed.
+struct Input {
+  std::string bytes;
+
+  static void fields(auto& s, auto& f) { f(1, s.bytes); }
+};
+
+struct CloseInput {};
+
+struct SignalTasks {
+  int signal = 0;
+
+  static void fields(auto& s, auto& f) { f(1, s.signal); }
+};
+
+// Kills the step's processes, and the step ends as cancelled.
+struct StopTasks {};
+
+struct QueryUsage {};
+
+using ToSupervisor =
+    std::variant<Hold, Finish, StartTasks, Input, CloseInput, SignalTasks, Resize, StopTasks, QueryUsage>;
+
+struct Attached {};
+
+// The last message on a connection that cannot do what was asked.
+struct Failed {
+  std::string message;
+
+  static void fields(auto& s, auto& f) { f(1, s.message); }
+};
+
+struct Revoked {
+  StopReason reason = StopReason::cancelled;
+
+  static void fields(auto& s, auto& f) { f(1, s.reason); }
+};
+
+enum class Stream : std::uint8_t { output, error };
+
+// As the task wrote it: not split into lines.
+struct Output {
+  std::uint32_t rank = 0;
+  Stream stream = Stream::output;
+  std::string bytes;
+
+  static void fields(auto& s, auto& f) { f(1, s.rank)(2, s.stream)(3, s.bytes); }
+};
+
+struct InputTaken {
+  std::uint64_t bytes = 0;
+
+  static void fields(auto& s, auto& f) { f(1, s.bytes); }
+};
+
+struct TaskExited {
+  std::uint32_t rank = 0;
+  ExitStatus exit;
+  bool core_dumped = false;
+  bool out_of_memory = false;
+
+  static void fields(auto& s, auto& f) { f(1, s.rank)(2, s.exit)(3, s.core_dumped)(4, s.out_of_memory); }
+};
+
+// A whole line of the supervisor's own for the step's stderr, such as "slurmstepd-n1: error: *** STEP ...".
+struct Notice {
+  std::string line;
+
+  static void fields(auto& s, auto& f) { f(1, s.line); }
+};
+
+struct StepFinished {
+  Ending ending = Ending::exited;
+
+  static void fields(auto& s, auto& f) { f(1, s.ending); }
+};
+
+struct StepUsage {
+  StepId step{};
+  std::uint32_t tasks = 0;
+  Usage usage;
+  std::uint64_t memory_bytes = 0;  // now, without file cache
+  std::vector<std::uint32_t> pids;
+
+  static void fields(auto& s, auto& f) { f(1, s.step)(2, s.tasks)(3, s.usage)(4, s.memory_bytes)(5, s.pids); }
+};
+
+struct UsageReport {
+  std::vector<StepUsage> steps;  // those that are running here
+
+  static void fields(auto& s, auto& f) { f(1, s.steps); }
+};
+
+using FromSupervisor = std::variant<Attached, Failed, Revoked, Output, InputTaken, TaskExited, Notice,
+                                    StepFinished, UsageReport>;
+
+}  // namespace allot::wire::session
