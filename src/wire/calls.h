@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "model/change.h"
+#include "model/history.h"
 #include "model/step.h"
 
 namespace allot::wire {
@@ -47,20 +48,7 @@ struct QueryQueue {
 };
 
 // Answer: HistoryRows, for live jobs too, in order of submission, array task and attempt.
-// With no states in the filter: the jobs that were in the queue at some time in the window. With states: the
-// jobs that were in one of those states at some time in it.
-struct QueryHistory {
-  JobFilter filter;
-  std::optional<Instant> since;
-  std::optional<Instant> until;
-  bool with_steps = true;
-  bool every_attempt = false;  // sacct --duplicates; otherwise a job's latest
-  bool with_samples = false;
-
-  static void fields(auto& s, auto& f) {
-    f(1, s.filter)(2, s.since)(3, s.until)(4, s.with_steps)(5, s.every_attempt)(6, s.with_samples);
-  }
-};
+using QueryHistory = HistoryQuery;
 
 // Answer: ClusterState.
 struct QueryCluster {};
@@ -168,20 +156,7 @@ struct QueueRows {
   static void fields(auto& s, auto& f) { f(1, s.cluster)(2, s.rows)(3, s.last)(4, s.any_job_known); }
 };
 
-struct NodeSamples {
-  std::string node;
-  std::vector<Sample> samples;
-
-  static void fields(auto& s, auto& f) { f(1, s.node)(2, s.samples); }
-};
-
-struct HistoryRow {
-  Job job;
-  std::vector<Step> steps;  // the batch script first
-  std::vector<NodeSamples> samples;
-
-  static void fields(auto& s, auto& f) { f(1, s.job)(2, s.steps)(3, s.samples); }
-};
+using allot::HistoryRow;
 
 struct HistoryRows {
   std::string cluster;
@@ -238,12 +213,7 @@ struct ClusterState {
   }
 };
 
-struct Association {
-  UserId user{};
-  std::string account;
-
-  static void fields(auto& s, auto& f) { f(1, s.user)(2, s.account); }
-};
+using allot::Association;
 
 struct Associations {
   std::string cluster;
