@@ -1,0 +1,47 @@
+"""Fixtures for every test. Each cluster is shut down afterwards, and must leave no process behind."""
+
+import contextlib
+import os
+
+import pytest
+
+pytest.register_assert_rewrite("harness")
+
+from harness import Cluster  # noqa: E402 (after the line that gives its assertions details)
+
+
+@contextlib.contextmanager
+def _clusters():
+    with contextlib.ExitStack() as stack:
+
+        def make(start=True, **settings):
+            cluster = stack.enter_context(contextlib.closing(Cluster(**settings)))
+            return cluster.start() if start else cluster
+
+        yield make
+
+
+@pytest.fixture
+def make_cluster():
+    """A function that takes Cluster's arguments and gives a cluster, running unless `start=False`."""
+    with _clusters() as make:
+        yield make
+
+
+@pytest.fixture
+def cluster(make_cluster):
+    """A fresh cluster: nodes n1 and n2, each with 16 CPUs and 64000 MiB."""
+    return make_cluster()
+
+
+@pytest.fixture(scope="module")
+def shared_cluster():
+    """The same, kept for all tests of a file."""
+    with _clusters() as make:
+        yield make()
+
+
+@pytest.fixture
+def as_root():
+    if os.geteuid() != 0:
+        pytest.skip("needs root")
