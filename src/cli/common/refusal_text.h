@@ -1,0 +1,32 @@
+// The words for a request that the cluster turned down.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "cli/common/client.h"
+#include "model/rejection.h"
+
+namespace allot::cli {
+
+// Slurm's message, which clients match: "Invalid job id specified", "Access/permission denied".
+[[nodiscard]] std::string_view slurm_message(Cause cause);
+// That of the refusal's first rejection (with the details, where the cause alone says nothing), or the
+// Error's.
+[[nodiscard]] std::string slurm_message(const CallFailure& failure);
+
+// The limit in numbers: "the job asks for 17 CPUs for each task, and the most in partition main is 16".
+// Empty where Slurm's message says all.
+[[nodiscard]] std::string explain(const Rejection& rejection);
+
+// The lines to print for a refusal, each after "COMMAND: error: ". Slurm's own come first and end in
+// "LEAD: MESSAGE", where `lead` is "Batch job submission failed", say. Each limit follows, then the names
+// that exist and the nearest request that fits, as options to type. `asked` is null for a step.
+[[nodiscard]] std::vector<std::string> refusal_lines(std::string_view lead, const Refusal& refusal,
+                                                     const JobRequest* asked = nullptr);
+
+// Prints refusal_lines(), or "LEAD: MESSAGE" for a call that got no answer.
+void print_failure(std::string_view lead, const CallFailure& failure, const JobRequest* asked = nullptr);
+
+}  // namespace allot::cli

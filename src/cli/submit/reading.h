@@ -1,0 +1,44 @@
+// Reads the options of sbatch, srun and salloc from words and from the environment. Not for threads: it uses
+// getopt_long, so that prefixes and clusters of options behave as in Slurm.
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "base/result.h"
+#include "cli/submit/options.h"
+
+namespace allot::cli::submit {
+
+// The command has said all that it had to, and ends with this status.
+struct Exit {
+  int status = 0;
+};
+
+// All that srun and salloc need: their variables, then their command line. Prints warnings, and a mistake or
+// the answer to --help, --usage or --version, after which the result is an Exit.
+[[nodiscard]] Result<Options, Exit> read_options(Program program, int argc, char** argv);
+
+// Prints the mistake, and returns its status.
+int report(const Mistake& mistake);
+
+// The parts of read_options(), for sbatch. Sources are applied weakest first, and a later value wins.
+
+// An argument, with the script line that it is on (0 for the command line).
+struct Word {
+  std::string text;
+  std::uint32_t line = 0;
+};
+[[nodiscard]] std::vector<Word> words_of(int argc, char** argv);
+
+// Stops at the first word that is not an option. On a command line, that word and the rest become
+// `options.command`; among directives it is a mistake.
+[[nodiscard]] Result<void, Mistake> apply_words(Options& options, std::span<const Word> words, Origin origin);
+[[nodiscard]] Result<void, Mistake> apply_environment(Options& options);
+
+// Prints what --help, --usage or --version asked for. False if none did.
+[[nodiscard]] bool answer_question(const Options& options);
+// On a terminal only, and each just once.
+void print_warnings(Options& options);
+
+}  // namespace allot::cli::submit
