@@ -1,0 +1,161 @@
+#include "cli/allot/daemon.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <poll.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <filesystem>
+
+#include "base/text/strings.h"
+#include "cli/common/client.h"
+#include "cli/common/process.h"
+#include "wire/unix_socket.h"
+
+namespace allot::cli {
+namespace {
+
+constexpr Seconds kReplyPatience{60};
+
+// Root's users must be able to pass through, to a socket inside.
+Result<> make_folders(const std::filesystem::path& folder) {
+  const mode_t umask_before = ::umask(::geteuid() == 0 ? 022 : 077);
+  std::error_code error;
+  std::filesystem::create_directories(folder, error);
+  ::umask(umask_before);
+  if (error)
+    return fail(fmt::format("cannot make the state folder {}: {}", folder.string(), error.message()));
+  return {};
+}
+
+// In the child. Whoever reads our output must not be kept waiting by a daemon that holds on to it.
+void detach(int log, std::initializer_list<int> kept) {
+  ::setsid();
+  ::dup2(::open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+  ::dup2(log, STDOUT_FILENO);
+  ::dup2(log, STDERR_FILENO);
+  ::close_range(STDERR_FILENO + 1, ~0U, CLOSE_RANGE_CLOEXEC);
+  for (const int fd : kept) ::fcntl(fd, F_SETFD, 0);
+  for (int signal = 1; signal < NSIG; ++signal) std::signal(signal, SIG_DFL);
+  if (::chdir("/") != 0) ::_exit(1);
+}
+
+Result<wire::Connection> connect_to(const std::string& socket) {
+  if (socket.empty()) return connect_to_cluster();
+  auto connected = wire::connect_unix(socket);
+  ALLOT_TRY(connected);
+  const auto owner = wire::peer_identity(connected->get());
+  ALLOT_TRY(owner);
+  if (::geteuid() != 0 && owner->user != UserId::root && owner->user != UserId{::geteuid()}) {
+    return fail(fmt::format("{} belongs to another user (uid {})", socket, number(owner->user)));
+  }
+  return wire::Connection{std::move(*connected)};
+}
+
+template <class Expected>
+Result<Expected> call(wire::Connection& connection, wire::Call call, std::optional<Millis> patience) {
+  // A daemon that refuses a caller may close before it has read the request, so its answer counts for more.
+  const auto sent = connection.send(wire::Request{.call = std::move(call)});
+  auto reply = connection.receive<wire::Reply>(patience);
+  if (!reply) return fail("the daemon did not answer: " + (sent ? reply.error() : sent.error()).message);
+  if (auto* expected = std::get_if<Expected>(&*reply)) return std::move(*expected);
+  const auto* refusal = std::get_if<Refusal>(&*reply);
+  if (refusal == nullptr) return fail("the cluster gave an answer of the wrong kind");
+  const Rejection& rejection = refusal->rejections.front();
+  if (rejection.cause == Cause::access_denied) return fail("only the cluster's owner or root may do that");
+  return fail("the cluster refused: " + printable(rejection.subject));
+}
+
+// Readable once the process at the other end has ended. Empty if it is in a process namespace that we cannot
+// see.
+Fd watch_peer(int socket) {
+  ucred peer{};
+  socklen_t size = sizeof peer;
+  if (::getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0) return {};
+  return Fd{static_cast<int>(::syscall(SYS_pidfd_open, peer.pid, 0))};
+}
+
+}  // namespace
+
+Result<std::string> bin_folder() {
+  std::error_code error;
+  const auto program = std::filesystem::read_symlink("/proc/self/exe", error);
+  if (error) return fail("cannot tell where allot is installed: /proc/self/exe: " + error.message());
+  return program.parent_path().string();
+}
+
+Result<wire::Places> places_for(const std::string& state_dir) {
+  if (state_dir.empty()) return wire::own_places();
+  std::error_code error;
+  auto folder = std::filesystem::absolute(state_dir, error);
+  if (!error) folder = std::filesystem::weakly_canonical(folder, error);
+  if (error) return fail(state_dir + ": " + error.message());
+  if (!folder.has_filename()) folder = folder.parent_path();
+  return wire::Places{folder, folder / wire::kSocketName};
+}
+
+std::string log_path(const std::string& state_dir) { return state_dir + "/allotd.log"; }
+
+Result<Fd> open_log(const std::string& state_dir) {
+  ALLOT_TRY(make_folders(state_dir));
+  const std::string path = log_path(state_dir);
+  Fd log{::open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_NOFOLLOW | O_CLOEXEC, 0600)};
+  if (!log) return fail_errno(path);
+  return log;
+}
+
+Result<std::vector<std::string>> daemon_command(const wire::Places& places, const Claim& claim) {
+  const auto bin = bin_folder();
+  ALLOT_TRY(bin);
+  const auto program = std::filesystem::path(*bin).parent_path() / "libexec/allot/allotd";
+  std::vector<std::string> command{program, "--state", places.state_dir, "--socket", places.socket};
+  if (claim.nodes) command.insert(command.end(), {"--nodes", std::to_string(*claim.nodes)});
+  if (claim.cpus) command.insert(command.end(), {"--cpus", std::to_string(*claim.cpus)});
+  if (claim.memory_mib) command.insert(command.end(), {"--memory-mib", std::to_string(*claim.memory_mib)});
+  return command;
+}
+
+Result<pid_t> start_daemon(const wire::Places& places, const Claim& claim, Fd lifeline) {
+  auto command = daemon_command(places, claim);
+  ALLOT_TRY(command);
+  const auto log = open_log(places.state_dir);
+  ALLOT_TRY(log);
+  auto ready = make_pipe();
+  ALLOT_TRY(ready);
+  command->insert(command->end(), {"--ready-fd", std::to_string(ready->write_end.get())});
+  if (lifeline) command->insert(command->end(), {"--lifeline-fd", std::to_string(lifeline.get())});
+
+  auto daemon = spawn(*command, [&] { detach(log->get(), {ready->write_end.get(), lifeline.get()}); });
+  ALLOT_TRY(daemon);
+  ready->write_end.reset();
+  const auto answer = read_all(ready->read_end.get(), 1 << 16);
+  if (answer && *answer == "ready\n") return daemon;
+  const ExitStatus exit = reap(*daemon);
+  if (answer && !answer->empty()) return fail(std::string(trim(*answer)));
+  return fail(fmt::format("the daemon ended with status {} before it was ready; its log is {}",
+                          exit.shell_status(), log_path(places.state_dir)));
+}
+
+Result<std::optional<RunningDaemon>> RunningDaemon::find(const std::string& socket) {
+  auto connection = connect_to(socket);
+  const int code = connection ? 0 : connection.error().system_code;
+  if (code == ENOENT || code == ECONNREFUSED) return std::optional<RunningDaemon>{};
+  ALLOT_TRY(connection);
+  auto state = call<wire::ClusterState>(*connection, wire::call::QueryCluster{}, kReplyPatience);
+  ALLOT_TRY(state);
+  return std::optional{RunningDaemon{std::move(*connection), std::move(*state)}};
+}
+
+Result<> RunningDaemon::stop(bool cancel_jobs) {
+  const Fd process = watch_peer(connection_.fd());
+  ALLOT_TRY(call<wire::Done>(connection_, wire::call::Shutdown{cancel_jobs}, std::nullopt));
+  pollfd end{process ? process.get() : connection_.fd(), POLLIN, 0};
+  while (::poll(&end, 1, -1) < 0 && errno == EINTR) {
+  }
+  return {};
+}
+
+}  // namespace allot::cli

@@ -1,0 +1,53 @@
+// Starting allotd, asking how it is, and stopping it.
+#pragma once
+
+#include <sys/types.h>
+
+#include <string>
+#include <vector>
+
+#include "cli/allot/commands.h"
+#include "wire/calls.h"
+#include "wire/connection.h"
+#include "wire/places.h"
+
+namespace allot::cli {
+
+// The folder that holds this program and Slurm's commands.
+[[nodiscard]] Result<std::string> bin_folder();
+
+// The user's own places, or those within `state_dir` if that is not empty. The paths are absolute.
+[[nodiscard]] Result<wire::Places> places_for(const std::string& state_dir);
+
+[[nodiscard]] std::string log_path(const std::string& state_dir);
+
+// Opens the daemon's log for appending, making its folder if need be.
+[[nodiscard]] Result<Fd> open_log(const std::string& state_dir);
+
+[[nodiscard]] Result<std::vector<std::string>> daemon_command(const wire::Places& places, const Claim& claim);
+
+// Starts the daemon as a child in a session of its own, and waits until it serves. Given the reading end of a
+// pipe as `lifeline`, it removes its jobs, its state and itself when that pipe closes.
+[[nodiscard]] Result<pid_t> start_daemon(const wire::Places& places, const Claim& claim, Fd lifeline = {});
+
+// A daemon that has answered. Unlike Slurm's commands, this never waits for one that is away.
+class RunningDaemon {
+ public:
+  // Nothing if nobody listens on `socket`. An empty one means the cluster that Slurm's commands would reach.
+  [[nodiscard]] static Result<std::optional<RunningDaemon>> find(const std::string& socket);
+
+  // As it was when found.
+  [[nodiscard]] const wire::ClusterState& state() const { return state_; }
+
+  // Returns once its process has ended, so that another can start at once.
+  [[nodiscard]] Result<> stop(bool cancel_jobs);
+
+ private:
+  RunningDaemon(wire::Connection connection, wire::ClusterState state)
+      : connection_(std::move(connection)), state_(std::move(state)) {}
+
+  wire::Connection connection_;
+  wire::ClusterState state_;
+};
+
+}  // namespace allot::cli

@@ -1,0 +1,178 @@
+// `up`, `status` and `down` for a cluster that outlives the command.
+#include <fmt/core.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cstdlib>
+
+#include "base/text/strings.h"
+#include "cli/allot/daemon.h"
+#include "cli/allot/report.h"
+#include "cli/common/console.h"
+#include "cli/common/process.h"
+
+namespace allot::cli {
+namespace {
+
+std::string_view variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
+
+bool same_file(const std::string& a, const std::string& b) {
+  struct stat first{};
+  struct stat second{};
+  return ::stat(a.c_str(), &first) == 0 && ::stat(b.c_str(), &second) == 0 && first.st_dev == second.st_dev &&
+         first.st_ino == second.st_ino;
+}
+
+std::optional<std::string> sbatch_on_path() {
+  for (const std::string_view folder : split(variable("PATH"), ':')) {
+    std::string candidate = std::string(folder) + "/sbatch";
+    if (::access(candidate.c_str(), X_OK) == 0) return candidate;
+  }
+  return std::nullopt;
+}
+
+// For a line that the user is meant to paste into a shell.
+std::string shell_word(std::string_view text) {
+  if (text.find_first_of(" \t\n\"'\\$`&|;<>()*?[]{}#~!") == std::string_view::npos) return printable(text);
+  std::string quoted = "'";
+  for (const char c : printable(text)) quoted += c == '\'' ? "'\\''" : std::string(1, c);
+  return quoted + "'";
+}
+
+std::string state_option(const std::string& state_dir) {
+  return state_dir.empty() ? "" : " --state " + shell_word(state_dir);
+}
+
+// What must change in this shell before Slurm's commands reach the cluster.
+std::string shell_setup(const wire::Places& places, const std::string& bin) {
+  std::string text;
+  if (const auto sbatch = sbatch_on_path(); !sbatch || !same_file(*sbatch, bin + "/sbatch")) {
+    text += sbatch ? fmt::format("\nThe sbatch on your PATH, {}, is not allot's. Put allot's first:\n",
+                                 printable(*sbatch))
+                   : "\nPut allot's commands on your PATH:\n";
+    text += fmt::format("  export PATH={}:\"$PATH\"\n", shell_word(bin));
+  }
+  const std::string_view chosen = variable(wire::kSocketVariable);
+  if (!same_file(chosen.empty() ? wire::own_places().socket : std::string(chosen), places.socket)) {
+    text += fmt::format("\nTell the commands where this cluster is:\n  export {}={}\n", wire::kSocketVariable,
+                        shell_word(places.socket));
+  }
+  return text;
+}
+
+std::string next_steps(const std::string& state_dir) {
+  return fmt::format(
+      "\nTry `srun hostname`, or `sbatch --wrap 'sleep 30'` and then `squeue`.\n`allot down{}` stops it.\n",
+      state_option(state_dir));
+}
+
+bool satisfies(const Site& site, const Claim& claim) {
+  if (site.nodes.empty()) return false;
+  const Node& node = site.nodes.front();
+  return (!claim.nodes || *claim.nodes == site.nodes.size()) && (!claim.cpus || *claim.cpus == node.cpus()) &&
+         (!claim.memory_mib || *claim.memory_mib == node.memory_mib);
+}
+
+struct Started {
+  wire::ClusterState cluster;
+  bool was_up = false;
+};
+
+Result<Started> ensure_daemon(const wire::Places& places, const Claim& claim) {
+  // Of two `allot up` at once, the second waits here and then finds the first one's daemon.
+  const auto turn = open_log(places.state_dir);
+  ALLOT_TRY(turn);
+  ::flock(turn->get(), LOCK_EX);
+
+  auto daemon = RunningDaemon::find(places.socket);
+  ALLOT_TRY(daemon);
+  if (*daemon) return Started{(*daemon)->state(), true};
+  ALLOT_TRY(start_daemon(places, claim));
+  daemon = RunningDaemon::find(places.socket);
+  ALLOT_TRY(daemon);
+  if (*daemon) return Started{(*daemon)->state(), false};
+  return fail("the daemon started and is gone again; its log is " + log_path(places.state_dir));
+}
+
+Result<std::optional<RunningDaemon>> find_daemon(const std::string& state_dir) {
+  return RunningDaemon::find(state_dir.empty() ? "" : state_dir + '/' + wire::kSocketName);
+}
+
+std::string no_cluster_text(const std::string& state_dir) {
+  const std::string_view chosen = state_dir.empty() ? variable(wire::kSocketVariable) : "";
+  if (chosen.empty())
+    return fmt::format("No cluster is up. `allot up{}` starts one.\n", state_option(state_dir));
+  return fmt::format("No cluster is up at {}, which {} names.\n", printable(chosen), wire::kSocketVariable);
+}
+
+std::string stopped_text(const wire::ClusterState& before, bool cancelled_jobs) {
+  const std::uint64_t jobs = before.running_jobs + before.pending_jobs;
+  if (jobs == 0) return "The cluster is down.\n";
+  if (cancelled_jobs) return fmt::format("The cluster is down, with {} cancelled.\n", count_of(jobs, "job"));
+  return fmt::format(
+      "The cluster is down, with {} still running and {} pending. The next `allot up` takes over.\n",
+      count_of(before.running_jobs, "job"), before.pending_jobs);
+}
+
+}  // namespace
+
+Result<int> up_in_background(const std::string& state_dir, const Claim& claim, Style style) {
+  const auto places = places_for(state_dir);
+  ALLOT_TRY(places);
+  const auto bin = bin_folder();
+  ALLOT_TRY(bin);
+  const auto started = ensure_daemon(*places, claim);
+  ALLOT_TRY(started);
+  if (started->was_up && !satisfies(started->cluster.site, claim)) {
+    return fail(fmt::format("the cluster is already up, with other hardware; run `allot down{}` first",
+                            state_option(state_dir)));
+  }
+  if (style == Style::json) {
+    print(cluster_json(started->cluster));
+  } else {
+    print(started->was_up ? "The cluster is already up.\n" : "The cluster is up.\n");
+    print(describe_cluster(started->cluster) + shell_setup(*places, *bin) + next_steps(state_dir));
+  }
+  return 0;
+}
+
+Result<int> up_in_foreground(const std::string& state_dir, const Claim& claim) {
+  const auto places = places_for(state_dir);
+  ALLOT_TRY(places);
+  const auto command = daemon_command(*places, claim);
+  ALLOT_TRY(command);
+  return tl::make_unexpected(exec(*command));
+}
+
+Result<int> status(const std::string& state_dir, Style style) {
+  const auto daemon = find_daemon(state_dir);
+  ALLOT_TRY(daemon);
+  if (!*daemon) {
+    print(style == Style::json ? no_cluster_json() : no_cluster_text(state_dir));
+    return 1;
+  }
+  const wire::ClusterState& cluster = (*daemon)->state();
+  print(style == Style::json ? cluster_json(cluster) : "The cluster is up.\n" + describe_cluster(cluster));
+  return 0;
+}
+
+Result<int> down(const std::string& state_dir, bool cancel_jobs, Style style) {
+  auto daemon = find_daemon(state_dir);
+  ALLOT_TRY(daemon);
+  if (!*daemon) {
+    if (cancel_jobs)
+      print_warning("jobs that an earlier daemon left running are cancelled only while one is up");
+    print(style == Style::json ? no_cluster_json() : no_cluster_text(state_dir));
+    return 0;
+  }
+  ALLOT_TRY((*daemon)->stop(cancel_jobs));
+  const wire::ClusterState& before = (*daemon)->state();
+  print(style == Style::json ? stopped_json(before, cancel_jobs) : stopped_text(before, cancel_jobs));
+  return 0;
+}
+
+}  // namespace allot::cli
