@@ -73,10 +73,11 @@ struct Run {
   std::vector<std::string> busy_nodes;  // those that have not yet reported the end
   std::uint32_t steps_made = 0;
   Usage usage;  // of all its steps; complete once the run has ended
+  ExitStatus worst_step;  // so far, leaving out the batch script
 
   static void fields(auto& s, auto& f) {
     f(1, s.start)(2, s.partition)(3, s.placement)(4, s.time_limit)(5, s.suspended_for);
-    f(6, s.suspended_at)(7, s.busy_nodes)(8, s.steps_made)(9, s.usage);
+    f(6, s.suspended_at)(7, s.busy_nodes)(8, s.steps_made)(9, s.usage)(10, s.worst_step);
   }
 };
 

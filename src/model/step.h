@@ -49,10 +49,12 @@ struct Step {
   std::string peak_node;                // where usage.peak_memory_bytes was reached
   std::vector<std::string> busy_nodes;  // those that have not yet reported the end
   std::uint64_t token = 0;              // makes a repeated request harmless
+  JobState state_so_far = JobState::completed;  // the gravest that any node has reported
 
   static void fields(auto& s, auto& f) {
     f(1, s.run)(2, s.id)(3, s.name)(4, s.state)(5, s.start)(6, s.end)(7, s.placement)(8, s.time_limit);
     f(9, s.overlap)(10, s.exit)(11, s.usage)(12, s.peak_node)(13, s.busy_nodes)(14, s.token);
+    f(15, s.state_so_far);
   }
 };
 

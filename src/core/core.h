@@ -1,0 +1,74 @@
+// Every decision that allot makes: admission, priority, placement, planning and a job's life.
+//
+// The core is pure. It has no clock, I/O, threads or hash order, so the same inputs give the same effects.
+// Its owner feeds it inputs, calls advance(), saves the effects' journal, and only then acts on the rest.
+// One thread at a time may use it.
+#pragma once
+
+#include <memory>
+
+#include "base/result.h"
+#include "core/effects.h"
+
+namespace allot::core {
+
+struct State;
+
+struct Accepted {
+  std::shared_ptr<const Submission> submission;
+  std::vector<JobId> unknown_dependencies;
+};
+
+struct Trial {
+  JobId job{};  // the id that it would get
+  Forecast forecast;
+};
+
+struct Census {
+  std::uint64_t pending_tasks = 0;
+  std::uint64_t running_jobs = 0;
+};
+
+class Core {
+ public:
+  // Requires: the site has a partition, and its partitions name only its nodes.
+  Core(Site site, JobId next_id);
+  ~Core();
+
+  // What the store had. Restore jobs before their steps, and all the records of a submission together.
+  // A finished job may be restored at any time, to be there for the next input.
+  [[nodiscard]] Result<> restore(Job job);
+  void restore(Step step);
+  void restore(const NodeStatus& status);
+
+  // Inputs.
+  [[nodiscard]] Result<Accepted, Refusal> submit(Instant now, const Identity& owner, JobRequest request);
+  [[nodiscard]] std::vector<ChangeResult> change(Instant now, UserId caller, const JobFilter& filter,
+                                                 const JobChange& change);
+  [[nodiscard]] std::optional<Rejection> change(Instant now, UserId caller, const NodeChange& change);
+  [[nodiscard]] Result<Step, Rejection> create_step(Instant now, UserId caller, JobId job,
+                                                    const StepRequest& request, std::uint64_t token);
+  void hear(Instant now, Report report);
+
+  // Acts on the time and on the inputs since the last call: starts what can start, and so on. Its work is
+  // bounded, so it may leave next_wake() at `now`.
+  [[nodiscard]] Effects advance(Instant now);
+  // When advance() next has something to do, if no input comes first.
+  [[nodiscard]] std::optional<Instant> next_wake() const;
+
+  // Questions. These change nothing.
+  [[nodiscard]] Result<Trial, Refusal> try_out(Instant now, UserId owner, JobRequest request) const;
+  [[nodiscard]] const Site& site() const;
+  [[nodiscard]] const NodePool& nodes() const;
+  [[nodiscard]] Census census() const;
+  // Null if the job is unknown or has expired.
+  [[nodiscard]] JobPtr job(JobId id) const;
+  [[nodiscard]] bool knows(JobId id) const;
+  // Null until the job, or every task of the array, has finished; then the one that ended worst.
+  [[nodiscard]] JobPtr final_record(JobId id) const;
+
+ private:
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace allot::core

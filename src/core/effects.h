@@ -1,0 +1,20 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "core/plan/planner.h"
+#include "model/journal.h"
+#include "model/orders.h"
+
+namespace allot::core {
+
+// What the core wants done. Nobody may hear of the rest until the journal is saved.
+struct Effects {
+  Journal journal;
+  std::vector<Order> orders;
+  std::vector<JobId> expired;  // finished jobs that have left the queue's listings, and are history only
+  std::optional<Plan> plan;    // if it may have changed
+};
+
+}  // namespace allot::core

@@ -1,0 +1,146 @@
+#include "core/life/records.h"
+
+#include "base/check.h"
+
+namespace allot::core {
+namespace {
+
+// Bounds memory when jobs finish faster than they age. The history has them all.
+constexpr std::size_t kMostFinishedRecords = 20'000;
+
+bool is_queued(const Job& job) { return job.state == JobState::pending && !job.wait; }
+
+// Most changes to a running job leave what it holds alone, and those must not cost a new plan.
+bool holds_the_same(const Job& a, const Job& b) {
+  if (!a.run || !b.run) return !a.run && !b.run;
+  return a.run->busy_nodes.size() == b.run->busy_nodes.size() && a.due() == b.due() &&
+         (a.state == JobState::suspended) == (b.state == JobState::suspended);
+}
+
+void move_resources(State& state, const Job* before, const Job& after) {
+  if (before != nullptr && holds_the_same(*before, after)) return;
+  if (before != nullptr && before->run) {
+    state.nodes.release(*before);
+    state.planner.reconsider_all();
+  }
+  state.nodes.acquire(after);
+}
+
+void unindex(State& state, const Job& job) {
+  if (is_queued(job)) state.planner.erase(job);
+  state.families.at(job.submission->id).remove(job);
+  state.watchers.remove(job);
+  state.expiries.set(job.id, std::nullopt);
+  if (job.state == JobState::pending) state.pending_tasks -= task_count(job);
+  if (job.run && !job.settled()) --state.running_jobs;
+  for (const Condition& condition : job.awaited.conditions) state.maybe_unused_families.insert(condition.job);
+}
+
+void index(State& state, const JobPtr& job) {
+  if (is_queued(*job)) state.planner.insert(job);
+  state.families[job->submission->id].add(job);
+  state.watchers.add(*job);
+  if (is_finished(*job)) state.expiries.set(job->id, job->outcome->time + state.site.min_job_age);
+  if (job->state == JobState::pending) state.pending_tasks += task_count(*job);
+  if (job->run && !job->settled()) ++state.running_jobs;
+}
+
+void review_all(State& state, const std::vector<JobId>& jobs) { state.to_review.insert(jobs.begin(), jobs.end()); }
+
+void alert_watchers(State& state, const Job& before, const Job& after) {
+  const bool begun = before.state == JobState::pending && after.state != JobState::pending;
+  const bool finished = !is_finished(before) && is_finished(after);
+  if (finished || before.request().name != after.request().name) {
+    review_all(state, state.watchers.next_of_name(before));
+  }
+  const JobId id = after.submission->id;
+  if ((!begun && !finished) || !state.watchers.any_of_family(id)) return;
+
+  const Family& family = state.families.at(id);
+  const IndexSet tasks = tasks_of(after);
+  review_all(state, state.watchers.of_tasks(id, tasks));
+  if ((begun && family.all_begun()) || family.verdict() != Verdict::open) {
+    review_all(state, state.watchers.of_whole(id));
+  }
+  if (!finished) return;
+  for (const JobId group : state.watchers.task_by_task(id)) state.to_separate.emplace_back(group, tasks);
+}
+
+JobPtr replace(State& state, Job job) {
+  ALLOT_CHECK(is_over(job.state) == job.outcome.has_value());
+  auto after = std::make_shared<const Job>(std::move(job));
+  const JobPtr before = std::exchange(state.jobs[after->id], after);
+  if (before) unindex(state, *before);
+  index(state, after);
+  move_resources(state, before.get(), *after);
+  if (before) alert_watchers(state, *before, *after);
+  return after;
+}
+
+void drop(State& state, JobId id) {
+  const JobPtr job = state.jobs.extract(id).mapped();
+  unindex(state, *job);
+  state.alarms.set(id, std::nullopt);
+  state.maybe_unused_families.insert(job->submission->id);
+  state.effects.expired.push_back(id);
+}
+
+void drop_excess(State& state) {
+  while (state.expiries.size() > kMostFinishedRecords) drop(state, *state.expiries.take_due(Instant::max()));
+}
+
+}  // namespace
+
+JobPtr save(State& state, Job job) {
+  JobPtr saved = replace(state, std::move(job));
+  state.effects.journal.jobs[saved->run_id()] = saved;
+  return saved;
+}
+
+JobPtr save(State& state, Job job, Event::Kind kind, std::optional<UserId> actor) {
+  state.effects.journal.events.push_back({state.now, job.run_id(), kind, actor});
+  return save(state, std::move(job));
+}
+
+void restore(State& state, Job job) {
+  drop_excess(state);  // first, so that the record restored last is sure to be there
+  replace(state, std::move(job));
+}
+
+void expire(State& state) {
+  while (const auto id = state.expiries.take_due(state.now)) drop(state, *id);
+  drop_excess(state);
+  for (const JobId id : std::exchange(state.maybe_unused_families, {})) {
+    const Family* family = state.family(id);
+    if (family != nullptr && !family->has_records() && !state.watchers.any_of_family(id)) state.families.erase(id);
+  }
+}
+
+JobPtr separate(State& state, const JobPtr& job, const IndexSet& tasks) {
+  if (!job->array || tasks.size() == task_count(*job)) return job;
+  Job rest = *job;
+  rest.array->tasks = rest.array->tasks.without(tasks);
+  Job part = *job;
+  part.id = take_id(state);
+  part.array->tasks = tasks;
+  part.array->grouped = tasks.size() > 1;
+  save(state, std::move(rest));
+  state.to_review.insert(part.id);  // it needs an alarm of its own
+  return save(state, std::move(part));
+}
+
+std::vector<JobPtr> select(const State& state, const JobSelector& selector) {
+  std::vector<JobPtr> selected;
+  if (const Family* family = state.family(selector.job)) {
+    for (const JobId id : family->records(selector.tasks)) {
+      if (JobPtr job = state.job(id); selects(selector, *job)) selected.push_back(std::move(job));
+    }
+  } else if (JobPtr job = state.job(selector.job); job && !selector.tasks) {
+    selected.push_back(std::move(job));
+  }
+  return selected;
+}
+
+JobId take_id(State& state) { return std::exchange(state.next_id, JobId{number(state.next_id) + 1}); }
+
+}  // namespace allot::core

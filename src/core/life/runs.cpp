@@ -1,0 +1,216 @@
+#include "core/life/runs.h"
+
+#include <algorithm>
+
+#include "core/life/records.h"
+#include "core/life/steps.h"
+
+namespace allot::core {
+namespace {
+
+// The supervisor stops a job on time. The controller only has to show it, and first gives the nodes a moment
+// to report a job that ended just before its limit.
+constexpr Millis kReportGrace{500};
+
+std::optional<StopReason> stop_reason(const Job& job) {
+  if (!job.outcome) return std::nullopt;
+  switch (job.state) {
+    case JobState::cancelled: return StopReason::cancelled;
+    case JobState::timeout: return StopReason::time_limit;
+    case JobState::requeued: return StopReason::requeued;
+    case JobState::node_fail: return StopReason::node_failure;
+    default: return StopReason::lead_ended;
+  }
+}
+
+order::Control control_of(const Job& job) {
+  return {.due = job.due(), .suspended = job.state == JobState::suspended, .stop = stop_reason(job)};
+}
+
+void send(State& state, const std::string& node, RunId run, decltype(Order::body) body) {
+  state.effects.orders.push_back({node, run, std::move(body)});
+}
+
+void send_launch(State& state, const std::string& node, const Job& job) {
+  send(state, node, job.run_id(), order::Launch{job, control_of(job), state.site.name, state.site.kill_wait});
+}
+
+void watch_time_limit(State& state, const Job& job) {
+  const auto due = job.outcome ? std::nullopt : job.due();
+  state.alarms.set(job.id, due ? std::optional{std::max(*due, state.now) + kReportGrace} : std::nullopt);
+}
+
+JobState state_after(const report::RunEnded& report, bool from_lead) {
+  switch (report.ending) {
+    case Ending::time_limit: return JobState::timeout;
+    case Ending::out_of_memory: return JobState::out_of_memory;
+    case Ending::stopped: return JobState::cancelled;
+    case Ending::lost: return JobState::node_fail;
+    case Ending::launch_failed: return JobState::failed;
+    case Ending::exited: break;
+  }
+  return from_lead && report.exit.ok() ? JobState::completed : JobState::failed;
+}
+
+void decide_end(Job& job, const Stop& stop, Instant time) {
+  Run& run = *job.run;
+  if (const auto since = std::exchange(run.suspended_at, std::nullopt)) run.suspended_for += time - *since;
+  job.state = stop.state;
+  job.outcome = Outcome{.time = time, .stopped_by = stop.actor, .failure = stop.failure, .requeue = stop.requeue};
+}
+
+std::optional<Hold> requeue_after_failure(const Job& job) {
+  return job.request().requeue ? std::optional{Hold::none} : std::nullopt;
+}
+
+// The controller may call a job timed out that in fact ended in time, while its node could not be heard.
+bool ended_in_time(const Job& job, const report::RunEnded& report) {
+  const bool by_itself = report.ending == Ending::exited || report.ending == Ending::out_of_memory;
+  return job.state == JobState::timeout && by_itself && report.time <= job.due();
+}
+
+Job with_report(State& state, Job job, const std::string& node, const report::RunEnded& report) {
+  const bool from_lead = node == job.run->placement.front().node;
+  const Instant time = std::clamp(report.time, job.run->start, std::max(job.run->start, state.now));
+  if (!job.outcome || (from_lead && ended_in_time(job, report))) {
+    const bool rebooted = state.lost_to_reboot.contains(report.run) && report.ending == Ending::lost;
+    decide_end(job,
+               {.state = state_after(report, from_lead),
+                .requeue = rebooted ? requeue_after_failure(job) : std::nullopt,
+                .failure = rebooted ? node + " restarted while the job was running" : report.failure},
+               time);
+  }
+  if (from_lead) {
+    job.outcome->exit = report.exit;
+    job.outcome->time = time;
+  }
+  job.outcome->derived = job.run->worst_step;
+  job.run->usage = combined(job.run->usage, report.usage);
+  std::erase(job.run->busy_nodes, node);
+  return job;
+}
+
+bool is_busy_on(const Job& job, const std::string& node) {
+  return job.run && std::count(job.run->busy_nodes.begin(), job.run->busy_nodes.end(), node) > 0;
+}
+
+}  // namespace
+
+void start_run(State& state, const JobPtr& job, const Opening& opening) {
+  const auto first_task = [&] { return IndexSet::range(job->array->tasks.front(), job->array->tasks.front()); };
+  Job next = job->array ? *separate(state, job, first_task()) : *job;
+  if (next.array) next.array->grouped = false;
+  next.state = JobState::running;
+  next.run = Run{.start = state.now,
+                 .partition = opening.partition,
+                 .placement = state.nodes.pick(opening.layout, Demand{job->request().resources}),
+                 .time_limit = opening.time_limit};
+  next.run->busy_nodes = node_names(next.run->placement);
+  const JobPtr started = save(state, std::move(next), Event::Kind::started);
+  if (started->request().kind == JobKind::batch) add_batch_step(state, *started);
+  for (const std::string& node : started->run->busy_nodes) send_launch(state, node, *started);
+  watch_time_limit(state, *started);
+}
+
+void stop_run(State& state, const Job& job, const Stop& stop) {
+  Job next = job;
+  decide_end(next, stop, std::max(state.now, job.run->start));
+  send_control(state, *save(state, std::move(next), Event::Kind::stopped, stop.actor), stop.at_once);
+}
+
+void send_control(State& state, const Job& job, bool kill_at_once) {
+  order::Control control = control_of(job);
+  control.kill_at_once = kill_at_once;
+  for (const std::string& node : job.run->busy_nodes) send(state, node, job.run_id(), control);
+  watch_time_limit(state, job);
+}
+
+void send_to_nodes(State& state, const Job& job, const change::Signal& signal) {
+  for (const std::string& node : job.run->busy_nodes) send(state, node, job.run_id(), signal);
+}
+
+void enforce_time_limit(State& state, const Job& job) {
+  if (job.state == JobState::running && job.due() && *job.due() <= state.now) {
+    stop_run(state, job, {.state = JobState::timeout});
+  }
+}
+
+void requeue_settled(State& state, const Job& job, Hold hold, std::optional<UserId> actor) {
+  state.to_review.insert(job.id);
+  save(state,
+       {.id = job.id,
+        .attempt = job.attempt + 1,
+        .submission = job.submission,
+        .array = job.array,
+        .hold = hold,
+        .priority = job.priority,
+        .awaited = job.awaited,
+        .wait = Rejection{Cause::begin_time, Outlook::not_now}},  // until it has been reviewed
+       Event::Kind::requeued, actor);
+}
+
+void node_said_hello(State& state, NodeIndex node, const report::Hello& hello) {
+  NodeRecord& record = state.nodes[node];
+  const std::string& name = record.status.name;
+  const bool rebooted = !record.status.boot_id.empty() && record.status.boot_id != hello.boot_id;
+  record.connected = true;
+  if (record.status.boot_id != hello.boot_id) {
+    record.status.boot_id = hello.boot_id;
+    state.effects.journal.nodes[name] = record.status;
+  }
+  state.planner.reconsider_all();
+
+  std::set<RunId> unclaimed{hello.runs.begin(), hello.runs.end()};
+  for (const JobId id : std::set{record.jobs}) {
+    const JobPtr job = state.job(id);
+    const bool node_has_it = unclaimed.erase(job->run_id()) > 0;
+    if (rebooted) state.lost_to_reboot.insert(job->run_id());
+    // A power cut can take the node's record of a launch with it, so that run is not simply launched again.
+    if (rebooted && !node_has_it) {
+      run_ended(state, name, {.run = job->run_id(), .time = state.now, .ending = Ending::lost});
+      continue;
+    }
+    if (!node_has_it) send_launch(state, name, *job);
+    send(state, name, job->run_id(), control_of(*job));
+    resend_grants(state, job->run_id(), name);
+    watch_time_limit(state, *job);
+  }
+  // Most have ended, and are forgotten when they say so again. Any other holds resources that nobody counts.
+  for (const RunId run : unclaimed) send(state, name, run, order::Control{.stop = StopReason::cancelled});
+}
+
+void run_ended(State& state, const std::string& node, report::RunEnded report) {
+  send(state, node, report.run, order::Forget{});
+  if (const JobPtr job = state.job(report.run.job);
+      !job || job->attempt != report.run.attempt || !is_busy_on(*job, node)) {
+    return;
+  }
+  end_steps_on(state, report.run, node, report.time);
+  const JobPtr before = state.job(report.run.job);
+  Job next = with_report(state, *before, node, report);
+  if (!report.samples.empty()) {
+    state.effects.journal.samples.emplace_back(report.run, NodeSamples{node, std::move(report.samples)});
+  }
+  if (!next.settled()) {
+    if (before->outcome) {
+      save(state, std::move(next));
+    } else {
+      send_control(state, *save(state, std::move(next), Event::Kind::stopped));
+    }
+    return;
+  }
+  state.alarms.set(next.id, std::nullopt);
+  state.lost_to_reboot.erase(report.run);
+  const JobPtr ended = save(state, std::move(next), Event::Kind::ended);
+  if (const auto hold = ended->outcome->requeue) requeue_settled(state, *ended, *hold, ended->outcome->stopped_by);
+}
+
+void evict(State& state, NodeIndex node, const std::string& failure) {
+  for (const JobId id : std::set{state.nodes[node].jobs}) {
+    const JobPtr job = state.job(id);
+    if (job->outcome) continue;
+    stop_run(state, *job, {.state = JobState::node_fail, .requeue = requeue_after_failure(*job), .failure = failure});
+  }
+}
+
+}  // namespace allot::core

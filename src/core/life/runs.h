@@ -1,0 +1,40 @@
+// A job from its start until its last process has gone, and the orders that go with each change.
+#pragma once
+
+#include "core/life/state.h"
+
+namespace allot::core {
+
+// Starts the job, or the first task of the group.
+void start_run(State& state, const JobPtr& job, const Opening& opening);
+
+struct Stop {
+  JobState state = JobState::cancelled;
+  std::optional<UserId> actor;
+  std::optional<Hold> requeue;
+  std::string failure;
+  bool at_once = false;
+};
+
+// Decides the run's end, and tells its nodes. Its resources come back as they report.
+// Requires: it is running or suspended.
+void stop_run(State& state, const Job& job, const Stop& stop);
+
+// Tells the job's nodes its time limit, and whether it is suspended or stopped, and sets its alarm.
+void send_control(State& state, const Job& job, bool kill_at_once = false);
+void send_to_nodes(State& state, const Job& job, const change::Signal& signal);
+
+// Stops the job if it has reached its limit. Its supervisors do the same, also while the controller is away.
+void enforce_time_limit(State& state, const Job& job);
+
+// Returns a settled job to the queue as its next attempt.
+void requeue_settled(State& state, const Job& job, Hold hold, std::optional<UserId> actor);
+
+void node_said_hello(State& state, NodeIndex node, const report::Hello& hello);
+// A report that is repeated, or is about an earlier attempt, changes nothing.
+void run_ended(State& state, const std::string& node, report::RunEnded report);
+
+// Ends the jobs on a node that has failed, and requeues those that allow it.
+void evict(State& state, NodeIndex node, const std::string& failure);
+
+}  // namespace allot::core

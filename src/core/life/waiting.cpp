@@ -1,0 +1,130 @@
+#include "core/life/waiting.h"
+
+#include <algorithm>
+
+#include "core/life/dependencies.h"
+#include "core/life/records.h"
+
+namespace allot::core {
+namespace {
+
+// Slurm's numbers under priority/basic, which scripts may compare.
+constexpr std::int64_t kFirstPriority = 4'294'901'760;
+constexpr std::int64_t kHighestPriority = 4'294'967'293;
+
+Submission::ArraySpan span_of(const IndexSet& tasks) {
+  const bool evenly_spaced = tasks.runs().size() == 1 && tasks.size() > 1;
+  return {static_cast<std::uint32_t>(tasks.size()), tasks.front(), tasks.back(),
+          evenly_spaced ? tasks.runs().front().step : 1};
+}
+
+std::optional<Rejection> blocker(const Job& job, const Progress& progress, Instant now) {
+  const auto not_now = [](Cause cause) { return Rejection{cause, Outlook::not_now}; };
+  if (job.hold != Hold::none) return not_now(job.hold == Hold::user ? Cause::held_by_user : Cause::held_by_admin);
+  if (progress.hopeless) return Rejection{Cause::dependency_failed, Outlook::never};
+  if (!progress.remaining.conditions.empty()) return not_now(Cause::dependency);
+  if (job.request().begin > now) return not_now(Cause::begin_time);
+  return std::nullopt;
+}
+
+std::optional<Instant> eligible_from(const Job& job, const std::optional<Rejection>& wait, Instant now) {
+  if (!wait) return std::min(job.eligible.value_or(now), now);
+  return wait->cause == Cause::begin_time ? job.request().begin : std::nullopt;
+}
+
+std::optional<Instant> next_look(const JobRequest& request, const Progress& progress, Instant now) {
+  std::optional<Instant> next = progress.next_change;
+  const auto consider = [&](Instant time) { next = std::min(next.value_or(time), time); };
+  if (request.begin > now) consider(*request.begin);
+  if (request.deadline) consider(latest_start(request) + Millis{1});
+  return next;
+}
+
+bool same_conditions(const Dependency& a, const Dependency& b) {
+  return std::equal(a.conditions.begin(), a.conditions.end(), b.conditions.begin(), b.conditions.end(),
+                    [](const Condition& x, const Condition& y) { return x.failed == y.failed; });
+}
+
+void review(State& state, const JobPtr& job) {
+  if (!job || job->state != JobState::pending) return;
+  if (misses_deadline(job->request(), state.now)) return dismiss(state, *job, JobState::deadline, std::nullopt);
+
+  Progress progress = progress_of(state, *job);
+  state.alarms.set(job->id, next_look(job->request(), progress, state.now));
+  const auto wait = blocker(*job, progress, state.now);
+  const auto eligible = eligible_from(*job, wait, state.now);
+  JobPtr current = job;
+  if (wait != job->wait || eligible != job->eligible || !same_conditions(progress.remaining, job->awaited)) {
+    Job next = *job;
+    next.wait = wait;
+    next.eligible = eligible;
+    next.awaited = std::move(progress.remaining);
+    current = save(state, std::move(next));
+  }
+  if (progress.hopeless && job->request().cancel_on_failed_dependency) {
+    dismiss(state, *current, JobState::cancelled, std::nullopt);
+  }
+}
+
+void separate_decided(State& state, JobId group, const IndexSet& candidates) {
+  const JobPtr job = state.job(group);
+  if (!job || job->state != JobState::pending) return;
+  for (const IndexSet& tasks : decided_tasks(state, *job, candidates)) {
+    const JobPtr part = separate(state, state.job(group), tasks);
+    state.to_review.insert(part->id);
+  }
+}
+
+}  // namespace
+
+std::uint32_t priority_of(const Submission& submission) {
+  const JobRequest& request = submission.request;
+  const std::int64_t by_age = kFirstPriority - number(submission.id) - request.nice;
+  return static_cast<std::uint32_t>(
+      std::clamp<std::int64_t>(request.priority ? *request.priority : by_age, 1, kHighestPriority));
+}
+
+JobPtr enqueue(State& state, const Identity& owner, Admitted admitted) {
+  Submission submission{take_id(state), owner, state.now, std::move(admitted.request), admitted.asked};
+  Job job{.id = submission.id,
+          .hold = submission.request.hold ? Hold::user : Hold::none,
+          .priority = priority_of(submission),
+          .awaited = submission.request.dependency,
+          .wait = Rejection{Cause::dependency, Outlook::not_now}};  // until it has been reviewed
+  if (auto array = std::exchange(submission.request.array, std::nullopt)) {
+    submission.array_span = span_of(array->tasks);
+    job.array = ArrayPart{std::move(array->tasks), array->throttle};
+  }
+  job.submission = std::make_shared<const Submission>(std::move(submission));
+  reconsider_dependency(state, job);
+  return save(state, std::move(job), Event::Kind::submitted, owner.user);
+}
+
+void reconsider_dependency(State& state, const Job& job) {
+  if (job.array && !job.awaited.conditions.empty()) state.to_separate.emplace_back(job.id, job.array->tasks);
+  state.to_review.insert(job.id);
+}
+
+void review_waiting_jobs(State& state) {
+  // A group is judged by its first task, so its tasks are always parted before it is reviewed.
+  while (!state.to_separate.empty() || !state.to_review.empty()) {
+    if (state.to_separate.empty()) {
+      review(state, state.job(state.to_review.extract(state.to_review.begin()).value()));
+      continue;
+    }
+    const auto [group, candidates] = std::move(state.to_separate.back());
+    state.to_separate.pop_back();
+    separate_decided(state, group, candidates);
+  }
+}
+
+void dismiss(State& state, const Job& job, JobState final_state, std::optional<UserId> actor) {
+  Job next = job;
+  next.state = final_state;
+  next.outcome = Outcome{.time = state.now, .stopped_by = actor};
+  if (next.wait && next.wait->outlook == Outlook::not_now) next.wait.reset();
+  state.alarms.set(job.id, std::nullopt);
+  save(state, std::move(next), Event::Kind::ended, actor);
+}
+
+}  // namespace allot::core

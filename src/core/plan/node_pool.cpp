@@ -1,0 +1,145 @@
+#include "core/plan/node_pool.h"
+
+#include "base/check.h"
+
+namespace allot::core {
+namespace {
+
+// Calls `visit` with each share whose node has not reported the end. Both lists are in the same order.
+void for_each_busy_share(const Job& job, auto&& visit) {
+  if (!job.run) return;
+  auto busy = job.run->busy_nodes.begin();
+  for (const Share& share : job.run->placement) {
+    if (busy == job.run->busy_nodes.end() || *busy != share.node) continue;
+    ++busy;
+    visit(share);
+  }
+}
+
+Window stay_of(const Job& job) {
+  return {Instant::min(), job.due().value_or(job.run->start + kPlanningHorizon)};
+}
+
+IndexSet first_of(std::vector<std::uint32_t> values, std::int64_t count) {
+  ALLOT_CHECK(static_cast<std::int64_t>(values.size()) >= count);
+  values.resize(static_cast<std::size_t>(count));
+  return IndexSet::of(std::move(values));
+}
+
+// Jobs hold whole cores, so the lowest idle CPUs are whole cores too.
+std::vector<std::uint32_t> idle_cpus(const NodeRecord& record) {
+  std::vector<std::uint32_t> idle;
+  for (std::uint32_t cpu = 0; cpu < record.cpu_holders.size(); ++cpu) {
+    if (record.cpu_holders[cpu] == 0) idle.push_back(cpu);
+  }
+  return idle;
+}
+
+}  // namespace
+
+NodePool::NodePool(const Site& site) : site_(site) {
+  for (const Node& each : site.nodes) {
+    by_name_.emplace(each.name, static_cast<NodeIndex>(records_.size()));
+    NodeRecord& record = records_.emplace_back();
+    record.status.name = each.name;
+    record.cpu_holders.resize(each.cpus());
+    record.gpu_held.resize(each.gpus.size());
+  }
+  for (const Partition& partition : site.partitions) {
+    auto& members = by_partition_[partition.name];
+    for (const std::string& name : partition.nodes) members.push_back(by_name_.at(name));
+    std::sort(members.begin(), members.end());
+  }
+}
+
+std::optional<NodeIndex> NodePool::find(std::string_view name) const {
+  const auto found = by_name_.find(name);
+  return found == by_name_.end() ? std::nullopt : std::optional{found->second};
+}
+
+std::vector<Candidate> NodePool::candidates(std::string_view partition, const Demand& demand) const {
+  std::vector<Candidate> suitable;
+  const auto members = by_partition_.find(partition);
+  if (members == by_partition_.end()) return suitable;
+  const auto& required = demand.request().required_nodes;
+  for (const NodeIndex index : members->second) {
+    const Node& each = node(index);
+    if (!demand.suits(each)) continue;
+    suitable.push_back({index, &each, std::find(required.begin(), required.end(), each.name) != required.end()});
+  }
+  return suitable;
+}
+
+bool NodePool::any_cpu_free() const {
+  return std::any_of(records_.begin(), records_.end(), [](const NodeRecord& record) {
+    return record.takes_work() && record.held.cpus < static_cast<std::int64_t>(record.cpu_holders.size());
+  });
+}
+
+Amounts NodePool::free_by_plan(const Candidate& candidate, Window window, const Demand& demand) const {
+  Amounts free = capacity(*candidate.node) - (*this)[candidate.index].timeline.peak(window);
+  free.gpus = std::min(free.gpus, gpus_of_model(*candidate.node, demand.gpu_model()));
+  return free;
+}
+
+Amounts NodePool::free_in_fact(const Candidate& candidate, Window window, const Demand& demand) const {
+  const NodeRecord& record = (*this)[candidate.index];
+  Amounts free = capacity(*candidate.node) - upper(record.held, record.timeline.peak(window));
+  const auto gpus = idle_gpus(candidate.index, demand.gpu_model());
+  free.gpus = std::min(free.gpus, static_cast<std::int64_t>(gpus.size()));
+  return free;
+}
+
+std::vector<std::uint32_t> NodePool::idle_gpus(NodeIndex index, std::string_view model) const {
+  const auto& models = node(index).gpus;
+  std::vector<std::uint32_t> idle;
+  for (std::uint32_t gpu = 0; gpu < models.size(); ++gpu) {
+    if (!(*this)[index].gpu_held[gpu] && (model.empty() || models[gpu] == model)) idle.push_back(gpu);
+  }
+  return idle;
+}
+
+Placement NodePool::pick(const Layout& layout, const Demand& demand) const {
+  Placement placement;
+  placement.reserve(layout.size());
+  for (const Slot& slot : layout) {
+    placement.push_back({.node = node(slot.node).name,
+                         .tasks = slot.tasks,
+                         .cpus = first_of(idle_cpus((*this)[slot.node]), slot.amounts.cpus),
+                         .memory_mib = static_cast<std::uint64_t>(slot.amounts.memory_mib),
+                         .gpus = first_of(idle_gpus(slot.node, demand.gpu_model()), slot.amounts.gpus)});
+  }
+  return placement;
+}
+
+bool NodePool::can_hold(const Job& job) const {
+  bool all_there = true;
+  for_each_busy_share(job, [&](const Share& share) {
+    const auto index = find(share.node);
+    all_there = all_there && index && share.cpus.back() < node(*index).cpus() &&
+                (share.gpus.empty() || share.gpus.back() < node(*index).gpus.size());
+  });
+  return all_there;
+}
+
+void NodePool::account(const Job& job, bool holding) {
+  for_each_busy_share(job, [&](const Share& share) {
+    NodeRecord& record = (*this)[by_name_.at(share.node)];
+    const auto cpus = job.state == JobState::suspended ? std::vector<std::uint32_t>{} : share.cpus.values();
+    const auto gpus = share.gpus.values();
+    for (const auto cpu : cpus) holding ? ++record.cpu_holders[cpu] : --record.cpu_holders[cpu];
+    for (const auto gpu : gpus) record.gpu_held[gpu] = holding;
+
+    const Amounts amounts{static_cast<std::int64_t>(cpus.size()), static_cast<std::int64_t>(share.memory_mib),
+                          static_cast<std::int64_t>(gpus.size())};
+    record.held += holding ? amounts : -amounts;
+    record.timeline.add(stay_of(job), holding ? amounts : -amounts);
+    if (holding) {
+      record.jobs.insert(job.id);
+    } else {
+      record.jobs.erase(job.id);
+    }
+  });
+}
+
+}  // namespace allot::core
