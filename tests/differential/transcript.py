@@ -84,6 +84,7 @@ def _masked(top, stream):
 
 
 def save(file, answers):
+    recording_of(file).parent.mkdir(exist_ok=True)
     recording_of(file).write_text("".join(f"#### {name}\n{text}" for name, text in answers.items()))
 
 
