@@ -35,8 +35,11 @@ struct Condition {
   std::optional<std::uint32_t> task;  // "123_7"
   Minutes delay{0};                   // "after:123+10"
   bool failed = false;                // set by the core: it can no longer be met
+  bool whole_array = false;           // set by the core: `job` is an array, and no task is named
 
-  static void fields(auto& s, auto& f) { f(1, s.kind)(2, s.job)(3, s.task)(4, s.delay)(5, s.failed); }
+  static void fields(auto& s, auto& f) {
+    f(1, s.kind)(2, s.job)(3, s.task)(4, s.delay)(5, s.failed)(6, s.whole_array);
+  }
 };
 
 struct Dependency {

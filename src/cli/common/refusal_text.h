@@ -16,7 +16,7 @@ namespace allot::cli {
 // Error's.
 [[nodiscard]] std::string slurm_message(const CallFailure& failure);
 
-// The limit in numbers: "the job asks for 17 CPUs for each task, and the most in partition main is 16".
+// The limit in numbers: "asked for 17 CPUs per task, and the most in partition main is 16".
 // Empty where Slurm's message says all.
 [[nodiscard]] std::string explain(const Rejection& rejection);
 

@@ -108,7 +108,9 @@ std::vector<JobId> resolve(const State& state, Dependency& dependency) {
   std::vector<JobId> unknown;
   for (Condition& condition : dependency.conditions) {
     condition.failed = false;
-    if (condition.kind == Kind::singleton || state.family(condition.job) != nullptr) continue;
+    const Family* family = state.family(condition.job);
+    condition.whole_array = family != nullptr && family->is_array() && !condition.task;
+    if (condition.kind == Kind::singleton || family != nullptr) continue;
     if (const JobPtr task = state.job(condition.job)) {
       condition.job = task->submission->id;
       condition.task = task->array->tasks.front();
