@@ -1,0 +1,91 @@
+# The project's entry points; `make help` lists them. CMake does the building.
+# Each target first installs the Debian packages that it lacks.
+
+PRESET ?= release
+PREFIX ?= /usr/local
+JOBS ?= $(shell nproc)
+
+export ALLOT_BUILD := $(CURDIR)/build/$(PRESET)
+
+# Debian's interpreter, which has Debian's pytest. Another python3 may come first on PATH.
+PYTEST := /usr/bin/python3 -m pytest
+
+# $(call configure,ON or OFF): with the unit tests or without. Switching recompiles nothing.
+configure = cmake --preset $(PRESET) --log-level=WARNING -DALLOT_TESTS=$(1) $(CMAKE_FLAGS) >/dev/null
+compile = cmake --build --preset $(PRESET) --parallel $(JOBS)
+lint = scripts/lint --jobs $(JOBS)
+
+.PHONY: help demo install test lint format test-clients test-cgroup2 test-asan test-tsan record-slurm bench \
+	clean programs everything suites
+.NOTPARALLEL:
+MAKEFLAGS += --no-print-directory
+
+help: ## List these targets
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-14s %s\n", $$1, $$2 }' Makefile
+	@echo "Variables: PRESET=$(PRESET) JOBS=$(JOBS) PREFIX=$(PREFIX) DESTDIR CMAKE_FLAGS"
+
+demo: programs ## Build, and run a few jobs on a throw-away cluster
+	@scripts/demo
+
+install: programs ## Build, and install into PREFIX/bin and PREFIX/libexec
+	@cmake --install "$$ALLOT_BUILD" --prefix "$(patsubst ~/%,$(HOME)/%,$(PREFIX))"
+
+# The tests mostly wait, so the linters use that time, at the lowest priority.
+test: ## Build, and run the unit, end-to-end and differential tests, the formatter and the linters
+	@scripts/install-packages build test format lint
+	@$(MAKE) everything
+	@nice -n 19 $(lint) >"$$ALLOT_BUILD/lint.log" 2>&1 & linters=$$!; \
+	  trap 'kill $$linters; exit 1' INT TERM; \
+	  $(MAKE) suites; tests=$$?; \
+	  echo "Waiting for the formatter and the linters."; wait $$linters; style=$$?; \
+	  cat "$$ALLOT_BUILD/lint.log"; [ $$tests = 0 ] && [ $$style = 0 ]
+
+lint: ## Check the format and style of every file
+	@scripts/install-packages build test format lint
+	@$(call configure,ON)
+	@$(lint)
+
+format: ## Reformat every C++ and Python file
+	@scripts/install-packages format
+	@scripts/lint --format
+
+test-clients: programs ## Run submitit, Dask, Snakemake, GNU parallel and MPI on allot
+	@tests/clients/setup
+	@tests/clients/run
+
+test-cgroup2: everything ## Run the cgroup tests on real cgroup v2, in QEMU
+	@scripts/install-packages qemu
+	@tests/qemu/run
+
+test-asan: ## Run the tests under the address and undefined-behaviour sanitizers
+	@scripts/with-sanitizer-reports $(MAKE) PRESET=asan everything suites
+
+test-tsan: ## Run the tests under the thread sanitizer
+	@scripts/with-sanitizer-reports $(MAKE) PRESET=tsan everything suites
+
+record-slurm: ## Record Slurm's answers to the differential cases again (needs root)
+	@scripts/install-packages slurm
+	@tests/differential/record
+
+bench: programs ## Measure allot against tuned Slurm (needs root and an idle machine)
+	@scripts/install-packages slurm
+	@bench/compare $(BENCH_FLAGS)
+
+clean: ## Remove every build
+	rm -rf build
+
+# Steps of the targets above
+
+programs:
+	@scripts/install-packages build
+	@$(call configure,OFF)
+	@$(compile)
+
+everything:
+	@scripts/install-packages build test
+	@$(call configure,ON)
+	@$(compile)
+
+# A failed unit test must not hide what the other tests have to say.
+suites:
+	@ctest --preset $(PRESET) --no-tests=error; unit=$$?; $(PYTEST) -q && exit $$unit
