@@ -45,12 +45,18 @@ class Cluster:
 
     # The daemon
 
+    def up_command(self):
+        claims = [f"{option}={value}" for option, value in self.hardware.items() if value is not None]
+        return ["allot", "up", "--foreground", "--state", self.state_dir, *claims]
+
+    def launch(self):
+        """Starts the daemon, and does not wait for it."""
+        with open(self.log, "ab") as log:
+            self.daemon = self.popen(*self.up_command(), env=self.daemon_env, stdout=log, stderr=log)
+
     def start(self):
         """Starts the daemon, again if it was stopped or killed, and waits until it answers."""
-        claims = [f"{option}={value}" for option, value in self.hardware.items() if value is not None]
-        command = ["allot", "up", "--foreground", "--state", self.state_dir, *claims]
-        with open(self.log, "ab") as log:
-            self.daemon = self.popen(*command, env=self.daemon_env, stdout=log, stderr=log)
+        self.launch()
 
         def answers():
             assert self.daemon.poll() is None, f"the daemon exited:\n{self.log.read_text()}"
@@ -63,6 +69,11 @@ class Cluster:
         """kill -9 of the daemon alone."""
         self.daemon.kill()
         self.daemon.wait()
+
+    def stop(self):
+        """SIGTERM, after which jobs go on too."""
+        self.daemon.terminate()
+        assert self.daemon.wait(PATIENCE_S) == 0, "the daemon did not exit cleanly"
 
     def restart(self):
         self.kill()
