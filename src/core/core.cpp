@@ -14,7 +14,9 @@
 namespace allot::core {
 namespace {
 
-tl::unexpected<Refusal> refuse(Rejection rejection) { return tl::make_unexpected(Refusal{{std::move(rejection)}}); }
+tl::unexpected<Refusal> refuse(Rejection rejection) {
+  return tl::make_unexpected(Refusal{{std::move(rejection)}});
+}
 
 Result<Admitted, Refusal> admit_from(const State& state, Instant now, UserId owner, JobRequest request) {
   if ((request.nice < 0 || request.priority) && !state.site.is_administrator(owner)) {
@@ -61,7 +63,8 @@ Core::~Core() = default;
 Result<> Core::restore(Job job) {
   if (state_->job(job.id)) return {};
   if (!state_->nodes.can_hold(job)) {
-    return fail("job " + std::to_string(number(job.id)) + " is running on nodes or CPUs that the cluster would lose");
+    return fail("job " + std::to_string(number(job.id)) +
+                " is running on nodes or CPUs that the cluster would lose; keep them until it has ended");
   }
   if (job.state == JobState::pending) reconsider_dependency(*state_, job);
   core::restore(*state_, std::move(job));
@@ -76,6 +79,8 @@ void Core::restore(Step step) {
 void Core::restore(const NodeStatus& status) {
   if (const auto index = state_->nodes.find(status.name)) state_->nodes[*index].status = status;
 }
+
+void Core::drop_excess_records() { drop_excess(*state_); }
 
 Result<Accepted, Refusal> Core::submit(Instant now, const Identity& owner, JobRequest request) {
   state_->now = now;

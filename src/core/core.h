@@ -40,6 +40,8 @@ class Core {
   [[nodiscard]] Result<> restore(Job job);
   void restore(Step step);
   void restore(const NodeStatus& status);
+  // Bounds memory while a large array is restored. How each task ended is remembered all the same.
+  void drop_excess_records();
 
   // Inputs.
   [[nodiscard]] Result<Accepted, Refusal> submit(Instant now, const Identity& owner, JobRequest request);

@@ -80,7 +80,8 @@ struct TimeLimit {
   static void fields(auto& s, auto& f) { f(1, s.how)(2, s.amount); }
 };
 
-// Each present member replaces the job's. Only the first five and the mail ones apply to a job that has started.
+// Each present member replaces the job's. Only the first five and the mail ones apply to a job that has
+// started.
 struct Update {
   std::optional<std::string> name;
   std::optional<std::string> comment;

@@ -55,6 +55,16 @@ struct Site {
   }
 };
 
+// Hardware that a one-machine cluster is told to assume. An absent member is as the machine really is.
+struct ClaimedHardware {
+  std::optional<std::uint32_t> nodes;
+  std::optional<std::uint32_t> cpus;  // these two are of each node
+  std::optional<std::uint64_t> memory_mib;
+
+  [[nodiscard]] bool any() const { return nodes || cpus || memory_mib; }
+  static void fields(auto& s, auto& f) { f(1, s.nodes)(2, s.cpus)(3, s.memory_mib); }
+};
+
 enum class Availability : std::uint8_t { up, drained, down };
 
 // What has happened to a node, as opposed to what the site declares of it.

@@ -72,7 +72,7 @@ struct Run {
   std::optional<Instant> suspended_at;
   std::vector<std::string> busy_nodes;  // those that have not yet reported the end
   std::uint32_t steps_made = 0;
-  Usage usage;  // of all its steps; complete once the run has ended
+  Usage usage;            // of all its steps; complete once the run has ended
   ExitStatus worst_step;  // so far, leaving out the batch script
 
   static void fields(auto& s, auto& f) {

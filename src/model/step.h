@@ -46,9 +46,9 @@ struct Step {
   bool overlap = false;
   ExitStatus exit;  // the worst of its tasks
   Usage usage;
-  std::string peak_node;                // where usage.peak_memory_bytes was reached
-  std::vector<std::string> busy_nodes;  // those that have not yet reported the end
-  std::uint64_t token = 0;              // makes a repeated request harmless
+  std::string peak_node;                        // where usage.peak_memory_bytes was reached
+  std::vector<std::string> busy_nodes;          // those that have not yet reported the end
+  std::uint64_t token = 0;                      // makes a repeated request harmless
   JobState state_so_far = JobState::completed;  // the gravest that any node has reported
 
   static void fields(auto& s, auto& f) {

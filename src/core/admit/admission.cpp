@@ -99,7 +99,8 @@ std::optional<Rejection> over_time(const Partition& partition, const JobRequest&
                    .subject = partition.name};
 }
 
-Result<Admitted, Refusal> admit_to(const Partition& partition, const NodePool& nodes, const JobRequest& given) {
+Result<Admitted, Refusal> admit_to(const Partition& partition, const NodePool& nodes,
+                                   const JobRequest& given) {
   JobRequest request = with_defaults_of(partition, given);
   const auto layout = smallest_layout(nodes, partition.name, request.resources);
   const auto too_long = over_time(partition, request);
@@ -112,7 +113,8 @@ Result<Admitted, Refusal> admit_to(const Partition& partition, const NodePool& n
   if (!layout) {
     auto [rejections, fitting] = nearest_fit(nodes, partition.name, request.resources);
     refusal.rejections = std::move(rejections);
-    if (fitting && !given.resources.memory && fitting->memory == request.resources.memory) fitting->memory.reset();
+    if (fitting && !given.resources.memory && fitting->memory == request.resources.memory)
+      fitting->memory.reset();
     if (fitting) {
       refusal.nearest->resources = std::move(*fitting);
     } else {

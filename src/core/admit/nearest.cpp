@@ -13,7 +13,8 @@ struct Amount {
   std::function<void(ResourceRequest&, std::uint64_t)> set;
 };
 
-Amount count(Cause cause, const ResourceRequest& request, std::optional<std::uint32_t> ResourceRequest::*member) {
+Amount count(Cause cause, const ResourceRequest& request,
+             std::optional<std::uint32_t> ResourceRequest::* member) {
   return {cause, (request.*member).value_or(0), [member](ResourceRequest& trial, std::uint64_t value) {
             trial.*member = value == 0 ? std::nullopt : std::optional{static_cast<std::uint32_t>(value)};
           }};

@@ -10,11 +10,12 @@ namespace {
 using Fault = std::optional<Rejection>;
 
 constexpr int kHighestSignal = 64;
-constexpr Minutes kLongestDuration = std::chrono::years{1000};
+constexpr Minutes kLongestDuration = std::chrono::hours{24 * 365 * 1000};
 constexpr std::size_t kMostResourceLimits = 32;
 
 Fault first_of(std::initializer_list<Fault> faults) {
-  const auto* found = std::find_if(faults.begin(), faults.end(), [](const Fault& each) { return each.has_value(); });
+  const auto* found =
+      std::find_if(faults.begin(), faults.end(), [](const Fault& each) { return each.has_value(); });
   return found == faults.end() ? std::nullopt : *found;
 }
 
@@ -22,7 +23,8 @@ Fault unless(bool holds, const char* what) { return holds ? Fault{} : malformed(
 
 // Such text ends up in a C string: a path or a variable.
 Fault text_fault(std::string_view what, const std::string& text, std::size_t limit) {
-  if (text.find('\0') != std::string::npos) return malformed("a NUL character among the " + std::string(what));
+  if (text.find('\0') != std::string::npos)
+    return malformed("a NUL character among the " + std::string(what));
   return over_limit(what, text.size(), limit);
 }
 
@@ -118,7 +120,8 @@ Fault fault_in(const JobRequest& request) {
       text_faults(request),
       array_fault(request),
       unless(request.work_dir.starts_with('/'), "the working folder is not an absolute path"),
-      unless(is_time_limit(request.time_limit) && is_time_limit(request.time_min), "a time limit is out of range"),
+      unless(is_time_limit(request.time_limit) && is_time_limit(request.time_min),
+             "a time limit is out of range"),
       unless(!request.time_min || !request.time_limit || *request.time_min <= *request.time_limit,
              "--time-min is longer than --time"),
       unless(is_instant(request.begin) && is_instant(request.deadline), "a date is out of range"),

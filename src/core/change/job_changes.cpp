@@ -35,10 +35,12 @@ class Changer {
 
   Refused operator()(const change::Signal& signal) {
     if (!is_signal(signal.signal) || signal.scope > SignalScope::one_step) return malformed("no such signal");
-    if (signal.signal == SIGKILL && signal.scope != SignalScope::one_step) return (*this)(change::Cancel{true});
+    if (signal.signal == SIGKILL && signal.scope != SignalScope::one_step)
+      return (*this)(change::Cancel{true});
     if (job_->settled()) return because(Cause::already_finished);
     if (!job_->run) return because(Cause::not_running);
-    if (signal.scope == SignalScope::one_step && !state_.running_steps.contains({job_->run_id(), signal.step})) {
+    if (signal.scope == SignalScope::one_step &&
+        !state_.running_steps.contains({job_->run_id(), signal.step})) {
       return because(Cause::unknown_step);
     }
     send_to_nodes(state_, *job_, signal);
@@ -61,7 +63,8 @@ class Changer {
   }
 
   Refused operator()(const change::Requeue& requeue) {
-    if (job_->request().kind != JobKind::batch || !job_->request().requeue) return because(Cause::not_requeueable);
+    if (job_->request().kind != JobKind::batch || !job_->request().requeue)
+      return because(Cause::not_requeueable);
     if (job_->state == JobState::pending) return because(Cause::not_running);
     const Hold hold = job_->hold == Hold::admin ? Hold::admin : requeue.hold ? Hold::user : job_->hold;
     if (job_->settled()) {
@@ -102,7 +105,8 @@ class Changer {
     if (!updated) return updated.error();
     const Job& part = target();
     updated->id = part.id;
-    if (updated->array) updated->array = ArrayPart{part.array->tasks, updated->array->throttle, part.array->grouped};
+    if (updated->array)
+      updated->array = ArrayPart{part.array->tasks, updated->array->throttle, part.array->grouped};
     const JobPtr saved = save(state_, std::move(*updated), Event::Kind::updated, caller_);
     if (saved->run) {
       send_control(state_, *saved);
@@ -170,7 +174,8 @@ std::optional<ChangeResult> change_selected(State& state, UserId caller, const J
     if (!passes(filter, *job)) continue;
     Refused refused = change_one(state, caller, job, selector.tasks, change);
     // That some tasks have finished is the least useful thing to say of an array.
-    const bool says_more = result && result->rejection && (!refused || refused->cause != Cause::already_finished);
+    const bool says_more =
+        result && result->rejection && (!refused || refused->cause != Cause::already_finished);
     if (!result || says_more) result = ChangeResult{selector, std::move(refused)};
   }
   return result;
@@ -186,7 +191,8 @@ std::vector<ChangeResult> change_jobs(State& state, UserId caller, const JobFilt
                                       const JobChange& change) {
   std::vector<ChangeResult> results;
   for (const JobSelector& selector : filter.jobs) {
-    if (auto result = change_selected(state, caller, filter, selector, change)) results.push_back(std::move(*result));
+    if (auto result = change_selected(state, caller, filter, selector, change))
+      results.push_back(std::move(*result));
   }
   if (!filter.jobs.empty()) return results;
 

@@ -34,7 +34,8 @@ std::optional<Rejection> change_nodes(State& state, UserId caller, const NodeCha
       status.reason_time = state.now;
     }
     state.effects.journal.nodes[name] = status;
-    if (change.availability == Availability::down) evict(state, index, name + " was set down: " + status.reason);
+    if (change.availability == Availability::down)
+      evict(state, index, name + " was set down: " + status.reason);
   }
   state.planner.reconsider_all();
   return std::nullopt;

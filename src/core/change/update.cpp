@@ -97,7 +97,8 @@ Result<Job, Rejection> apply_update(const State& state, UserId caller, const Job
   if (update.time_limit && !is_time_limit(update.time_limit->amount)) {
     return tl::make_unexpected(malformed("a time limit is out of range"));
   }
-  const auto limit = update.time_limit ? changed_limit(job.time_limit(), *update.time_limit) : job.time_limit();
+  const auto limit =
+      update.time_limit ? changed_limit(job.time_limit(), *update.time_limit) : job.time_limit();
   if (needs_administrator(job, update, limit) && !state.site.is_administrator(caller)) {
     return refuse(Cause::access_denied);
   }
@@ -105,8 +106,9 @@ Result<Job, Rejection> apply_update(const State& state, UserId caller, const Job
   Job next = job;
   Submission submission = *job.submission;
   JobRequest& request = submission.request;
-  Assigner{}(request.name, update.name)(request.labels.comment, update.comment)(request.requeue, update.requeue)(
-      request.labels.mail_user, update.mail_user)(request.labels.mail_types, update.mail_types);
+  Assigner{}(request.name, update.name)(request.labels.comment, update.comment)(
+      request.requeue, update.requeue)(request.labels.mail_user, update.mail_user)(request.labels.mail_types,
+                                                                                   update.mail_types);
   if (update.time_limit) request.time_limit = limit;
   if (request.time_limit && request.time_min > request.time_limit) request.time_min = request.time_limit;
   if (update.array_throttle) next.array->throttle = *update.array_throttle;

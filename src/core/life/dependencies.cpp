@@ -75,7 +75,8 @@ Progress progress_of(const State& state, const Job& job) {
     remaining.push_back(condition);
     if (until) progress.next_change = std::min(progress.next_change.value_or(*until), *until);
   }
-  const auto failures = std::count_if(remaining.begin(), remaining.end(), [](const auto& c) { return c.failed; });
+  const auto failures =
+      std::count_if(remaining.begin(), remaining.end(), [](const auto& c) { return c.failed; });
   progress.hopeless = failures > 0 && (!job.awaited.any_suffices || failures == std::ssize(remaining));
   return progress;
 }

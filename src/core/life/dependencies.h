@@ -13,8 +13,10 @@ struct Progress {
 
 [[nodiscard]] Progress progress_of(const State& state, const Job& job);
 
-// Of `candidates`, the tasks of a group whose "aftercorr" counterparts have finished, in sets that fared alike.
-[[nodiscard]] std::vector<IndexSet> decided_tasks(const State& state, const Job& group, const IndexSet& candidates);
+// Of `candidates`, the tasks of a group whose "aftercorr" counterparts have finished, in sets that fared
+// alike.
+[[nodiscard]] std::vector<IndexSet> decided_tasks(const State& state, const Job& group,
+                                                  const IndexSet& candidates);
 
 // Names an array task by its array and index, even if the user gave its own id, and returns the ids that are
 // not known. As in Slurm, a condition on one of those is met.

@@ -45,7 +45,9 @@ void index(State& state, const JobPtr& job) {
   if (job->run && !job->settled()) ++state.running_jobs;
 }
 
-void review_all(State& state, const std::vector<JobId>& jobs) { state.to_review.insert(jobs.begin(), jobs.end()); }
+void review_all(State& state, const std::vector<JobId>& jobs) {
+  state.to_review.insert(jobs.begin(), jobs.end());
+}
 
 void alert_watchers(State& state, const Job& before, const Job& after) {
   const bool begun = before.state == JobState::pending && after.state != JobState::pending;
@@ -85,10 +87,6 @@ void drop(State& state, JobId id) {
   state.effects.expired.push_back(id);
 }
 
-void drop_excess(State& state) {
-  while (state.expiries.size() > kMostFinishedRecords) drop(state, *state.expiries.take_due(Instant::max()));
-}
-
 }  // namespace
 
 JobPtr save(State& state, Job job) {
@@ -102,9 +100,10 @@ JobPtr save(State& state, Job job, Event::Kind kind, std::optional<UserId> actor
   return save(state, std::move(job));
 }
 
-void restore(State& state, Job job) {
-  drop_excess(state);  // first, so that the record restored last is sure to be there
-  replace(state, std::move(job));
+void restore(State& state, Job job) { replace(state, std::move(job)); }
+
+void drop_excess(State& state) {
+  while (state.expiries.size() > kMostFinishedRecords) drop(state, *state.expiries.take_due(Instant::max()));
 }
 
 void expire(State& state) {
@@ -112,7 +111,8 @@ void expire(State& state) {
   drop_excess(state);
   for (const JobId id : std::exchange(state.maybe_unused_families, {})) {
     const Family* family = state.family(id);
-    if (family != nullptr && !family->has_records() && !state.watchers.any_of_family(id)) state.families.erase(id);
+    if (family != nullptr && !family->has_records() && !state.watchers.any_of_family(id))
+      state.families.erase(id);
   }
 }
 

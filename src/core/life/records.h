@@ -12,6 +12,8 @@ JobPtr save(State& state, Job job);
 JobPtr save(State& state, Job job, Event::Kind kind, std::optional<UserId> actor = std::nullopt);
 // Adds a record that the store already has.
 void restore(State& state, Job job);
+// Drops the oldest finished records while there are too many.
+void drop_excess(State& state);
 // Drops finished records that are too old or too many, and then the families that nobody needs.
 void expire(State& state);
 

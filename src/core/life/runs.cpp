@@ -56,7 +56,8 @@ void decide_end(Job& job, const Stop& stop, Instant time) {
   Run& run = *job.run;
   if (const auto since = std::exchange(run.suspended_at, std::nullopt)) run.suspended_for += time - *since;
   job.state = stop.state;
-  job.outcome = Outcome{.time = time, .stopped_by = stop.actor, .failure = stop.failure, .requeue = stop.requeue};
+  job.outcome =
+      Outcome{.time = time, .stopped_by = stop.actor, .failure = stop.failure, .requeue = stop.requeue};
 }
 
 std::optional<Hold> requeue_after_failure(const Job& job) {
@@ -97,7 +98,9 @@ bool is_busy_on(const Job& job, const std::string& node) {
 }  // namespace
 
 void start_run(State& state, const JobPtr& job, const Opening& opening) {
-  const auto first_task = [&] { return IndexSet::range(job->array->tasks.front(), job->array->tasks.front()); };
+  const auto first_task = [&] {
+    return IndexSet::range(job->array->tasks.front(), job->array->tasks.front());
+  };
   Job next = job->array ? *separate(state, job, first_task()) : *job;
   if (next.array) next.array->grouped = false;
   next.state = JobState::running;
@@ -202,14 +205,16 @@ void run_ended(State& state, const std::string& node, report::RunEnded report) {
   state.alarms.set(next.id, std::nullopt);
   state.lost_to_reboot.erase(report.run);
   const JobPtr ended = save(state, std::move(next), Event::Kind::ended);
-  if (const auto hold = ended->outcome->requeue) requeue_settled(state, *ended, *hold, ended->outcome->stopped_by);
+  if (const auto hold = ended->outcome->requeue)
+    requeue_settled(state, *ended, *hold, ended->outcome->stopped_by);
 }
 
 void evict(State& state, NodeIndex node, const std::string& failure) {
   for (const JobId id : std::set{state.nodes[node].jobs}) {
     const JobPtr job = state.job(id);
     if (job->outcome) continue;
-    stop_run(state, *job, {.state = JobState::node_fail, .requeue = requeue_after_failure(*job), .failure = failure});
+    stop_run(state, *job,
+             {.state = JobState::node_fail, .requeue = requeue_after_failure(*job), .failure = failure});
   }
 }
 

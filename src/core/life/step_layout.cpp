@@ -43,8 +43,8 @@ Rooms empty_rooms(const NodePool& nodes, const Job& job, const StepRequest& requ
     const Share& share = placement[position];
     if (names(request.excluded_nodes, share.node)) continue;
     IndexSet cpus = usable_cpus(nodes, job, share);
-    rooms.push_back({&share, position, names(request.required_nodes, share.node), cpus.size(), std::move(cpus),
-                     share.memory_mib});
+    rooms.push_back({&share, position, names(request.required_nodes, share.node), cpus.size(),
+                     std::move(cpus), share.memory_mib});
   }
   std::stable_partition(rooms.begin(), rooms.end(), [](const Room& room) { return room.required; });
   return rooms;
@@ -71,7 +71,8 @@ class StepFit {
         least_tasks_(request.tasks ? 1 : request.tasks_per_node.value_or(1)) {
     const std::size_t named = std::set(request.required_nodes.begin(), request.required_nodes.end()).size();
     const bool sized = request.min_nodes || request.tasks || named > 0;
-    max_nodes_ = std::min<std::size_t>(request.max_nodes.value_or(kAnyNumber), request.tasks.value_or(kAnyNumber));
+    max_nodes_ =
+        std::min<std::size_t>(request.max_nodes.value_or(kAnyNumber), request.tasks.value_or(kAnyNumber));
     min_nodes_ = sized ? std::min<std::size_t>(request.min_nodes.value_or(1), max_nodes_) : room_count;
     min_nodes_ = std::max({min_nodes_, named, std::size_t{1}});
     named_ = named;
@@ -99,7 +100,8 @@ class StepFit {
     for (const Room& room : rooms) cpus.push_back(room.all_cpus);
     std::sort(cpus.rbegin(), cpus.rend());
     const std::uint64_t fewest_cpus = cpus[min_nodes_ - 1];
-    if (!overcommit_ && cpus_per_task_ > fewest_cpus) return never(Cause::cpus_per_task, cpus_per_task_, fewest_cpus);
+    if (!overcommit_ && cpus_per_task_ > fewest_cpus)
+      return never(Cause::cpus_per_task, cpus_per_task_, fewest_cpus);
     if (auto memory = why_not_memory(rooms)) return *memory;
     if (!request_.tasks) return never(Cause::tasks_per_node, least_tasks_, fewest_cpus / cpus_per_task_);
     std::vector<std::uint64_t> tasks;
@@ -139,10 +141,12 @@ class StepFit {
   }
 
   [[nodiscard]] std::uint32_t most_tasks(const Room& room) const {
-    const std::uint32_t ceiling = std::min(request_.tasks_per_node.value_or(kAnyNumber), limits::kTasksPerNode);
+    const std::uint32_t ceiling =
+        std::min(request_.tasks_per_node.value_or(kAnyNumber), limits::kTasksPerNode);
     const auto most = largest_fitting(1, ceiling, [&](std::uint64_t tasks) {
       return (overcommit_ || tasks * cpus_per_task_ <= room.all_cpus) &&
-             cpus_for(room, tasks) <= room.free_cpus.size() && memory_for(room, tasks) <= room.free_memory_mib;
+             cpus_for(room, tasks) <= room.free_cpus.size() &&
+             memory_for(room, tasks) <= room.free_memory_mib;
     });
     return most < least_tasks_ ? 0 : static_cast<std::uint32_t>(most);
   }
@@ -165,7 +169,8 @@ class StepFit {
       tasks += most_tasks(rooms[count - 1]);
       if (count < least || tasks < request_.tasks.value_or(0)) continue;
       Rooms taken{rooms.begin(), rooms.begin() + static_cast<std::ptrdiff_t>(count)};
-      std::sort(taken.begin(), taken.end(), [](const Room& a, const Room& b) { return a.position < b.position; });
+      std::sort(taken.begin(), taken.end(),
+                [](const Room& a, const Room& b) { return a.position < b.position; });
       return taken;
     }
     return std::nullopt;
@@ -174,7 +179,8 @@ class StepFit {
   [[nodiscard]] Share share_of(const Room& room, std::uint32_t tasks) const {
     auto cpus = room.free_cpus.values();
     cpus.resize(cpus_for(room, tasks));
-    return {room.share->node, tasks, IndexSet::of(std::move(cpus)), memory_for(room, tasks), room.share->gpus};
+    return {room.share->node, tasks, IndexSet::of(std::move(cpus)), memory_for(room, tasks),
+            room.share->gpus};
   }
 
   StepRequest request_;
@@ -192,12 +198,14 @@ Result<Placement, Rejection> place_step(const NodePool& nodes, const Job& job, c
                                         const std::vector<const Step*>& others) {
   const Rooms rooms = empty_rooms(nodes, job, request);
   for (const std::string& name : request.required_nodes) {
-    if (std::none_of(rooms.begin(), rooms.end(), [&](const Room& room) { return room.share->node == name; })) {
+    if (std::none_of(rooms.begin(), rooms.end(),
+                     [&](const Room& room) { return room.share->node == name; })) {
       return tl::make_unexpected(Rejection{.cause = Cause::unknown_node, .subject = name});
     }
   }
   const StepFit fit{request, job, rooms.size()};
-  if (auto placement = fit.place(request.overlap ? rooms : left_by(others, rooms))) return std::move(*placement);
+  if (auto placement = fit.place(request.overlap ? rooms : left_by(others, rooms)))
+    return std::move(*placement);
   if (fit.place(rooms)) return tl::make_unexpected(Rejection{Cause::step_must_wait, Outlook::not_now});
   return tl::make_unexpected(fit.why_never(rooms));
 }

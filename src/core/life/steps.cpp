@@ -105,7 +105,8 @@ void step_ended(State& state, const std::string& node, const report::StepEnded& 
   if (found == state.running_steps.end() || !is_busy_on(found->second, node)) return;
   Step step = found->second;
   std::erase(step.busy_nodes, node);
-  if (step.peak_node.empty() || report.usage.peak_memory_bytes > step.usage.peak_memory_bytes) step.peak_node = node;
+  if (step.peak_node.empty() || report.usage.peak_memory_bytes > step.usage.peak_memory_bytes)
+    step.peak_node = node;
   step.usage = combined(step.usage, report.usage);
   step.exit = worse(step.exit, report.exit);
   // The final states are declared from the mildest to the gravest.

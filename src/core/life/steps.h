@@ -9,8 +9,8 @@ namespace allot::core {
 void add_batch_step(State& state, const Job& job);
 
 // With the token of a step that is still running, gives that step again.
-[[nodiscard]] Result<Step, Rejection> create_step(State& state, UserId caller, JobId job, const StepRequest& request,
-                                                  std::uint64_t token);
+[[nodiscard]] Result<Step, Rejection> create_step(State& state, UserId caller, JobId job,
+                                                  const StepRequest& request, std::uint64_t token);
 
 // A repeated report changes nothing.
 void step_ended(State& state, const std::string& node, const report::StepEnded& report);

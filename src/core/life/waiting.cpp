@@ -20,7 +20,8 @@ Submission::ArraySpan span_of(const IndexSet& tasks) {
 
 std::optional<Rejection> blocker(const Job& job, const Progress& progress, Instant now) {
   const auto not_now = [](Cause cause) { return Rejection{cause, Outlook::not_now}; };
-  if (job.hold != Hold::none) return not_now(job.hold == Hold::user ? Cause::held_by_user : Cause::held_by_admin);
+  if (job.hold != Hold::none)
+    return not_now(job.hold == Hold::user ? Cause::held_by_user : Cause::held_by_admin);
   if (progress.hopeless) return Rejection{Cause::dependency_failed, Outlook::never};
   if (!progress.remaining.conditions.empty()) return not_now(Cause::dependency);
   if (job.request().begin > now) return not_now(Cause::begin_time);
@@ -47,7 +48,8 @@ bool same_conditions(const Dependency& a, const Dependency& b) {
 
 void review(State& state, const JobPtr& job) {
   if (!job || job->state != JobState::pending) return;
-  if (misses_deadline(job->request(), state.now)) return dismiss(state, *job, JobState::deadline, std::nullopt);
+  if (misses_deadline(job->request(), state.now))
+    return dismiss(state, *job, JobState::deadline, std::nullopt);
 
   Progress progress = progress_of(state, *job);
   state.alarms.set(job->id, next_look(job->request(), progress, state.now));

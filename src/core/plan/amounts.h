@@ -33,7 +33,8 @@ struct Amounts {
 }
 
 [[nodiscard]] inline Amounts capacity(const Node& node) {
-  return {node.cpus(), static_cast<std::int64_t>(node.memory_mib), static_cast<std::int64_t>(node.gpus.size())};
+  return {node.cpus(), static_cast<std::int64_t>(node.memory_mib),
+          static_cast<std::int64_t>(node.gpus.size())};
 }
 
 }  // namespace allot::core

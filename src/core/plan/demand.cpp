@@ -120,7 +120,8 @@ std::optional<Load> Demand::most(const Node& node, const Amounts& free) const {
       {std::max(total_.tasks, least_.tasks), request_.tasks_per_node.value_or(kAnyNumber),
        times(request_.tasks_per_socket.value_or(kAnyNumber), node.sockets), limits::kTasksPerNode});
   if (task_ceiling < least_.tasks || !free.covers(need(node, least_))) return std::nullopt;
-  // Each amount depends on the tasks or on the GPUs, or is the larger of the two, so they can be sought apart.
+  // Each amount depends on the tasks or on the GPUs, or is the larger of the two, so they can be sought
+  // apart.
   const auto tasks = largest_fitting(least_.tasks, task_ceiling, [&](std::uint64_t count) {
     return free.covers(need(node, {narrowed(count), least_.gpus}));
   });

@@ -25,7 +25,9 @@ class Demand {
   [[nodiscard]] const ResourceRequest& request() const { return request_; }
   [[nodiscard]] std::uint32_t min_nodes() const { return min_nodes_; }
   [[nodiscard]] std::uint32_t max_nodes() const { return max_nodes_; }
-  [[nodiscard]] bool wants_most_nodes() const { return request_.max_nodes && breadth_ == Breadth::most_nodes; }
+  [[nodiscard]] bool wants_most_nodes() const {
+    return request_.max_nodes && breadth_ == Breadth::most_nodes;
+  }
   // What the nodes must hold between them, beyond least() on each. Zero if nothing was said.
   [[nodiscard]] Load total() const { return total_; }
   [[nodiscard]] Load least() const { return least_; }

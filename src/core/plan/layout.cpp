@@ -23,14 +23,15 @@ std::optional<Offers> take_enough(const Demand& demand, const Offers& offers, st
     taken.push_back(offer);
     tasks += offer.most.tasks;
     gpus += offer.most.gpus;
-    if (taken.size() >= node_count && tasks >= demand.total().tasks && gpus >= demand.total().gpus) return taken;
+    if (taken.size() >= node_count && tasks >= demand.total().tasks && gpus >= demand.total().gpus)
+      return taken;
   }
   return std::nullopt;
 }
 
 std::optional<Offers> choose(const Demand& demand, Offers offers) {
-  const auto optional_offers = std::stable_partition(offers.begin(), offers.end(),
-                                                     [](const Offer& each) { return each.candidate.required; });
+  const auto optional_offers = std::stable_partition(
+      offers.begin(), offers.end(), [](const Offer& each) { return each.candidate.required; });
   const auto required_count = static_cast<std::size_t>(optional_offers - offers.begin());
   if (required_count < demand.request().required_nodes.size()) return std::nullopt;
 

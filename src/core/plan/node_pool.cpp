@@ -65,7 +65,8 @@ std::vector<Candidate> NodePool::candidates(std::string_view partition, const De
   for (const NodeIndex index : members->second) {
     const Node& each = node(index);
     if (!demand.suits(each)) continue;
-    suitable.push_back({index, &each, std::find(required.begin(), required.end(), each.name) != required.end()});
+    suitable.push_back(
+        {index, &each, std::find(required.begin(), required.end(), each.name) != required.end()});
   }
   return suitable;
 }

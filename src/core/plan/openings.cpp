@@ -64,7 +64,8 @@ class Search {
  private:
   [[nodiscard]] std::vector<Instant> release_times(Instant not_before) const {
     std::vector<Instant> moments{not_before};
-    for (const Candidate& each : candidates_) nodes_[each.index].timeline.append_releases(not_before, moments);
+    for (const Candidate& each : candidates_)
+      nodes_[each.index].timeline.append_releases(not_before, moments);
     std::sort(moments.begin(), moments.end());
     moments.erase(std::unique(moments.begin(), moments.end()), moments.end());
     return moments;
@@ -104,7 +105,8 @@ Rejection why_no_opening(const NodePool& nodes, const JobRequest& request) {
       const bool matters = each.required || request.resources.required_nodes.size() < demand.min_nodes();
       if (matters && !nodes[each.index].takes_work()) away.push_back(each.node->name);
     }
-    return {.cause = Cause::nodes_unavailable, .outlook = Outlook::not_now, .subject = compress_hostlist(away)};
+    return {
+        .cause = Cause::nodes_unavailable, .outlook = Outlook::not_now, .subject = compress_hostlist(away)};
   }
   // It was admitted when the cluster had other nodes.
   return {.cause = Cause::node_layout, .outlook = Outlook::never, .subject = request.partitions.front()};
