@@ -1,0 +1,55 @@
+// The cluster's durable state, in one SQLite file. This is its only writer; history.h reads beside it.
+//
+// One thread at a time may use a Store. A write that succeeds is on disk; one that fails has changed nothing.
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "base/result.h"
+#include "model/journal.h"
+
+namespace allot::store {
+
+class Sql;
+
+// What a journal's new jobs came with. It is written once, and never changes.
+struct Arrival {
+  std::shared_ptr<const Submission> submission;
+  std::uint64_t token = 0;  // 0 for none
+  Payload payload;
+};
+
+class Store {
+ public:
+  // Creates the file, readable by its owner alone, or brings it to the current format.
+  [[nodiscard]] static Result<std::unique_ptr<Store>> open(const std::string& path);
+  ~Store();
+
+  [[nodiscard]] const std::string& path() const { return path_; }
+
+  [[nodiscard]] Result<> commit(const std::vector<Arrival>& arrivals, const Journal& journal);
+  [[nodiscard]] Result<> remember(const ClaimedHardware& hardware);
+
+  [[nodiscard]] Result<ClaimedHardware> claimed_hardware();
+  [[nodiscard]] Result<JobId> next_id();
+  [[nodiscard]] Result<std::vector<NodeStatus>> nodes();
+  [[nodiscard]] Result<bool> has_unfinished_jobs();
+  // The submissions with a job that is unfinished, or ended at `since` or later.
+  [[nodiscard]] Result<std::vector<JobId>> submissions_active(Instant since);
+  // Hands over the latest attempt of each of a submission's jobs. `take` may ask for steps, but not for jobs.
+  [[nodiscard]] Result<> for_each_job(JobId submission, const std::function<void(Job)>& take);
+  // Its latest attempt.
+  [[nodiscard]] Result<std::optional<Job>> job(JobId id);
+  [[nodiscard]] Result<std::vector<Step>> running_steps(RunId run);
+  [[nodiscard]] Result<Payload> payload(JobId submission);
+  [[nodiscard]] Result<std::optional<JobId>> submitted_with(UserId user, std::uint64_t token);
+
+ private:
+  Store(std::string path, std::unique_ptr<Sql> sql);
+
+  std::string path_;
+  std::unique_ptr<Sql> sql_;
+};
+
+}  // namespace allot::store
