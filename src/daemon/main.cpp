@@ -1,1 +1,96 @@
-int main() { return 1; }
+// allotd. `allot up` starts it, and is the interface that users are promised; these options are between the
+// two.
+#include <fcntl.h>
+#include <spdlog/sinks/stdout_sinks.h>
+#include <spdlog/spdlog.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <filesystem>
+
+#include "base/text/strings.h"
+#include "daemon/daemon.h"
+
+namespace {
+
+using namespace allot;
+
+struct Arguments {
+  daemon::Settings settings;
+  Fd ready;  // gets "ready\n", or why the daemon could not start
+};
+
+Result<> adopt(Fd& owner, std::uint32_t descriptor) {
+  owner.reset(static_cast<int>(descriptor));
+  if (::fcntl(owner.get(), F_SETFD, FD_CLOEXEC) != 0)
+    return fail_errno("descriptor " + std::to_string(descriptor));
+  return {};
+}
+
+Result<> read_option(std::string_view name, std::string_view value, Arguments& arguments) {
+  daemon::Settings& settings = arguments.settings;
+  const std::uint32_t count = parse_u32(value).value_or(0);
+  if (name == "--state" && value.starts_with('/')) {
+    settings.state_dir = value;
+  } else if (name == "--socket" && value.starts_with('/')) {
+    settings.socket = value;
+  } else if (name == "--nodes" && count > 0) {
+    settings.hardware.nodes = count;
+  } else if (name == "--cpus" && count > 0) {
+    settings.hardware.cpus = count;
+  } else if (name == "--memory-mib" && parse_u64(value) > 0) {
+    settings.hardware.memory_mib = parse_u64(value);
+  } else if (name == "--ready-fd" && count > 0) {
+    return adopt(arguments.ready, count);
+  } else if (name == "--lifeline-fd" && count > 0) {
+    return adopt(settings.lifeline, count);
+  } else {
+    return fail("bad option " + printable(name) + "; start the daemon with `allot up --foreground`");
+  }
+  return {};
+}
+
+Result<> read_arguments(int argc, char** argv, Arguments& arguments) {
+  for (int index = 1; index < argc; index += 2) {
+    ALLOT_TRY(read_option(argv[index], index + 1 < argc ? argv[index + 1] : "", arguments));
+  }
+  daemon::Settings& settings = arguments.settings;
+  if (settings.state_dir.empty() || settings.socket.empty()) return fail("start the daemon with `allot up`");
+  std::error_code error;
+  settings.supervisor_program =
+      std::filesystem::read_symlink("/proc/self/exe", error).parent_path() / "allot-supervisor";
+  if (::access(settings.supervisor_program.c_str(), X_OK) != 0)
+    return fail_errno(settings.supervisor_program);
+  return {};
+}
+
+void prepare_process() {
+  spdlog::set_default_logger(spdlog::stderr_logger_mt("allotd"));
+  spdlog::set_pattern("%Y-%m-%dT%H:%M:%S.%e %l: %v");
+  std::signal(SIGPIPE, SIG_IGN);
+  // A file that reaches the size limit is then a failed commit, like a full disk.
+  std::signal(SIGXFSZ, SIG_IGN);
+  // Every running job and every waiting command takes a descriptor.
+  if (rlimit files{}; ::getrlimit(RLIMIT_NOFILE, &files) == 0) {
+    files.rlim_cur = files.rlim_max;
+    ::setrlimit(RLIMIT_NOFILE, &files);
+  }
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  prepare_process();
+  Arguments arguments;
+  const auto tell = [&](std::string_view line) {
+    if (arguments.ready) std::ignore = write_all(arguments.ready.get(), line);
+    arguments.ready.reset();
+  };
+  auto outcome = read_arguments(argc, argv, arguments);
+  if (outcome) outcome = daemon::run(std::move(arguments.settings), [&] { tell("ready\n"); });
+  if (outcome) return 0;
+  spdlog::error("{}", outcome.error().message);
+  tell(outcome.error().message + '\n');
+  return 1;
+}

@@ -35,8 +35,6 @@ class ReplySink {
   virtual void finish(const Reply& reply) = 0;
   // A part of a long answer. `then` is called, on any thread, once the caller has taken it; never if it left.
   virtual void send_part(const Reply& reply, std::function<void()> then) = 0;
-  // Whether the caller has left, so that nobody would hear an answer.
-  [[nodiscard]] virtual bool abandoned() const = 0;
 };
 
 // Takes the calls of commands. The host vouches for `caller`.
@@ -44,6 +42,8 @@ class CallSink {
  public:
   virtual ~CallSink() = default;
   virtual void call(Identity caller, Call call, std::shared_ptr<ReplySink> answer) = 0;
+  // The caller has left before its answer was finished.
+  virtual void hang_up(std::shared_ptr<ReplySink> answer) = 0;
 };
 
 }  // namespace allot::wire

@@ -1,0 +1,171 @@
+#include "controller/durable_core.h"
+
+#include <spdlog/spdlog.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "controller/replies.h"
+#include "core/admit/well_formed.h"
+
+namespace allot::controller {
+namespace {
+
+tl::unexpected<Refusal> refuse(wire::Reply reply) {
+  return tl::make_unexpected(std::get<Refusal>(std::move(reply)));
+}
+
+tl::unexpected<Refusal> unreadable(const Error& error) {
+  return refuse(unavailable("cannot read the cluster's state: " + error.message));
+}
+
+wire::NodeState state_of(const core::Core& core, const core::NodeRecord& record) {
+  const auto completing = [&](JobId id) { return core.job(id)->completing(); };
+  return {.status = record.status,
+          .allocated_cpus = static_cast<std::uint32_t>(record.held.cpus),
+          .allocated_memory_mib = static_cast<std::uint64_t>(record.held.memory_mib),
+          .allocated_gpus = static_cast<std::uint32_t>(record.held.gpus),
+          .completing = std::any_of(record.jobs.begin(), record.jobs.end(), completing)};
+}
+
+std::set<core::NodeIndex> nodes_touched(const core::NodePool& nodes, const Journal& journal) {
+  std::set<core::NodeIndex> touched;
+  const auto touch = [&](const std::string& name) {
+    if (const auto index = nodes.find(name)) touched.insert(*index);
+  };
+  for (const auto& [name, status] : journal.nodes) touch(name);
+  for (const auto& [run, job] : journal.jobs) {
+    if (!job->run) continue;
+    for (const Share& share : job->run->placement) touch(share.node);
+  }
+  return touched;
+}
+
+}  // namespace
+
+Result<DurableCore> DurableCore::open(store::Store& store, Site site, Instant now) {
+  DurableCore opened{store, std::move(site)};
+  ALLOT_TRY(opened.reload(now));
+  return opened;
+}
+
+Result<> DurableCore::reload(Instant now) {
+  core_.reset();
+  auto recovered = recover(*store_, site_, now);
+  ALLOT_TRY(recovered);
+  core_ = std::move(recovered->core);
+  unpublished_ = std::move(recovered->view);
+  arrivals_.clear();
+  for (const auto& [node, hello] : hellos_) core_->hear(now, hello);
+  for (const Report& report : reports_) core_->hear(now, report);
+  return {};
+}
+
+Result<std::optional<JobId>> DurableCore::submitted_before(UserId owner, std::uint64_t token) {
+  if (token == 0) return std::nullopt;
+  for (const store::Arrival& arrival : arrivals_) {
+    if (arrival.token == token && arrival.submission->owner.user == owner) return arrival.submission->id;
+  }
+  return store_->submitted_with(owner, token);
+}
+
+Result<wire::Submitted, Refusal> DurableCore::submit(Instant now, const Identity& owner,
+                                                     wire::call::Submit call) {
+  if (auto fault = core::fault_in(call.payload)) return refuse(refusal(std::move(*fault)));
+  if (call.test_only) {
+    auto trial = core_->try_out(now, owner.user, std::move(call.request));
+    ALLOT_TRY(trial);
+    return wire::Submitted{.job = trial->job, .cluster = site_.name, .forecast = std::move(trial->forecast)};
+  }
+  const auto earlier = submitted_before(owner.user, call.token);
+  if (!earlier) return unreadable(earlier.error());
+  if (*earlier) return wire::Submitted{.job = **earlier, .cluster = site_.name};
+
+  if (auto fault = core::fault_in(call.request)) return refuse(refusal(std::move(*fault)));
+  if (const auto known = recall(jobs_named_in(call.request.dependency)); !known)
+    return unreadable(known.error());
+  auto accepted = core_->submit(now, owner, std::move(call.request));
+  ALLOT_TRY(accepted);
+  arrivals_.push_back({accepted->submission, call.token, std::move(call.payload)});
+  return wire::Submitted{.job = accepted->submission->id,
+                         .cluster = site_.name,
+                         .unknown_dependencies = std::move(accepted->unknown_dependencies)};
+}
+
+void DurableCore::hear(Instant now, Report report) {
+  if (std::holds_alternative<report::Hello>(report.body)) {
+    hellos_.insert_or_assign(report.node, report);
+  } else {
+    reports_.push_back(report);
+  }
+  core_->hear(now, std::move(report));
+}
+
+Result<> DurableCore::recall(const std::vector<JobId>& jobs) {
+  if (std::all_of(jobs.begin(), jobs.end(), [&](JobId id) { return core_->knows(id); })) return {};
+  return controller::recall(*store_, *core_, jobs);
+}
+
+Result<Committed> DurableCore::commit(Instant now) {
+  core::Effects effects = core_->advance(now);
+  if (const auto saved = store_->commit(arrivals_, effects.journal); !saved) {
+    if (const auto reloaded = reload(now); !reloaded) {
+      spdlog::critical("cannot read the cluster's state, so the daemon stops and jobs go on: {}",
+                       reloaded.error().message);
+      std::_Exit(EXIT_FAILURE);
+    }
+    return tl::make_unexpected(saved.error());
+  }
+  arrivals_.clear();
+  reports_.clear();
+  std::vector<Order> orders = std::move(effects.orders);
+  ViewUpdate view = view_update(std::move(effects));
+  return Committed{with_payloads(std::move(orders), now), std::move(view)};
+}
+
+std::vector<Order> DurableCore::with_payloads(std::vector<Order> orders, Instant now) {
+  std::vector<Order> complete;
+  complete.reserve(orders.size());
+  for (Order& order : orders) {
+    auto* launch = std::get_if<order::Launch>(&order.body);
+    if (launch != nullptr && launch->job.request().kind == JobKind::batch &&
+        launch->job.run->placement.front().node == order.node) {
+      auto payload = store_->payload(launch->job.submission->id);
+      if (!payload) {
+        hear(now,
+             {order.node, report::RunEnded{.run = order.run,
+                                           .time = now,
+                                           .ending = Ending::launch_failed,
+                                           .exit = {.code = 1},
+                                           .failure = "cannot read its script: " + payload.error().message}});
+        continue;
+      }
+      launch->payload = std::move(*payload);
+    }
+    complete.push_back(std::move(order));
+  }
+  return complete;
+}
+
+ViewUpdate DurableCore::view_update(core::Effects effects) {
+  ViewUpdate update = std::exchange(unpublished_, {});
+  const core::NodePool& nodes = core_->nodes();
+  auto touched = nodes_touched(nodes, effects.journal);
+  for (std::uint32_t index = 0; update.from_scratch && index < site_.nodes.size(); ++index) {
+    touched.insert(core::NodeIndex{index});
+  }
+  for (const core::NodeIndex index : touched)
+    update.nodes.emplace_back(number(index), state_of(*core_, nodes[index]));
+  for (auto& [run, job] : effects.journal.jobs) update.jobs.push_back(std::move(job));
+  for (auto& [key, step] : effects.journal.steps) update.steps.insert_or_assign(key, std::move(step));
+  // A record that was dropped and then recalled in the same turn is still there.
+  std::erase_if(effects.expired, [&](JobId id) { return core_->job(id) != nullptr; });
+  update.expired = std::move(effects.expired);
+  update.plan = std::move(effects.plan);
+  const core::Census census = core_->census();
+  update.pending_jobs = census.pending_tasks;
+  update.running_jobs = census.running_jobs;
+  return update;
+}
+
+}  // namespace allot::controller

@@ -1,0 +1,58 @@
+// The core together with its store. The core's changes count only from commit(); if that fails, they are
+// undone.
+//
+// One thread at a time may use it.
+#pragma once
+
+#include "controller/recovery.h"
+
+namespace allot::controller {
+
+// What may be acted on after a commit.
+struct Committed {
+  std::vector<Order> orders;  // with their payloads
+  ViewUpdate view;
+};
+
+class DurableCore {
+ public:
+  // Refers to the store, which must outlive it.
+  [[nodiscard]] static Result<DurableCore> open(store::Store& store, Site site, Instant now);
+
+  // For questions, and for the inputs that have no method here. commit() may replace it.
+  [[nodiscard]] core::Core& core() { return *core_; }
+
+  [[nodiscard]] Result<wire::Submitted, Refusal> submit(Instant now, const Identity& owner,
+                                                        wire::call::Submit call);
+  // A report is heard again after a failed commit, since its node will not repeat it by itself.
+  void hear(Instant now, Report report);
+  // See recovery.h.
+  [[nodiscard]] Result<> recall(const std::vector<JobId>& jobs);
+
+  // What open() found, for readers to have even if no commit can be made.
+  [[nodiscard]] ViewUpdate first_view() { return view_update({}); }
+
+  // Advances the core, and saves what has changed. After a failure the core is as of the last commit, plus
+  // the reports since; if the store cannot even be read, the process ends.
+  [[nodiscard]] Result<Committed> commit(Instant now);
+
+ private:
+  DurableCore(store::Store& store, Site site) : store_(&store), site_(std::move(site)) {}
+
+  [[nodiscard]] Result<> reload(Instant now);
+  [[nodiscard]] Result<std::optional<JobId>> submitted_before(UserId owner, std::uint64_t token);
+  [[nodiscard]] std::vector<Order> with_payloads(std::vector<Order> orders, Instant now);
+  [[nodiscard]] ViewUpdate view_update(core::Effects effects);
+
+  store::Store* store_;
+  Site site_;
+  std::unique_ptr<core::Core> core_;
+  ViewUpdate unpublished_;                // what reload() found
+  std::map<std::string, Report> hellos_;  // the latest from each node
+
+  // Since the last commit.
+  std::vector<store::Arrival> arrivals_;
+  std::vector<Report> reports_;
+};
+
+}  // namespace allot::controller

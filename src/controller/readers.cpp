@@ -1,0 +1,119 @@
+#include "controller/readers.h"
+
+namespace allot::controller {
+namespace {
+
+constexpr std::size_t kHistoryThreads = 2;
+constexpr std::size_t kRowsPerPart = 256;
+
+wire::Reply unreadable(const Error& error) {
+  return unavailable("cannot read the job history: " + error.message);
+}
+
+}  // namespace
+
+struct Readers::QueueStream {
+  Caller caller;
+  QueueSnapshot snapshot;
+  std::size_t sent = 0;
+};
+
+struct Readers::HistoryStream {
+  Caller caller;
+  HistoryQuery query;
+  std::vector<store::Candidate> candidates;
+  std::size_t sent = 0;
+};
+
+Readers::~Readers() {
+  view_tasks_.close();
+  history_tasks_.close();
+  for (std::thread& thread : threads_) thread.join();
+}
+
+Result<> Readers::start(const std::string& store_path, wire::DaemonFacts facts) {
+  facts_ = std::move(facts);
+  threads_.emplace_back([this] {
+    while (const auto tasks = view_tasks_.take(1, std::nullopt)) tasks->front()();
+  });
+  for (std::size_t started = 0; started < kHistoryThreads; ++started) {
+    auto opened = store::History::open(store_path);
+    ALLOT_TRY(opened);
+    threads_.emplace_back([this, history = std::move(*opened)] {
+      while (const auto tasks = history_tasks_.take(1, std::nullopt)) tasks->front()(*history);
+    });
+  }
+  return {};
+}
+
+void Readers::serve(Caller caller, wire::call::QueryQueue query) {
+  view_tasks_.post([this, caller = std::move(caller), query = std::move(query)] {
+    send_next(std::make_shared<QueueStream>(QueueStream{caller, view_.queue(query)}));
+  });
+}
+
+void Readers::send_next(const std::shared_ptr<QueueStream>& stream) {
+  const QueueSnapshot& snapshot = stream->snapshot;
+  const std::size_t end = std::min(stream->sent + kRowsPerPart, snapshot.jobs.size());
+  const bool last = end == snapshot.jobs.size();
+  wire::QueueRows part{.cluster = site_.name, .last = last, .any_job_known = snapshot.any_job_known};
+  part.rows.reserve(end - stream->sent);
+  for (; stream->sent < end; ++stream->sent) {
+    Job& job = part.rows.emplace_back(snapshot.row(stream->sent)).job;
+    job = shown_to(stream->caller.identity.user, site_, std::move(job));
+  }
+  if (last) return stream->caller.answer->finish(std::move(part));
+  stream->caller.answer->send_part(
+      std::move(part), [this, stream] { view_tasks_.post([this, stream] { send_next(stream); }); });
+}
+
+void Readers::serve(Caller caller, wire::call::QueryHistory query) {
+  history_tasks_.post([this, caller = std::move(caller), query = std::move(query)](store::History& history) {
+    auto candidates = history.candidates(query);
+    if (!candidates) return caller.answer->finish(unreadable(candidates.error()));
+    send_next(std::make_shared<HistoryStream>(HistoryStream{caller, query, std::move(*candidates)}), history);
+  });
+}
+
+void Readers::send_next(const std::shared_ptr<HistoryStream>& stream, store::History& history) {
+  const std::size_t count = std::min(kRowsPerPart, stream->candidates.size() - stream->sent);
+  auto rows = history.read(stream->query, std::span{stream->candidates}.subspan(stream->sent, count));
+  if (!rows) return stream->caller.answer->finish(unreadable(rows.error()));
+  for (HistoryRow& row : *rows) row.job = shown_to(stream->caller.identity.user, site_, std::move(row.job));
+  stream->sent += count;
+  const bool last = stream->sent == stream->candidates.size();
+  const wire::Reply part = wire::HistoryRows{site_.name, std::move(*rows), last};
+  if (last) return stream->caller.answer->finish(part);
+  stream->caller.answer->send_part(part, [this, stream] {
+    history_tasks_.post([this, stream](store::History& next) { send_next(stream, next); });
+  });
+}
+
+void Readers::serve(Caller caller, wire::call::QueryCluster /*query*/) {
+  view_tasks_.post([this, caller = std::move(caller)] {
+    wire::ClusterState cluster = view_.cluster();
+    cluster.site = site_;
+    cluster.daemon = facts_;
+    caller.answer->finish(std::move(cluster));
+  });
+}
+
+void Readers::serve(Caller caller, wire::call::QueryAssociations /*query*/) {
+  history_tasks_.post([this, caller = std::move(caller)](store::History& history) {
+    auto list = history.associations();
+    caller.answer->finish(list ? wire::Associations{site_.name, std::move(*list)} : unreadable(list.error()));
+  });
+}
+
+void Readers::serve(Caller caller, wire::call::QueryPayload query) {
+  history_tasks_.post([this, caller = std::move(caller), query](store::History& history) {
+    auto found = history.payload(query.job);
+    if (!found) return caller.answer->finish(unreadable(found.error()));
+    if (!*found) return caller.answer->finish(refusal({Cause::unknown_job}));
+    const UserId reader = caller.identity.user;
+    const bool allowed = reader == (*found)->owner || site_.is_administrator(reader);
+    caller.answer->finish(allowed ? std::move((*found)->payload) : refusal({Cause::access_denied}));
+  });
+}
+
+}  // namespace allot::controller

@@ -1,0 +1,48 @@
+// Answers the calls that change nothing, on threads that the scheduler never waits for.
+//
+// A long answer is made a part at a time, as its caller takes it, so a slow caller holds no thread.
+#pragma once
+
+#include <thread>
+
+#include "controller/mailbox.h"
+#include "controller/replies.h"
+#include "controller/view.h"
+#include "store/history.h"
+
+namespace allot::controller {
+
+class Readers {
+ public:
+  // Refers to the view, which must outlive it. Nothing is answered before start().
+  Readers(Site site, View& view) : site_(std::move(site)), view_(view) {}
+  ~Readers();
+
+  [[nodiscard]] Result<> start(const std::string& store_path, wire::DaemonFacts facts);
+
+  // Any thread may call these.
+  void serve(Caller caller, wire::call::QueryQueue query);
+  void serve(Caller caller, wire::call::QueryHistory query);
+  void serve(Caller caller, wire::call::QueryCluster query);
+  void serve(Caller caller, wire::call::QueryAssociations query);
+  void serve(Caller caller, wire::call::QueryPayload query);
+
+ private:
+  using ViewTask = std::function<void()>;
+  using HistoryTask = std::function<void(store::History&)>;
+  struct QueueStream;
+  struct HistoryStream;
+
+  void send_next(const std::shared_ptr<QueueStream>& stream);
+  void send_next(const std::shared_ptr<HistoryStream>& stream, store::History& history);
+
+  Site site_;
+  View& view_;
+  wire::DaemonFacts facts_;
+  // Apart, so that a long look into the history does not delay squeue.
+  Mailbox<ViewTask> view_tasks_;
+  Mailbox<HistoryTask> history_tasks_;
+  std::vector<std::thread> threads_;
+};
+
+}  // namespace allot::controller

@@ -1,0 +1,23 @@
+// Brings stored jobs back into the core.
+#pragma once
+
+#include "controller/view.h"
+#include "core/core.h"
+#include "store/store.h"
+
+namespace allot::controller {
+
+struct Recovered {
+  std::unique_ptr<core::Core> core;
+  ViewUpdate view;  // its jobs and steps
+};
+
+// A core as of the store's last commit. Its nodes have yet to say hello.
+[[nodiscard]] Result<Recovered> recover(store::Store& store, const Site& site, Instant now);
+
+// Makes the core know, until it next advances, those of these jobs that are only history by now.
+[[nodiscard]] Result<> recall(store::Store& store, core::Core& core, const std::vector<JobId>& jobs);
+
+[[nodiscard]] std::vector<JobId> jobs_named_in(const Dependency& dependency);
+
+}  // namespace allot::controller

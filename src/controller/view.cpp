@@ -1,0 +1,110 @@
+#include "controller/view.h"
+
+#include <algorithm>
+
+namespace allot::controller {
+
+wire::QueueRow QueueSnapshot::row(std::size_t index) const {
+  wire::QueueRow row{*jobs[index]};
+  if (const auto found = steps.find(row.job.id); found != steps.end()) row.steps = found->second;
+  if (row.job.state != JobState::pending || row.job.wait) return row;
+  const auto prospect = plan->find(row.job.id);
+  row.job.wait =
+      prospect == plan->end() ? Rejection{Cause::priority, Outlook::not_now} : prospect->second.wait;
+  if (prospect != plan->end()) row.forecast = prospect->second.forecast;
+  return row;
+}
+
+void View::Contents::apply(ViewUpdate update) {
+  if (update.from_scratch) *this = {};
+  for (JobPtr& job : update.jobs) {
+    if (job->id != job->submission->id) tasks.emplace(job->submission->id, job->id);
+    JobPtr& slot = jobs[job->id];
+    slot = std::move(job);
+  }
+  for (const JobId id : update.expired) {
+    if (const auto gone = jobs.extract(id)) tasks.erase({gone.mapped()->submission->id, id});
+  }
+  for (auto& [key, step] : update.steps) {
+    running_steps.erase(key);
+    if (!step.end) running_steps.emplace(key, std::move(step));
+  }
+  if (update.plan) plan = std::make_shared<const core::Plan>(std::move(*update.plan));
+  for (auto& [place, node] : update.nodes) {
+    if (cluster.nodes.size() <= place) cluster.nodes.resize(place + 1);
+    cluster.nodes[place] = std::move(node);
+  }
+  cluster.pending_jobs = update.pending_jobs;
+  cluster.running_jobs = update.running_jobs;
+}
+
+std::vector<JobPtr> View::Contents::select(const std::vector<JobSelector>& selectors) const {
+  std::map<JobId, std::vector<const JobSelector*>> by_id;
+  for (const JobSelector& selector : selectors) by_id[selector.job].push_back(&selector);
+
+  std::vector<JobPtr> selected;
+  for (const auto& entry : by_id) {
+    const JobId id = entry.first;
+    const auto consider = [&](const JobPtr& job) {
+      const auto names_it = [&](const JobSelector* selector) { return selects(*selector, *job); };
+      if (std::any_of(entry.second.begin(), entry.second.end(), names_it)) selected.push_back(job);
+    };
+    if (const auto own = jobs.find(id); own != jobs.end()) consider(own->second);
+    for (auto task = tasks.lower_bound({id, JobId{}}); task != tasks.end() && task->first == id; ++task) {
+      consider(jobs.at(task->second));
+    }
+  }
+  std::sort(selected.begin(), selected.end(), [](const JobPtr& a, const JobPtr& b) { return a->id < b->id; });
+  selected.erase(std::unique(selected.begin(), selected.end()), selected.end());
+  return selected;
+}
+
+void View::publish(ViewUpdate update) {
+  {
+    const std::lock_guard lock{backlog_mutex_};
+    backlog_.push_back(std::move(update));
+  }
+  if (const std::unique_lock lock{contents_mutex_, std::try_to_lock}) catch_up();
+}
+
+void View::catch_up() {
+  std::vector<ViewUpdate> updates;
+  {
+    const std::lock_guard lock{backlog_mutex_};
+    updates.swap(backlog_);
+  }
+  for (ViewUpdate& update : updates) contents_.apply(std::move(update));
+}
+
+QueueSnapshot View::queue(const wire::call::QueryQueue& query) {
+  const std::lock_guard lock{contents_mutex_};
+  catch_up();
+  QueueSnapshot snapshot{.plan = contents_.plan};
+  const auto consider = [&](const JobPtr& job) {
+    if (!(query.unsettled_only && job->settled()) && passes(query.filter, *job)) snapshot.jobs.push_back(job);
+  };
+  if (query.filter.jobs.empty()) {
+    for (const auto& [id, job] : contents_.jobs) consider(job);
+  } else {
+    const auto selected = contents_.select(query.filter.jobs);
+    snapshot.any_job_known = !selected.empty();
+    std::for_each(selected.begin(), selected.end(), consider);
+  }
+  if (!query.with_steps) return snapshot;
+  for (const JobPtr& job : snapshot.jobs) {
+    const auto& steps = contents_.running_steps;
+    for (auto step = steps.lower_bound({job->run_id()});
+         step != steps.end() && step->first.run == job->run_id(); ++step) {
+      snapshot.steps[job->id].push_back(step->second);
+    }
+  }
+  return snapshot;
+}
+
+wire::ClusterState View::cluster() {
+  const std::lock_guard lock{contents_mutex_};
+  catch_up();
+  return contents_.cluster;
+}
+
+}  // namespace allot::controller

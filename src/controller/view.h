@@ -1,0 +1,66 @@
+// The queue and the nodes as of the last commit, for readers. Any thread may use it.
+//
+// The scheduler never waits for a reader: if one has the view, the update is left for whoever comes next.
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <set>
+
+#include "core/effects.h"
+#include "wire/calls.h"
+
+namespace allot::controller {
+
+struct ViewUpdate {
+  bool from_scratch = false;
+  std::vector<JobPtr> jobs;  // a later one replaces an earlier
+  std::map<StepKey, Step> steps;
+  std::vector<JobId> expired;
+  std::optional<core::Plan> plan;
+  std::vector<std::pair<std::size_t, wire::NodeState>> nodes;  // by their places in the site's list
+  std::uint64_t pending_jobs = 0;
+  std::uint64_t running_jobs = 0;
+};
+
+// The answer to a query as of one moment.
+struct QueueSnapshot {
+  std::vector<JobPtr> jobs;
+  std::shared_ptr<const core::Plan> plan;
+  std::map<JobId, std::vector<Step>> steps;
+  bool any_job_known = false;
+
+  // With the reason and the forecast that the plan has for the job.
+  [[nodiscard]] wire::QueueRow row(std::size_t index) const;
+};
+
+class View {
+ public:
+  void publish(ViewUpdate update);
+
+  [[nodiscard]] QueueSnapshot queue(const wire::call::QueryQueue& query);
+  // All but the site and the daemon's facts.
+  [[nodiscard]] wire::ClusterState cluster();
+
+ private:
+  struct Contents {
+    std::map<JobId, JobPtr> jobs;
+    std::set<std::pair<JobId, JobId>> tasks;  // array, and record under an id of its own
+    std::map<StepKey, Step> running_steps;
+    std::shared_ptr<const core::Plan> plan = std::make_shared<const core::Plan>();
+    wire::ClusterState cluster;
+
+    void apply(ViewUpdate update);
+    [[nodiscard]] std::vector<JobPtr> select(const std::vector<JobSelector>& selectors) const;
+  };
+
+  // Requires: contents_mutex_ is held.
+  void catch_up();
+
+  std::mutex contents_mutex_;
+  Contents contents_;
+  std::mutex backlog_mutex_;
+  std::vector<ViewUpdate> backlog_;
+};
+
+}  // namespace allot::controller

@@ -1,0 +1,23 @@
+// A whole cluster in one process: the controller, this host's agent, and the door between commands and them.
+#pragma once
+
+#include <functional>
+
+#include "base/fd.h"
+#include "model/cluster.h"
+
+namespace allot::daemon {
+
+struct Settings {
+  std::string state_dir;  // these three are absolute paths
+  std::string socket;
+  std::string supervisor_program;
+  ClaimedHardware hardware;
+  Fd lifeline;  // a pipe at whose end every job is killed and the state folder removed
+};
+
+// Serves until it is told to stop. `on_ready` is called once commands can connect; an error comes only
+// before.
+[[nodiscard]] Result<> run(Settings settings, const std::function<void()>& on_ready);
+
+}  // namespace allot::daemon

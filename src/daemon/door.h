@@ -1,0 +1,32 @@
+// The daemon's event loop: it takes commands' calls on the local socket, and vouches for who made them.
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "agent/agent.h"
+
+namespace allot::daemon {
+
+// It must outlive whoever holds the answer to one of its calls.
+class Door {
+ public:
+  // From here on SIGTERM and SIGINT end run(), and not the process.
+  Door();
+  ~Door();
+
+  // A daemon that is not root serves only its own user and root. The two must last until run() returns.
+  void open(Fd listener, wire::CallSink& controller, agent::Agent& agent);
+  // Calls `then` from run() once the pipe has no writer left.
+  void on_end_of(Fd pipe, std::function<void()> then);
+
+  void run();
+  // Any thread may call this. Short answers that are already finished still go out.
+  void stop();
+
+ private:
+  struct Parts;
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace allot::daemon

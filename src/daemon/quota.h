@@ -1,0 +1,32 @@
+// Keeps one user from taking all of the daemon's descriptors or memory.
+#pragma once
+
+#include <map>
+
+#include "base/ids.h"
+
+namespace allot::daemon {
+
+// An amount that each user may hold. For one thread.
+class Quota {
+ public:
+  explicit Quota(std::size_t each) : each_(each) {}
+
+  [[nodiscard]] std::size_t each() const { return each_; }
+
+  // Takes nothing if that would be too much.
+  [[nodiscard]] bool take(UserId user, std::size_t amount) {
+    std::size_t& held = held_[user];
+    if (amount > each_ - held) return false;
+    held += amount;
+    return true;
+  }
+
+  void give_back(UserId user, std::size_t amount) { held_[user] -= amount; }
+
+ private:
+  std::size_t each_;
+  std::map<UserId, std::size_t> held_;
+};
+
+}  // namespace allot::daemon
