@@ -96,8 +96,13 @@ struct SignalTasks {
   static void fields(auto& s, auto& f) { f(1, s.signal); }
 };
 
-// Kills the step's processes, and the step ends as cancelled.
-struct StopTasks {};
+// Kills the step's processes, and the step ends as cancelled. If the whole run is being stopped they keep
+// their time to finish: an srun in a batch script gets the job's SIGTERM too, and answers it with this.
+struct StopTasks {
+  bool gently = false;  // SIGTERM first, as when a job is cancelled
+
+  static void fields(auto& s, auto& f) { f(1, s.gently); }
+};
 
 struct QueryUsage {};
 
