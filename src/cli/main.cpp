@@ -22,7 +22,7 @@ constexpr std::array kCommands = std::to_array<Command>({
 
     // {"salloc", salloc_main},
 
-    // {"sbatch", sbatch_main},
+    {"sbatch", sbatch_main},
 
     // {"scancel", scancel_main},
 

@@ -70,8 +70,7 @@ void add_placement(Variables& variables, const Placement& placement) {
   variables.add("SLURM_TASKS_PER_NODE", run_length_list(tasks));
 }
 
-// With no task count asked for, a job has a slot for each task that its CPUs could run: MPI launchers read
-// it.
+// With no task count asked for, MPI launchers are told of a slot for each task that the CPUs could run.
 Placement with_task_slots(Placement placement, const ResourceRequest& asked) {
   if (asked.tasks || asked.tasks_per_node || asked.tasks_per_gpu || asked.overcommit) return placement;
   const std::uint32_t cpus_per_task = std::max(asked.cpus_per_task.value_or(1), 1U);
@@ -107,23 +106,8 @@ std::string_view variable_for(MemoryRequest::Per per) {
   return "SLURM_MEM_PER_NODE";
 }
 
-std::string_view variable_for(GpuRequest::Per per) {
-  switch (per) {
-    case GpuRequest::Per::job: return "SLURM_GPUS";
-    case GpuRequest::Per::task: return "SLURM_GPUS_PER_TASK";
-    case GpuRequest::Per::socket: return "SLURM_GPUS_PER_SOCKET";
-    case GpuRequest::Per::node: break;
-  }
-  return "SLURM_GPUS_PER_NODE";
-}
-
-void add_amounts(Variables& variables, const ResourceRequest& asked) {
-  if (asked.memory && asked.memory->mib > 0)
-    variables.add(variable_for(asked.memory->per), asked.memory->mib);
-  if (const auto& gpus = asked.gpus) {
-    variables.add(variable_for(gpus->per),
-                  fmt::format("{}{}{}", gpus->model, gpus->model.empty() ? "" : ":", gpus->count));
-  }
+void add_memory(Variables& variables, const std::optional<MemoryRequest>& memory) {
+  if (memory && memory->mib > 0) variables.add(variable_for(memory->per), memory->mib);
 }
 
 std::string comma_list(const IndexSet& set) {
@@ -144,7 +128,7 @@ Environment job_variables(const Job& job, std::string_view cluster) {
   add_array(variables, job);
   add_placement(variables, with_task_slots(job.run->placement, asked));
   add_counts(variables, asked, job.run->placement);
-  add_amounts(variables, asked);
+  add_memory(variables, asked.memory);
   return variables.take();
 }
 

@@ -11,8 +11,19 @@ namespace allot {
 
 // Leaves out empty pieces. The views point into `text`.
 [[nodiscard]] std::vector<std::string_view> split(std::string_view text, char separator);
+// What precedes the first `separator`, and what follows it if there is one.
+[[nodiscard]] inline std::pair<std::string_view, std::optional<std::string_view>> cut(std::string_view text,
+                                                                                      char separator) {
+  const std::size_t at = text.find(separator);
+  if (at == std::string_view::npos) return {text, std::nullopt};
+  return {text.substr(0, at), text.substr(at + 1)};
+}
 [[nodiscard]] std::string join(const std::vector<std::string>& pieces, std::string_view separator);
 [[nodiscard]] std::string_view trim(std::string_view text);
+// Without the byte-order mark that some editors put before UTF-8.
+[[nodiscard]] inline std::string_view without_bom(std::string_view text) {
+  return text.substr(text.starts_with("\xef\xbb\xbf") ? 3 : 0);
+}
 [[nodiscard]] std::string to_lower(std::string_view text);
 [[nodiscard]] std::string to_upper(std::string_view text);
 [[nodiscard]] bool equals_ignoring_case(std::string_view a, std::string_view b);

@@ -17,13 +17,6 @@ namespace {
 // Bounds the work for a list of ranges that overlap many times.
 constexpr std::uint64_t kMaxListedIndexes = 4 * std::uint64_t{limits::kArrayIndex};
 
-// What precedes the first `separator`, and what follows it if there is one.
-std::pair<std::string_view, std::optional<std::string_view>> cut(std::string_view text, char separator) {
-  const std::size_t at = text.find(separator);
-  if (at == std::string_view::npos) return {text, std::nullopt};
-  return {text.substr(0, at), text.substr(at + 1)};
-}
-
 // Unlike split(), this keeps empty pieces.
 std::vector<std::string_view> pieces(std::string_view text, char separator) {
   std::vector<std::string_view> all;

@@ -56,19 +56,6 @@ std::string spelling(const Option& entry) {
   return text;
 }
 
-std::string usage_text(const CommandLine& line) {
-  constexpr std::size_t kWidth = 80;
-  std::string text = fmt::format("Usage: {} {}\n", command_name(), line.synopsis);
-  std::string row;
-  for (const Option& entry : line.options) {
-    if (entry.help.empty()) continue;
-    const std::string word = fmt::format(" [{}]", spelling(entry));
-    if (row.size() + word.size() >= kWidth) text += ' ' + std::exchange(row, {}) + '\n';
-    row += word;
-  }
-  return text + ' ' + row + '\n';
-}
-
 // The command's options and the three that every command has, whose actions set `answered`.
 std::vector<Option> with_common_options(const CommandLine& line, bool& answered) {
   const auto answers = [&](void (*answer)(const CommandLine&)) {
@@ -169,6 +156,19 @@ std::string help_text(const CommandLine& line) {
   }
   if (!line.notes.empty()) text += fmt::format("\n{}", line.notes);
   return text;
+}
+
+std::string usage_text(const CommandLine& line) {
+  constexpr std::size_t kWidth = 80;
+  std::string text = fmt::format("Usage: {} {}\n", command_name(), line.synopsis);
+  std::string row;
+  for (const Option& entry : line.options) {
+    if (entry.help.empty()) continue;
+    const std::string word = fmt::format(" [{}]", spelling(entry));
+    if (row.size() + word.size() >= kWidth) text += ' ' + std::exchange(row, {}) + '\n';
+    row += word;
+  }
+  return text + ' ' + row + '\n';
 }
 
 int report(const Error& error) {

@@ -72,6 +72,7 @@ struct Exit {
                                                                         char** argv);
 
 [[nodiscard]] std::string help_text(const CommandLine& line);
+[[nodiscard]] std::string usage_text(const CommandLine& line);
 
 // Prints the error as the command's, and returns the exit status 1.
 int report(const Error& error);

@@ -259,7 +259,13 @@ std::vector<std::string> refusal_lines(std::string_view lead, const Refusal& ref
   const Rejection& first = refusal.rejections.front();
   const bool for_step = asked == nullptr;
   if (!for_step) add(slurm_preamble(first));
-  add(fmt::format("{}: {}", lead, for_step ? step_message(first.cause) : slurm_message(first.cause)));
+  if (first.cause != Cause::gpus) {
+    add(fmt::format("{}: {}", lead, for_step ? step_message(first.cause) : slurm_message(first.cause)));
+  } else if (first.allowed > 0) {
+    add(fmt::format("{}: {}", lead, kNoSuchConfiguration));
+  } else {
+    add(std::string(slurm_message(first.cause)));  // Slurm's command sees this by itself, and has no lead
+  }
   for (Rejection rejection : refusal.rejections) {
     // A step is measured against its job, whatever the partition.
     if (for_step && !explain_size(rejection, "").empty()) rejection.subject.clear();

@@ -1,4 +1,4 @@
-// What the options of sbatch, srun and salloc say, once parsed. One table (option_table.h) serves all three.
+// What the options of sbatch, srun and salloc say, once parsed. One table (table/table.h) serves all three.
 //
 //   auto options = read_options(Program::srun, argc, argv);      // reading.h
 //   if (!options) return options.error().status;
@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include "base/result.h"
 #include "model/request.h"
 
 namespace allot::cli::submit {
@@ -35,8 +36,8 @@ struct Origins {
 // --export.
 struct Export {
   enum class Base : std::uint8_t {
-    all,    // the caller's environment
-    login,  // NONE, or a list without ALL: the caller's SLURM_* variables, for sbatch on a login environment
+    all,      // the caller's environment
+    login,    // NONE, or a list without ALL: the caller's SLURM_* variables (sbatch: over a login's)
     nothing,  // NIL: the caller's SLURM_* variables alone
   };
   Base base = Base::all;
@@ -105,6 +106,25 @@ struct BatchOptions {
   std::string export_file;  // a path, or the number of a descriptor
 };
 
+// Values that are parsed only once the last source has spoken (see settle()), because a script may hold a
+// placeholder such as "--array=1-N" that the command line replaces.
+struct Deferred {
+  struct Gpus {
+    std::string text;
+    Origin origin{};
+  };
+  std::string array;
+  std::string dependency;
+  std::string node_list;
+  std::string node_file;
+  std::string excluded_nodes;
+  Gpus gres;
+  Gpus gpus;
+  Gpus gpus_per_node;
+  Gpus gpus_per_socket;
+  Gpus gpus_per_task;
+};
+
 struct Options {
   enum class Action : std::uint8_t { run, help, usage, version };
 
@@ -115,7 +135,9 @@ struct Options {
   Origins origins;
   std::vector<std::string> command;  // what follows the options: the script or program, and its arguments
 
+  Deferred deferred;
   Export exports;
+  std::optional<std::uint32_t> umask;         // in place of the caller's
   std::optional<std::vector<int>> propagate;  // RLIMIT_*; absent for all
   Distribution distribution;
   std::string hint;
@@ -130,14 +152,32 @@ struct Options {
   AllocationOptions allocation;
   BatchOptions batch;
 
-  std::vector<std::string> warnings;  // not printed yet: see print_warnings()
+  std::vector<std::pair<std::string_view, std::string>> given;  // each option and its value, for --verbose
+  std::vector<std::string> warnings;                            // not printed yet: see print_remarks()
 };
 
 // A mistake in the options. Slurm exits with 255 for most that one option shows, and with 1 for the rest.
 struct Mistake {
-  std::vector<std::string> lines;  // Slurm's first; each is printed after "COMMAND: error: "
+  // How Slurm prints its line.
+  enum class Form : std::uint8_t {
+    error,
+    fatal,   // "fatal: " in place of "error: "
+    getopt,  // neither, and a pointer to --help follows
+  };
+  std::vector<std::string> lines;  // Slurm's first, then advice; each is printed after "COMMAND: error: "
   int status = 255;
-  bool from_getopt = false;  // the first line has no "error: ", and a pointer to --help follows
+  Form form = Form::error;
 };
+
+[[nodiscard]] inline tl::unexpected<Mistake> mistake(std::vector<std::string> lines, int status = 1,
+                                                     Mistake::Form form = Mistake::Form::error) {
+  return tl::make_unexpected(Mistake{std::move(lines), status, form});
+}
+
+// How Slurm begins the line for a job that is refused: "Batch job submission failed".
+[[nodiscard]] constexpr std::string_view failure_lead(Program program) {
+  if (program == Program::sbatch) return "Batch job submission failed";
+  return program == Program::srun ? "Unable to allocate resources" : "Job submit/allocate failed";
+}
 
 }  // namespace allot::cli::submit

@@ -6,14 +6,12 @@
 #include <string>
 
 #include "base/result.h"
+#include "cli/common/options.h"
 #include "cli/submit/options.h"
 
 namespace allot::cli::submit {
 
-// The command has said all that it had to, and ends with this status.
-struct Exit {
-  int status = 0;
-};
+using cli::Exit;
 
 // All that srun and salloc need: their variables, then their command line. Prints warnings, and a mistake or
 // the answer to --help, --usage or --version, after which the result is an Exit.
@@ -29,16 +27,19 @@ struct Word {
   std::string text;
   std::uint32_t line = 0;
 };
+// Without the program's name.
 [[nodiscard]] std::vector<Word> words_of(int argc, char** argv);
 
 // Stops at the first word that is not an option. On a command line, that word and the rest become
 // `options.command`; among directives it is a mistake.
 [[nodiscard]] Result<void, Mistake> apply_words(Options& options, std::span<const Word> words, Origin origin);
 [[nodiscard]] Result<void, Mistake> apply_environment(Options& options);
+// After the last source: parses `options.deferred` into `options.job`, and checks options against each other.
+[[nodiscard]] Result<void, Mistake> settle(Options& options);
 
 // Prints what --help, --usage or --version asked for. False if none did.
 [[nodiscard]] bool answer_question(const Options& options);
-// On a terminal only, and each just once.
-void print_warnings(Options& options);
+// Prints the warnings, on a terminal only and each just once, and for --verbose the options that were given.
+void print_remarks(Options& options);
 
 }  // namespace allot::cli::submit

@@ -1,0 +1,133 @@
+#include "cli/sbatch/directives.h"
+
+#include <fmt/core.h>
+
+#include <cctype>
+#include <tuple>
+#include <utility>
+
+#include "base/text/strings.h"
+
+namespace allot::cli::sbatch {
+namespace {
+
+using submit::Mistake;
+
+constexpr std::string_view kMark = "#SBATCH";
+// As in Slurm, other systems' directives are read this many commands into the script.
+constexpr std::size_t kForeignReach = 100;
+
+struct Line {
+  std::string_view script;
+  std::uint32_t number = 0;
+  std::string_view text;
+};
+
+tl::unexpected<Mistake> fatal(const Line& line, std::string_view what, std::string_view rest,
+                              std::string advice) {
+  return submit::mistake(
+      {fmt::format("{}: line {}: {} in [{}]", line.script, line.number, what, rest), std::move(advice)}, 1,
+      Mistake::Form::fatal);
+}
+
+// Quotes group and are removed, a backslash keeps the next character, and an unquoted '#' ends the line.
+// As in Slurm, there are no empty words.
+Result<void, Mistake> add_words(Words& words, const Line& line, std::string_view mark) {
+  const std::string_view text = line.text.substr(mark.size());
+  if (text.starts_with(':'))
+    return fatal(line, "Unexpected `:`", text, fmt::format("write {} with no colon", mark));
+  std::string word;
+  const auto end_word = [&] {
+    if (!word.empty()) words.push_back({std::exchange(word, {}), line.number});
+  };
+  char quote = 0;
+  for (std::size_t at = 0; at < text.size() && (quote != 0 || text[at] != '#'); ++at) {
+    const char c = text[at];
+    if (c == '\\') {
+      word += text.substr(at + 1, 1);
+      ++at;
+    } else if (c == quote || (quote == 0 && (c == '"' || c == '\''))) {
+      quote = quote == 0 ? c : '\0';
+    } else if (quote == 0 && std::isspace(static_cast<unsigned char>(c)) != 0) {
+      end_word();
+    } else {
+      word += c;
+    }
+  }
+  if (quote != 0) {
+    return fatal(line, fmt::format("Unmatched `{}`", quote), text,
+                 "close the quote, or put # before a comment");
+  }
+  end_word();
+  return {};
+}
+
+// "#sbatch -t 5", "#SBTACH -t 5" or an indented directive. "##SBATCH" and "# SBATCH" are switched off on
+// purpose.
+bool is_near_miss(std::string_view line) {
+  line = trim(line);
+  const std::string word = to_upper(line.substr(0, line.find_first_of(" \t-")));
+  return word.starts_with("#S") && line.find(" -") != std::string_view::npos && closest_word(word, {kMark});
+}
+
+class Reader {
+ public:
+  Result<void, Mistake> read(const Line& line) {
+    const std::string_view visible = trim(line.text);
+    if (!visible.starts_with('#')) {
+      if (!visible.empty() && commands_++ == 0) first_command_ = line.number;
+      in_here_document_ = in_here_document_ || visible.find("<<") != std::string_view::npos;
+      return {};
+    }
+    if (line.text.starts_with("#PBS")) read_foreign(found_.pbs, line, "#PBS");
+    if (line.text.starts_with("#BSUB")) read_foreign(found_.bsub, line, "#BSUB");
+    if (commands_ > 0) {
+      if (line.text.starts_with(kMark)) note_late(line);
+      return {};
+    }
+    for (const std::string_view mark : {kMark, std::string_view("#SLURM")}) {
+      if (line.text.starts_with(mark)) return add_words(found_.sbatch, line, mark);
+    }
+    if (is_near_miss(line.text)) warn(line, "a directive must begin its line with #SBATCH");
+    return {};
+  }
+
+  [[nodiscard]] Directives take() { return std::move(found_); }
+
+ private:
+  void read_foreign(Words& words, const Line& line, std::string_view mark) {
+    if (commands_ > kForeignReach || found_.foreign_mistake) return;
+    if (auto added = add_words(words, line, mark); !added) found_.foreign_mistake = std::move(added.error());
+  }
+
+  // A script that writes another one holds that one's directives.
+  void note_late(const Line& line) {
+    if (in_here_document_ || std::exchange(noted_late_, true)) return;
+    warn(line, fmt::format("directives end at the first command, on line {}", first_command_));
+  }
+
+  void warn(const Line& line, std::string_view why) {
+    found_.warnings.push_back(fmt::format("line {} is ignored: {}", line.number, why));
+  }
+
+  Directives found_;
+  std::size_t commands_ = 0;
+  std::uint32_t first_command_ = 0;
+  bool in_here_document_ = false;
+  bool noted_late_ = false;
+};
+
+}  // namespace
+
+Result<Directives, Mistake> read_directives(std::string_view name, std::string_view text) {
+  Reader reader;
+  Line line{.script = name};
+  for (std::optional<std::string_view> rest = text; rest;) {
+    std::tie(line.text, rest) = cut(*rest, '\n');
+    ++line.number;
+    ALLOT_TRY(reader.read(line));
+  }
+  return reader.take();
+}
+
+}  // namespace allot::cli::sbatch

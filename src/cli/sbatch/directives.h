@@ -1,0 +1,31 @@
+// The options that a script gives in its comments.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "cli/submit/reading.h"
+
+namespace allot::cli::sbatch {
+
+using Words = std::vector<submit::Word>;
+
+// Each kind is one list of words, as on a command line, so a value may come from the next line.
+struct Directives {
+  Words sbatch;
+  Words pbs;
+  Words bsub;
+  std::optional<submit::Mistake> foreign_mistake;  // in a #PBS or #BSUB line, which may yet be ignored
+  std::vector<std::string> warnings;               // about lines that look like directives, and are not read
+};
+
+// `name` is the script's, for messages. Takes time in proportion to the text.
+[[nodiscard]] Result<Directives, submit::Mistake> read_directives(std::string_view name,
+                                                                  std::string_view text);
+
+// Translates #BSUB lines or, if there are none, #PBS lines, and applies them.
+[[nodiscard]] Result<void, submit::Mistake> apply_foreign(submit::Options& options,
+                                                          const Directives& directives);
+
+}  // namespace allot::cli::sbatch

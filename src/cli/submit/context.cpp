@@ -1,0 +1,189 @@
+// What a job's or a step's processes inherit from the command that asks for them.
+#include <fmt/core.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cstdlib>
+#include <span>
+
+#include "base/fd.h"
+#include "base/text/strings.h"
+#include "cli/submit/request.h"
+#include "model/limits.h"
+
+namespace allot::cli::submit {
+namespace {
+
+using jobenv::Environment;
+
+// The beginnings of the names that describe a job or a step. A new job gets its own, where they apply to it.
+constexpr auto kOfAJob = std::to_array<std::string_view>({
+    "SLURM_ARRAY_",        "SLURM_CPUS_",         "SLURM_GPUS",      "SLURM_GTIDS",          "SLURM_HET_",
+    "SLURM_JOB",           "SLURM_LAUNCH_NODE",   "SLURM_LOCALID",   "SLURM_MEM_PER_",       "SLURM_NNODES",
+    "SLURM_NODE",          "SLURM_NPROCS",        "SLURM_NTASKS",    "SLURM_PROCID",         "SLURM_PTY_",
+    "SLURM_RESTART_COUNT", "SLURM_SRUN_COMM_",    "SLURM_STEP",      "SLURM_TASKS_PER_NODE", "SLURM_TASK_PID",
+    "SLURM_TOPOLOGY_",     "SLURM_TRES_PER_TASK", "SLURMD_NODENAME", "SLURM_GET_USER_ENV",
+});
+
+// These pass options to srun. Outside a job they are the user's own settings, and stay.
+constexpr auto kForItsSteps = std::to_array<std::string_view>({
+    "SLURM_CPU_BIND",
+    "SLURM_DISTRIBUTION",
+    "SLURM_DIST_PLANESIZE",
+    "SLURM_EXPORT_ENV",
+    "SLURM_LABELIO",
+    "SLURM_OPEN_MODE",
+    "SLURM_OVERCOMMIT",
+    "SLURM_THREADS_PER_CORE",
+    "SLURM_PMI",
+    "SLURM_UMASK",
+    "SLURM_UNBUFFEREDIO",
+    "SRUN_CPUS_PER_TASK",
+    "PMI_FD=",
+    "PMI_RANK=",
+    "PMI_SIZE=",
+    "PMI_JOBID=",
+});
+
+constexpr std::array kEveryLimit = {RLIMIT_AS,      RLIMIT_CORE,   RLIMIT_CPU,   RLIMIT_DATA, RLIMIT_FSIZE,
+                                    RLIMIT_MEMLOCK, RLIMIT_NOFILE, RLIMIT_NPROC, RLIMIT_RSS,  RLIMIT_STACK};
+
+bool in_a_job() { return std::getenv("SLURM_JOB_ID") != nullptr; }
+
+bool begins_with_any(std::string_view variable, std::span<const std::string_view> beginnings) {
+  return std::ranges::any_of(beginnings, [&](std::string_view each) { return variable.starts_with(each); });
+}
+
+Environment inherited(bool all, Enclosing enclosing) {
+  const bool leaves_job = enclosing == Enclosing::forget && in_a_job();
+  Environment kept;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view variable = *entry;
+    if (!all && !variable.starts_with("SLURM_") && !variable.starts_with("ALLOT_SOCKET=")) continue;
+    if (enclosing == Enclosing::forget && begins_with_any(variable, kOfAJob)) continue;
+    if (leaves_job && begins_with_any(variable, kForItsSteps)) continue;
+    kept.emplace_back(variable);
+  }
+  return kept;
+}
+
+Result<Environment, Mistake> read_export_file(const std::string& name) {
+  const auto descriptor = parse_u32(name);
+  const auto text = descriptor ? read_all(static_cast<int>(*descriptor), limits::kEnvironmentBytes)
+                               : read_file(name, limits::kEnvironmentBytes);
+  if (!text) return mistake({"Could not open user environment file " + name, text.error().message});
+  Environment variables;
+  for (const std::string_view variable : split(*text, '\0')) {
+    if (variable.find('=') != std::string_view::npos) variables.emplace_back(variable);
+  }
+  return variables;
+}
+
+Environment named_in(const Export& exports) {
+  Environment variables;
+  for (const std::string& item : exports.items) {
+    if (item.find('=') != std::string::npos) {
+      variables.push_back(item);
+    } else if (const char* value = std::getenv(item.c_str())) {
+      variables.push_back(item + '=' + value);
+    }
+  }
+  return variables;
+}
+
+// What Slurm's commands, and not its controller, tell a new job.
+Result<Environment, Mistake> from_submitter(const Options& options, bool on_login_environment) {
+  const auto folder = current_folder();
+  ALLOT_TRY(folder);
+  Environment variables;
+  const auto add = [&](std::string_view name, std::string_view value) {
+    if (!value.empty()) variables.push_back(fmt::format("{}={}", name, value));
+  };
+  add("SLURM_SUBMIT_DIR", *folder);
+  add("SLURM_SUBMIT_HOST", this_host());
+  add("SLURM_JOB_DEPENDENCY", options.deferred.dependency);
+  add("SLURM_GPUS", options.deferred.gpus.text);
+  add("SLURM_GPUS_PER_NODE", options.deferred.gpus_per_node.text);
+  add("SLURM_GPUS_PER_SOCKET", options.deferred.gpus_per_socket.text);
+  add("SLURM_GPUS_PER_TASK", options.deferred.gpus_per_task.text);
+  add("SLURM_HINT", options.hint);
+  add("SLURM_DISTRIBUTION", options.distribution.text);
+  if (options.distribution.kind == Distribution::Kind::plane) {
+    add("SLURM_DIST_PLANESIZE", std::to_string(options.distribution.plane_size));
+  }
+  if (options.program != Program::salloc)
+    add("SLURM_PRIO_PROCESS", std::to_string(::getpriority(PRIO_PROCESS, 0)));
+  if (options.program != Program::sbatch) return variables;
+  if (!equals_ignoring_case(options.exports.text, "ALL")) add("SLURM_EXPORT_ENV", options.exports.text);
+  if (options.open_mode_given) add("SLURM_OPEN_MODE", options.job.files.append ? "a" : "t");
+  if (on_login_environment) add("SLURM_GET_USER_ENV", "1");
+  return variables;
+}
+
+std::uint32_t umask_for(const Options& options) {
+  if (options.umask) return *options.umask;
+  // Inside a job, the variable tells of the mask that the job began with.
+  const char* text = in_a_job() ? nullptr : std::getenv("SLURM_UMASK");
+  if (const auto asked = parse_umask(text != nullptr ? text : "")) return *asked;
+  const mode_t mask = ::umask(0);
+  ::umask(mask);
+  return mask;
+}
+
+std::vector<ResourceLimit> limits_for(const Options& options) {
+  std::vector<ResourceLimit> chosen;
+  for (const auto resource : kEveryLimit) {
+    if (options.propagate && std::ranges::count(*options.propagate, resource) == 0) continue;
+    if (rlimit limit{}; ::getrlimit(resource, &limit) == 0) chosen.push_back({resource, limit.rlim_cur});
+  }
+  return chosen;
+}
+
+Result<void, Mistake> check_size(const Environment& environment) {
+  std::size_t bytes = 0;
+  for (const std::string& variable : environment) bytes += variable.size() + 1;
+  if (bytes <= limits::kEnvironmentBytes) return {};
+  return mistake(
+      {fmt::format("the environment has {} bytes, and the limit is {}", bytes, limits::kEnvironmentBytes),
+       "unset large variables, or choose some with --export"});
+}
+
+}  // namespace
+
+std::optional<std::uint32_t> parse_umask(std::string_view text) {
+  std::uint32_t mask = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), mask, 8);
+  if (error != std::errc{} || end != text.data() + text.size() || mask > 0777) return std::nullopt;
+  return mask;
+}
+
+Result<ProcessContext, Mistake> make_process_context(const Options& options, Enclosing enclosing) {
+  const Export& exports = options.exports;
+  const std::string& file = options.batch.export_file;
+  ProcessContext context{.umask = umask_for(options), .limits = limits_for(options)};
+  context.on_login_environment = options.program == Program::sbatch &&
+                                 (options.batch.get_user_env || exports.base == Export::Base::login);
+
+  // As in Slurm, a file of variables takes the place of the caller's own.
+  Environment& environment = context.environment;
+  environment = inherited(exports.base == Export::Base::all && file.empty(), enclosing);
+  if (!file.empty()) {
+    const auto from_file = read_export_file(file);
+    ALLOT_TRY(from_file);
+    environment = jobenv::overlay(std::move(environment), *from_file);
+  }
+  environment = jobenv::overlay(std::move(environment), named_in(exports));
+  if (enclosing == Enclosing::forget) {
+    const auto told = from_submitter(options, context.on_login_environment);
+    ALLOT_TRY(told);
+    environment = jobenv::overlay(std::move(environment), *told);
+  }
+  ALLOT_TRY(check_size(environment));
+  return context;
+}
+
+}  // namespace allot::cli::submit
