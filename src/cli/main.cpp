@@ -16,9 +16,9 @@ struct Command {
 };
 
 constexpr std::array kCommands = std::to_array<Command>({
-    // {"sacct", sacct_main},
+    {"sacct", sacct_main},
 
-    // {"sacctmgr", sacctmgr_main},
+    {"sacctmgr", sacctmgr_main},
 
     // {"salloc", salloc_main},
 
@@ -34,7 +34,7 @@ constexpr std::array kCommands = std::to_array<Command>({
 
     // {"srun", srun_main},
 
-    // {"sstat", sstat_main},
+    {"sstat", sstat_main},
 
     {"", nullptr},
 });

@@ -1,0 +1,113 @@
+// sacct: past and present jobs, and what they used.
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "base/text/times.h"
+#include "cli/commands.h"
+#include "cli/common/client.h"
+#include "cli/common/console.h"
+#include "cli/common/refusal_text.h"
+#include "cli/sacct/settings.h"
+
+namespace allot::cli {
+namespace sacct {
+namespace {
+
+bool wants_cluster(const Selection& selection, std::string_view cluster) {
+  return accounting::allows(selection.clusters, cluster) || accounting::allows(selection.clusters, "all");
+}
+
+void print_rows(const HistoryRow& history, const Settings& settings, const Listing& listing) {
+  const Job& job = history.job;
+  if (settings.selection.shows_job(job)) {
+    print(row_text(settings.style, settings.fields, job_row(history, listing)));
+  }
+  for (const Step& step : history.steps) {
+    if (!job.run || !settings.selection.shows_step(job, step)) continue;
+    print(row_text(settings.style, settings.fields, step_row(job, step, listing)));
+  }
+}
+
+// Prints as the answer arrives, so that a long history needs little memory. Returns the number of jobs.
+Answer<std::size_t> print_table(const Settings& settings) {
+  std::string header = header_text(settings.style, columns_of(settings.fields));
+  std::size_t count = 0;
+  ALLOT_TRY(read_history(settings.selection.query(), [&](const wire::HistoryRows& part) {
+    print(std::exchange(header, {}));
+    if (!wants_cluster(settings.selection, part.cluster)) return;
+    Listing listing = settings.listing;
+    listing.cluster = part.cluster;
+    for (const HistoryRow& history : part.rows) {
+      if (!settings.selection.passes(history.job)) continue;
+      print_rows(history, settings, listing);
+      ++count;
+    }
+  }));
+  return count;
+}
+
+Answer<std::string> payload_text(const Job& job, Output output) {
+  if (job.request().kind != JobKind::batch) return "NONE\n";
+  auto payload = ask<Payload>(wire::call::QueryPayload{job.submission->id});
+  ALLOT_TRY(payload);
+  if (output == Output::batch_script) return std::move(payload->script);
+  return join(payload->context.environment, "\n") + '\n';
+}
+
+Answer<std::size_t> print_payloads(const Settings& settings) {
+  std::vector<Job> jobs;
+  ALLOT_TRY(read_history(settings.selection.query(), [&](wire::HistoryRows& part) {
+    if (!wants_cluster(settings.selection, part.cluster)) return;
+    for (HistoryRow& history : part.rows) {
+      if (settings.selection.passes(history.job)) jobs.push_back(std::move(history.job));
+    }
+  }));
+  for (const Job& job : jobs) {
+    const auto text = payload_text(job, settings.output);
+    ALLOT_TRY(text);
+    const std::string title =
+        settings.output == Output::batch_script
+            ? fmt::format("Batch Script for {}", job_id_text(job))
+            : fmt::format("Environment used for {} (must be batch to display)", job_id_text(job));
+    print(fmt::format("{}\n{:-<80}\n{}\n", title, "", *text));
+  }
+  return jobs.size();
+}
+
+void describe(const Window& window, Instant now) {
+  print_note(fmt::format("Jobs in the time window from {} to {}",
+                         window.since ? format_instant(*window.since) : "Epoch 0",
+                         format_instant(window.until.value_or(now))));
+}
+
+// Slurm's defaults make `sacct -s FAILED` list nothing, to everyone's surprise.
+void explain_empty_answer(const Arguments& arguments) {
+  const bool one_moment = arguments.until.empty() && (arguments.jobs.empty() || !arguments.since.empty());
+  if (arguments.states.empty() || !one_moment) return;
+  print_warning("with --state, sacct looks at one moment unless given both ends, as in -S today -E now");
+}
+
+}  // namespace
+}  // namespace sacct
+
+int sacct_main(int argc, char** argv) {
+  using namespace sacct;
+  const auto arguments = read_arguments(argc, argv);
+  if (!arguments) return arguments.error().status;
+  if (arguments->list_fields) {
+    print(titles_text(columns_of(all_fields())));
+    return 0;
+  }
+  const Instant now = wall_clock();
+  const auto settings = settings_from(*arguments, now);
+  if (!settings) return settings.error().status;
+  if (arguments->verbose) describe(settings->selection.window, now);
+
+  const auto listed = settings->output == Output::table ? print_table(*settings) : print_payloads(*settings);
+  if (!listed) return report(Error{slurm_message(listed.error())});
+  if (*listed == 0) explain_empty_answer(*arguments);
+  return 0;
+}
+
+}  // namespace allot::cli
