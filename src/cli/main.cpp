@@ -24,13 +24,13 @@ constexpr std::array kCommands = std::to_array<Command>({
 
     {"sbatch", sbatch_main},
 
-    // {"scancel", scancel_main},
+    {"scancel", scancel_main},
 
     // {"scontrol", scontrol_main},
 
     // {"sinfo", sinfo_main},
 
-    // {"squeue", squeue_main},
+    {"squeue", squeue_main},
 
     // {"srun", srun_main},
 

@@ -13,13 +13,17 @@ namespace {
 std::string_view current_name = "allot";
 
 void say(std::string_view kind, std::string_view message) {
-  std::fflush(stdout);
-  // One write, so that the lines of commands that share a log do not mix.
-  const std::string line = std::string(current_name).append(": ").append(kind).append(message) + '\n';
-  std::fwrite(line.data(), 1, line.size(), stderr);
+  print_bare_error(std::string(current_name).append(": ").append(kind).append(message));
 }
 
 }  // namespace
+
+void print_bare_error(std::string_view line) {
+  std::fflush(stdout);
+  // One write, so that the lines of commands that share a log do not mix.
+  const std::string whole = std::string(line) + '\n';
+  std::fwrite(whole.data(), 1, whole.size(), stderr);
+}
 
 void set_command_name(std::string_view name) { current_name = name; }
 std::string_view command_name() { return current_name; }

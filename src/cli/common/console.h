@@ -15,6 +15,8 @@ void print_error(std::string_view message);
 void print_note(std::string_view message);
 // "sbatch: warning: MESSAGE", only if stderr is a terminal: clients take any other output for the job id.
 void print_warning(std::string_view message);
+// A line on stderr with nothing before it, as Slurm's older messages are.
+void print_bare_error(std::string_view line);
 // Buffered, to stdout.
 void print(std::string_view text);
 

@@ -84,6 +84,16 @@ bool selects_step(const std::vector<JobOrStep>& ids, const Job& job, StepId step
          });
 }
 
+JobSelector selector_for(const Job& job) {
+  return job.array ? JobSelector{job.submission->id, job.array->tasks} : JobSelector{job.id};
+}
+
+std::string selector_text(const JobSelector& selector) {
+  if (!selector.tasks) return std::to_string(number(selector.job));
+  const std::string tasks = selector.tasks->to_string();
+  return fmt::format("{}_{}", number(selector.job), selector.tasks->size() == 1 ? tasks : '[' + tasks + ']');
+}
+
 Result<std::vector<std::string>> parse_nodes(std::string_view text) {
   if (text.find('/') == std::string_view::npos) return expand_hostlist(text);
   constexpr std::size_t kMaxFileBytes = 16 << 20;

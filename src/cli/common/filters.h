@@ -34,6 +34,11 @@ struct JobOrStep {
 // Whether the list is empty, or names the step or the whole of its job.
 [[nodiscard]] bool selects_step(const std::vector<JobOrStep>& ids, const Job& job, StepId step);
 
+// Exactly this record's job or tasks.
+[[nodiscard]] JobSelector selector_for(const Job& job);
+// "7", "7_3" or "7_[1-4]".
+[[nodiscard]] std::string selector_text(const JobSelector& selector);
+
 // A host list, or the path of a file of host lists if it has a '/'.
 [[nodiscard]] Result<std::vector<std::string>> parse_nodes(std::string_view text);
 

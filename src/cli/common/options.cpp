@@ -109,6 +109,10 @@ OptionAction stores(std::optional<std::string>& target) {
   };
 }
 
+OptionAction is_always_so() {
+  return [](std::string_view) -> Result<> { return {}; };
+}
+
 OptionAction has_no_effect(std::string_view option) {
   return [option](std::string_view) -> Result<> {
     print_warning(fmt::format("{} has no effect", option));
@@ -137,7 +141,7 @@ Result<std::vector<std::string>, Exit> parse_command_line(const CommandLine& lin
       return exit_with(1);
     }
     given.push_back(code);
-    const auto done = options[index].action(optarg != nullptr ? optarg : "");
+    const auto done = options[index].action(optarg != nullptr ? optarg : std::string_view{});
     if (!done) return exit_with(report(done.error()));
     if (answered) return exit_with(0);
   }

@@ -30,7 +30,7 @@ constexpr OptionArgument takes(std::string_view name) { return {OptionArgument::
 // The value must be attached: "-j7" or "--jobs=7".
 constexpr OptionArgument may_take(std::string_view name) { return {OptionArgument::Kind::optional, name}; }
 
-// Gets the option's value, which is empty if it has none and lasts as long as the process. Its Error is
+// Gets the option's value, which is a null view if it has none and lasts as long as the process. Its Error is
 // printed as the command's, and ends the command with status 1.
 using OptionAction = std::function<Result<>(std::string_view value)>;
 
@@ -38,6 +38,8 @@ using OptionAction = std::function<Result<>(std::string_view value)>;
 // A repeated option replaces the earlier value.
 [[nodiscard]] OptionAction stores(std::string& target);
 [[nodiscard]] OptionAction stores(std::optional<std::string>& target);
+// For an option that asks for what is the case anyway, such as showing partitions that are never hidden.
+[[nodiscard]] OptionAction is_always_so();
 // For an option about something that allot does not have: a warning says so on a terminal.
 [[nodiscard]] OptionAction has_no_effect(std::string_view option);
 // Fails with "OPTION is not supported yet", and the advice if there is any.

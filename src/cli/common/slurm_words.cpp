@@ -147,6 +147,10 @@ std::string reason_code(const Rejection& wait) {
 }
 
 std::string reason_code(const Job& job) {
+  // A hold shows on a running job too, and stays on one that was cancelled while held.
+  if (job.hold != Hold::none && !(job.run && job.outcome) && job.state != JobState::deadline) {
+    return reason_code(Rejection{job.hold == Hold::user ? Cause::held_by_user : Cause::held_by_admin});
+  }
   const bool never_started = !job.run && job.state != JobState::deadline;
   return never_started && job.wait ? reason_code(*job.wait) : std::string(finished_reason(job));
 }
