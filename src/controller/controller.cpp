@@ -22,15 +22,7 @@ class Assembly final : public Controller {
 
   void call(Identity caller, wire::Call call, std::shared_ptr<wire::ReplySink> answer) override {
     Caller from{std::move(caller), std::move(answer)};
-    std::visit(
-        [&](auto& body) {
-          if constexpr (requires { readers_.serve(from, body); }) {
-            readers_.serve(std::move(from), std::move(body));
-          } else {
-            scheduler_.post(OpenCall{std::move(from), std::move(body)});
-          }
-        },
-        call);
+    std::visit([&](auto& body) { route(std::move(from), std::move(body)); }, call);
   }
 
   void hang_up(std::shared_ptr<wire::ReplySink> answer) override {
@@ -39,6 +31,17 @@ class Assembly final : public Controller {
   void send(Report report) override { scheduler_.post(std::move(report)); }
 
  private:
+  template <class Body>
+  void route(Caller from, Body body) {
+    if constexpr (std::is_same_v<Body, wire::call::Attach>) {
+      from.answer->finish(refusal({.cause = Cause::malformed, .subject = "this call is for an agent"}));
+    } else if constexpr (std::is_constructible_v<Command, Body>) {
+      scheduler_.post(OpenCall{std::move(from), std::move(body)});
+    } else {
+      readers_.serve(std::move(from), std::move(body));
+    }
+  }
+
   std::string store_path_;
   View view_;
   Readers readers_;

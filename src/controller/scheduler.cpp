@@ -11,7 +11,7 @@ constexpr Seconds kRetryPause{1};
 // Killed processes are gone at once, unless they are stuck in the kernel.
 constexpr Seconds kClosingPatience{30};
 
-bool needs_commit(const wire::Call& call) {
+bool needs_commit(const Command& call) {
   if (const auto* shutdown = std::get_if<wire::call::Shutdown>(&call)) return shutdown->cancel_jobs;
   return true;
 }
@@ -86,12 +86,7 @@ void Scheduler::take(OpenCall call) {
   if (trouble_ && std::holds_alternative<wire::call::AwaitJob>(call.call))
     return woken_.push_back(std::move(call));
   if (trouble_ && needs_commit(call.call)) return call.caller.answer->finish(unavailable(trouble_->message));
-  Handled handled = std::visit(
-      [&](auto& body) -> Handled {
-        if constexpr (requires { handle(call.caller, body); }) return handle(call.caller, body);
-        return refusal({.cause = Cause::malformed, .subject = "this call is not for the controller"});
-      },
-      call.call);
+  Handled handled = std::visit([&](auto& body) { return handle(call.caller, body); }, call.call);
   if (auto* reply = std::get_if<wire::Reply>(&handled)) {
     answered_.push_back({std::move(call), std::move(*reply)});
   } else if (const auto* job = std::get_if<JobId>(&handled)) {

@@ -8,10 +8,14 @@
 
 namespace allot::controller {
 
+// The calls that need the core.
+using Command = std::variant<wire::call::Submit, wire::call::AwaitJob, wire::call::ChangeJobs,
+                             wire::call::ChangeNodes, wire::call::CreateStep, wire::call::Shutdown>;
+
 // A call, from its arrival until it is answered.
 struct OpenCall {
   Caller caller;
-  wire::Call call;
+  Command call;
 };
 
 class Waiters {

@@ -119,6 +119,10 @@ std::vector<JobId> resolve(const State& state, Dependency& dependency) {
       unknown.push_back(std::exchange(condition.job, JobId{}));  // so that no later job is taken for it
     }
   }
+  // One task has no counterparts.
+  for (Condition& condition : dependency.conditions) {
+    if (condition.kind == Kind::after_corresponding && condition.task) condition.kind = Kind::after_ok;
+  }
   return unknown;
 }
 

@@ -52,7 +52,8 @@ void review_all(State& state, const std::vector<JobId>& jobs) {
 void alert_watchers(State& state, const Job& before, const Job& after) {
   const bool begun = before.state == JobState::pending && after.state != JobState::pending;
   const bool finished = !is_finished(before) && is_finished(after);
-  if (finished || before.request().name != after.request().name) {
+  const bool requeued = after.attempt > before.attempt;
+  if (finished || requeued || before.request().name != after.request().name) {
     review_all(state, state.watchers.next_of_name(before));
   }
   const JobId id = after.submission->id;

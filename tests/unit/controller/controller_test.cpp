@@ -1,0 +1,205 @@
+// The controller with its real threads and store, and a node that the test speaks for.
+#include "controller/controller.h"
+
+#include <gtest/gtest.h>
+#include <sys/resource.h>
+
+#include <csignal>
+#include <filesystem>
+
+#include "controller/mailbox.h"
+
+namespace allot::controller {
+namespace {
+
+using namespace std::chrono_literals;
+namespace call = wire::call;
+
+constexpr UserId kAlice{1000};
+constexpr UserId kBob{1001};
+
+template <class Item>
+Item next_from(Mailbox<Item>& mailbox) {
+  return mailbox.take(1, wall_clock() + 60s)->at(0);
+}
+
+struct Answer final : wire::ReplySink {
+  void finish(const wire::Reply& reply) override { replies.post(reply); }
+  void send_part(const wire::Reply& reply, std::function<void()> then) override {
+    replies.post(reply);
+    then();
+  }
+  Mailbox<wire::Reply> replies;
+};
+
+struct FakeNode final : wire::OrderSink {
+  void send(std::vector<Order> orders) override {
+    for (Order& order : orders) {
+      if (auto* launch = std::get_if<order::Launch>(&order.body)) launches.post(std::move(*launch));
+    }
+  }
+  Mailbox<order::Launch> launches;
+};
+
+// While it lasts, no file of this process can be written.
+class FullDisk {
+ public:
+  FullDisk() {
+    std::signal(SIGXFSZ, SIG_IGN);
+    ::getrlimit(RLIMIT_FSIZE, &before_);
+    const rlimit none{0, before_.rlim_max};
+    ::setrlimit(RLIMIT_FSIZE, &none);
+  }
+  ~FullDisk() { ::setrlimit(RLIMIT_FSIZE, &before_); }
+
+ private:
+  rlimit before_{};
+};
+
+class ControllerTest : public testing::Test {
+ protected:
+  void SetUp() override {
+    ASSERT_NE(::mkdtemp(folder.data()), nullptr);
+    restart();
+  }
+  void TearDown() override {
+    controller.reset();
+    std::filesystem::remove_all(folder);
+  }
+
+  void restart(std::vector<RunId> on_node = {}) {
+    controller.reset();
+    store.reset();
+    store = store::Store::open(folder + "/allot.db").value();
+    controller = Controller::open(*store, site, [] {}).value();
+    controller->send({"n1", report::Hello{"boot", std::move(on_node)}});
+    ASSERT_TRUE(controller->start(node, {}));
+  }
+
+  std::shared_ptr<Answer> begin(wire::Call call, UserId caller = kAlice) {
+    auto answer = std::make_shared<Answer>();
+    controller->call({caller}, std::move(call), answer);
+    return answer;
+  }
+  template <class Expected>
+  Expected ask(wire::Call call, UserId caller = kAlice) {
+    return std::get<Expected>(next_from(begin(std::move(call), caller)->replies));
+  }
+
+  static call::Submit batch(std::uint64_t token = 0) {
+    return {token,
+            {.name = "job", .work_dir = "/", .labels = {.submit_line = "sbatch --wrap secret"}},
+            {"#!/bin/sh\n"}};
+  }
+  JobId submit(call::Submit what = batch()) { return ask<wire::Submitted>(std::move(what)).job; }
+  void report_end(JobId id, int code) {
+    controller->send({"n1", report::RunEnded{{id}, wall_clock(), Ending::exited, {code}}});
+  }
+  Job settled(JobId id) { return ask<wire::JobReached>(call::AwaitJob{id}).job; }
+  std::vector<wire::QueueRow> queue(UserId caller = kAlice) {
+    return ask<wire::QueueRows>(call::QueryQueue{}, caller).rows;
+  }
+
+  Site site{.name = "test",
+            .nodes = {{.name = "n1", .memory_mib = 1000}},
+            .partitions = {{"main", {"n1"}, {}, 1000}}};
+  std::string folder = testing::TempDir() + "allot-controller-XXXXXX";
+  FakeNode node;
+  std::unique_ptr<store::Store> store;
+  std::unique_ptr<Controller> controller;
+};
+
+TEST_F(ControllerTest, AnAcknowledgedJobIsInTheQueueAndTheHistory) {
+  submit();
+  const JobId second = submit();
+  EXPECT_EQ(next_from(node.launches).payload.script, "#!/bin/sh\n");
+  EXPECT_EQ(queue().at(1).job.wait->cause, Cause::resources);
+  EXPECT_EQ(ask<wire::HistoryRows>(HistoryQuery{}).rows.at(1).job.id, second);
+  EXPECT_EQ(ask<wire::ClusterState>(call::QueryCluster{}).nodes.at(0).allocated_cpus, 1U);
+}
+
+TEST_F(ControllerTest, ARepeatedSubmissionIsOneJob) {
+  const auto first = begin(batch(42));
+  const JobId id = submit(batch(42));
+  EXPECT_EQ(std::get<wire::Submitted>(next_from(first->replies)).job, id);
+  restart({{id}});
+  EXPECT_EQ(submit(batch(42)), id);
+  EXPECT_EQ(queue().size(), 1U);
+}
+
+TEST_F(ControllerTest, ALaunchThatTheNodeNeverGotIsSentAgain) {
+  const JobId id = submit();
+  EXPECT_EQ(next_from(node.launches).job.id, id);
+  restart();
+  EXPECT_EQ(next_from(node.launches).job.run_id(), RunId{id});
+}
+
+TEST_F(ControllerTest, OthersSeeNeitherScriptNorCommandLine) {
+  const JobId id = submit();
+  EXPECT_EQ(ask<Refusal>(call::QueryPayload{id}, kBob).rejections[0].cause, Cause::access_denied);
+  EXPECT_EQ(queue(kBob).at(0).job.request().labels.submit_line, "");
+  EXPECT_EQ(ask<wire::HistoryRows>(HistoryQuery{}, kBob).rows.at(0).job.request().labels.submit_line, "");
+  EXPECT_EQ(queue().at(0).job.request().labels.submit_line, "sbatch --wrap secret");
+  EXPECT_EQ(ask<Payload>(call::QueryPayload{id}).script, "#!/bin/sh\n");
+  EXPECT_EQ(ask<Refusal>(call::Shutdown{}).rejections[0].cause, Cause::access_denied);
+}
+
+TEST_F(ControllerTest, ADependencyOnAJobThatIsOnlyHistoryIsJudgedByItsEnding) {
+  site.min_job_age = 0s;
+  restart();
+  const JobId old = submit();
+  report_end(old, 3);
+  EXPECT_EQ(settled(old).outcome->exit.code, 3);
+  call::Submit dependent = batch();
+  dependent.request.dependency = {{{Condition::Kind::after_ok, old}}};
+  submit(dependent);
+  ASSERT_EQ(queue().size(), 1U);
+  EXPECT_EQ(queue().at(0).job.wait->cause, Cause::dependency_failed);
+}
+
+TEST_F(ControllerTest, AnAllocationWhoseCommandLeftIsCancelled) {
+  submit();
+  call::Submit allocation = batch();
+  allocation.request.kind = JobKind::attended;
+  const JobId id = submit(allocation);
+  controller->hang_up(begin(call::AwaitJob{id, call::AwaitJob::Until::started}));
+  EXPECT_EQ(settled(id).state, JobState::cancelled);
+}
+
+TEST_F(ControllerTest, AWaitingStepStartsWhenTheOneBeforeEnds) {
+  const JobId id = submit();
+  const Step first = ask<wire::StepCreated>(call::CreateStep{1, id}).step;
+  const auto second = begin(call::CreateStep{2, id, {}, true});
+  EXPECT_EQ(ask<Refusal>(call::CreateStep{3, id}).rejections[0].cause, Cause::step_must_wait);
+  controller->send({"n1", report::StepEnded{first.run, first.id, wall_clock()}});
+  EXPECT_EQ(std::get<wire::StepCreated>(next_from(second->replies)).step.id, StepId{1});
+}
+
+TEST_F(ControllerTest, LongAnswersComeInParts) {
+  for (int count = 1; count < 300; ++count) begin(batch());
+  submit();
+  const auto answer = begin(call::QueryQueue{});
+  const auto first = std::get<wire::QueueRows>(next_from(answer->replies));
+  const auto second = std::get<wire::QueueRows>(next_from(answer->replies));
+  EXPECT_TRUE(!first.last && second.last);
+  EXPECT_EQ(first.rows.size() + second.rows.size(), 300U);
+}
+
+TEST_F(ControllerTest, AFullDiskAcknowledgesNothingAndLosesNoEnding) {
+  const JobId running = submit();
+  std::optional<FullDisk> full{std::in_place};
+  report_end(running, 5);
+  const Refusal refusal = ask<Refusal>(batch());
+  const auto meanwhile = queue();
+  full.reset();
+  EXPECT_EQ(refusal.rejections[0].cause, Cause::unavailable);
+  ASSERT_EQ(meanwhile.size(), 1U);
+  EXPECT_EQ(meanwhile[0].job.state, JobState::running);
+
+  EXPECT_EQ(settled(running).outcome->exit.code, 5);
+  EXPECT_EQ(queue().size(), 1U);
+  EXPECT_EQ(submit(), JobId{2});
+}
+
+}  // namespace
+}  // namespace allot::controller
