@@ -1,0 +1,149 @@
+#include "agent/agent.h"
+
+#include <fcntl.h>
+#include <spdlog/spdlog.h>
+#include <sys/eventfd.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdlib>
+#include <mutex>
+#include <thread>
+
+#include "agent/cgroup_root.h"
+#include "agent/hardware.h"
+#include "agent/keeper.h"
+#include "base/overloaded.h"
+
+namespace allot::agent {
+namespace {
+
+Result<host::CgroupPlace> choose_containment(const host::Spool& spool, bool confine_cpus) {
+  if (const char* forced = std::getenv("ALLOT_CONTAINMENT"); forced != nullptr && *forced != '\0') {
+    if (std::string_view{forced} == "polling") return host::CgroupPlace{};
+    return fail("ALLOT_CONTAINMENT can only be \"polling\"; unset it to use cgroups");
+  }
+  // The name is the same after a restart, and no other cluster on the machine has it.
+  struct stat folder{};
+  if (::stat(spool.path().c_str(), &folder) != 0) return fail_errno(spool.path());
+  auto root = make_cgroup_root(fmt::format("allot.{:x}.{:x}", folder.st_dev, folder.st_ino), confine_cpus);
+  if (root) return root;
+  spdlog::info("jobs get no cgroups, and their memory is polled: {}", root.error().message);
+  return host::CgroupPlace{};
+}
+
+Result<Ground> survey(Settings settings) {
+  if (::access(settings.supervisor_program.c_str(), X_OK) != 0)
+    return fail_errno(settings.supervisor_program);
+  auto spool = host::Spool::open(settings.spool_dir);
+  ALLOT_TRY(spool);
+  Fd log{::open(spool->log().c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600)};
+  if (!log) return fail_errno(spool->log());
+  std::vector<std::uint32_t> os_cpus;
+  if (settings.real_hardware) {
+    ALLOT_TRY(usable_threads());
+    for (const HardwareThread& thread : *usable_threads()) os_cpus.push_back(thread.os_index);
+  }
+  auto root = choose_containment(*spool, settings.real_hardware);
+  ALLOT_TRY(root);
+  return Ground{std::move(settings), std::move(*spool), std::move(log), std::move(*root), std::move(os_cpus)};
+}
+
+// The agent holds a socket for each run, and a supervisor up to three pipes for each task.
+void allow_many_descriptors() {
+  rlimit limit{};
+  if (::getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
+  limit.rlim_cur = limit.rlim_max;
+  ::setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+class ThreadedAgent final : public Agent {
+ public:
+  ThreadedAgent(host::EventLoop loop, Fd doorbell, Ground ground, wire::ReportSink& controller)
+      : containment_(ground.cgroup_root.kind),
+        loop_(std::move(loop)),
+        doorbell_(std::move(doorbell)),
+        watch_(loop_, doorbell_.get(), EPOLLIN, [this] { read_mail(); }),
+        keeper_(loop_, std::move(ground), controller) {}
+
+  ~ThreadedAgent() override {
+    if (!thread_.joinable()) return;
+    post(Quit{});
+    thread_.join();
+  }
+
+  Result<> begin() {
+    ALLOT_TRY(keeper_.recover());
+    thread_ = std::thread{[this] {
+      sigset_t all;
+      ::sigfillset(&all);
+      ::pthread_sigmask(SIG_BLOCK, &all, nullptr);
+      while (!quitting_) loop_.turn();
+    }};
+    return {};
+  }
+
+  void send(std::vector<Order> orders) override { post(std::move(orders)); }
+
+  void attach(Identity caller, wire::call::Attach request, Fd connection) override {
+    post(Visitor{caller.user, {std::move(request.node), request.run}, std::move(connection)});
+  }
+
+  [[nodiscard]] wire::Containment containment() const override { return containment_; }
+
+ private:
+  struct Quit {};
+  using Letter = std::variant<std::vector<Order>, Visitor, Quit>;
+
+  void post(Letter letter) {
+    {
+      const std::lock_guard lock{mutex_};
+      mail_.push_back(std::move(letter));
+    }
+    ::eventfd_write(doorbell_.get(), 1);
+  }
+
+  void read_mail() {
+    eventfd_t rings = 0;
+    ::eventfd_read(doorbell_.get(), &rings);
+    std::vector<Letter> letters;
+    {
+      const std::lock_guard lock{mutex_};
+      letters.swap(mail_);
+    }
+    const Overloaded read{[&](std::vector<Order>& orders) { keeper_.obey(std::move(orders)); },
+                          [&](Visitor& visitor) { keeper_.admit(std::move(visitor)); },
+                          [&](Quit& /*quit*/) { quitting_ = true; }};
+    for (Letter& letter : letters) std::visit(read, letter);
+  }
+
+  const wire::Containment containment_;
+  host::EventLoop loop_;
+  Fd doorbell_;
+  host::Watch watch_;
+  Keeper keeper_;
+  bool quitting_ = false;
+  std::mutex mutex_;  // guards mail_; all else belongs to the thread once it runs
+  std::vector<Letter> mail_;
+  std::thread thread_;
+};
+
+}  // namespace
+
+Result<std::unique_ptr<Agent>> Agent::start(Settings settings, wire::ReportSink& controller) {
+  allow_many_descriptors();
+  auto loop = host::EventLoop::make();
+  ALLOT_TRY(loop);
+  Fd doorbell{::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)};
+  if (!doorbell) return fail_errno("eventfd");
+  auto ground = survey(std::move(settings));
+  ALLOT_TRY(ground);
+  auto agent =
+      std::make_unique<ThreadedAgent>(std::move(*loop), std::move(doorbell), std::move(*ground), controller);
+  ALLOT_TRY(agent->begin());
+  return agent;
+}
+
+}  // namespace allot::agent

@@ -1,0 +1,162 @@
+#include "agent/cgroup_root.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+
+#include "base/text/strings.h"
+#include "host/files.h"
+
+namespace allot::agent {
+namespace {
+
+using host::Cgroup;
+using host::CgroupPlace;
+using wire::Containment;
+
+// Where the processes of the daemon's v2 cgroup are moved.
+constexpr const char* kAside = "/allot.aside";
+// A process may fork while the others are being moved.
+constexpr int kMoveRounds = 10;
+
+bool lists(std::string_view list, char separator, std::string_view word) {
+  const auto words = split(trim(list), separator);
+  return std::find(words.begin(), words.end(), word) != words.end();
+}
+
+// A line is "ID:CONTROLLERS:PATH".
+std::optional<std::string_view> membership(std::string_view controller, std::string_view memberships) {
+  for (std::string_view line : split(memberships, '\n')) {
+    line.remove_prefix(line.find(':') + 1);
+    const std::string_view controllers = line.substr(0, line.find(':'));
+    if (controller.empty() ? controllers.empty() : lists(controllers, ',', controller)) {
+      return line.substr(line.find(':') + 1);
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<OwnCgroup> own_cgroup(std::string_view controller) {
+  return locate_cgroup(controller, host::read_small("/proc/self/cgroup"),
+                       host::read_small("/proc/self/mountinfo"));
+}
+
+void move_processes(const std::string& from, const std::string& to) {
+  const std::string listing = host::read_small(from + "/cgroup.procs");
+  // One that has ended cannot be moved. Any other failure shows in what the caller tries next.
+  for (const auto pid : split(listing, '\n')) std::ignore = host::write_small(to + "/cgroup.procs", pid);
+}
+
+// The kernel refuses to take the controllers back while another cluster beneath `own` has runs or a root.
+void bring_back(const std::string& own) {
+  const std::string aside = own + kAside;
+  if (::access(aside.c_str(), F_OK) != 0) return;
+  if (!host::write_small(own + "/cgroup.subtree_control", "-memory -cpuset")) return;
+  for (int round = 0; round < kMoveRounds && ::rmdir(aside.c_str()) != 0; ++round) move_processes(aside, own);
+}
+
+Result<> delegate_from(const Cgroup& own, bool cpus_too) {
+  const std::string& path = own.place().path;
+  auto delegated = own.delegate(cpus_too);
+  for (int round = 0; round < kMoveRounds && !delegated && delegated.error().system_code == EBUSY; ++round) {
+    ::mkdir((path + kAside).c_str(), 0755);
+    move_processes(path, path + kAside);
+    delegated = own.delegate(cpus_too);
+  }
+  if (!delegated) bring_back(path);
+  return delegated;
+}
+
+Result<CgroupPlace> make_v2_root(std::string own, const std::string& name, bool confine_cpus) {
+  if (own.ends_with(kAside)) own = host::parent_of(own);
+  const std::string controllers = host::read_small(own + "/cgroup.controllers");
+  if (!lists(controllers, ' ', "memory")) return fail(own + " has no memory controller");
+  confine_cpus = confine_cpus && lists(controllers, ' ', "cpuset");
+  const CgroupPlace parent{Containment::cgroup_v2, own, confine_cpus ? own : ""};
+  if (::access((own + "/cgroup.procs").c_str(), W_OK) != 0) return fail_errno(own);
+  ALLOT_TRY(delegate_from(Cgroup{parent}, confine_cpus));
+
+  const Cgroup root{parent.child(name)};
+  const auto made = root.create().and_then([&] { return root.delegate(confine_cpus); });
+  if (!made) remove_cgroup_root(root.place());
+  ALLOT_TRY(made);
+  return root.place();
+}
+
+Result<CgroupPlace> make_v1_root(const std::string& own, const std::string& name, bool confine_cpus) {
+  const CgroupPlace memory_only = CgroupPlace{Containment::cgroup_v1, own}.child(name);
+  ALLOT_TRY(Cgroup{memory_only}.create());
+  // A root that another user left is no use to us.
+  if (::access(memory_only.path.c_str(), W_OK) != 0) return fail_errno(memory_only.path);
+  // Kernels before 5.11 can do without a hierarchy, and a job's limit would then not hold for its steps.
+  if (const std::string file = memory_only.path + "/memory.use_hierarchy";
+      trim(host::read_small(file)) == "0") {
+    ALLOT_TRY(host::write_small(file, "1"));
+  }
+  const auto cpuset = confine_cpus ? own_cgroup("cpuset") : std::nullopt;
+  if (!cpuset) return memory_only;
+  const CgroupPlace both = CgroupPlace{Containment::cgroup_v1, own, cpuset->path}.child(name);
+  if (Cgroup{both}.create()) return both;
+  ::rmdir(both.cpuset_path.c_str());
+  return memory_only;  // jobs are still bound, but can undo that
+}
+
+}  // namespace
+
+std::optional<OwnCgroup> locate_cgroup(std::string_view controller, std::string_view memberships,
+                                       std::string_view mounts) {
+  const auto own = membership(controller, memberships);
+  if (!own) return std::nullopt;
+  // A line is "ID PARENT DEVICE ROOT MOUNT OPTIONS... - TYPE SOURCE OPTIONS".
+  for (const std::string_view line : split(mounts, '\n')) {
+    const auto words = split(line, ' ');
+    const auto dash = std::find(words.begin(), words.end(), "-");
+    if (dash - words.begin() < 5 || words.end() - dash < 4) continue;
+    const bool wanted =
+        controller.empty() ? dash[1] == "cgroup2" : dash[1] == "cgroup" && lists(dash[3], ',', controller);
+    const std::string_view root = words[3] == "/" ? "" : words[3];
+    if (!wanted || !own->starts_with(root)) continue;
+    const std::string_view within = own->substr(root.size());
+    if (!within.empty() && (within[0] != '/' || within.starts_with("/.."))) continue;
+    const std::string mount{words[4]};
+    return OwnCgroup{mount, within == "/" ? mount : mount + std::string(within)};
+  }
+  return std::nullopt;
+}
+
+Result<CgroupPlace> make_cgroup_root(const std::string& name, bool confine_cpus) {
+  if (const auto own = own_cgroup("memory")) return make_v1_root(own->path, name, confine_cpus);
+  if (const auto own = own_cgroup("")) return make_v2_root(own->path, name, confine_cpus);
+  return fail("no cgroup file system with a memory controller is mounted");
+}
+
+void remove_cgroup_root(const CgroupPlace& root) {
+  if (root.kind == Containment::polling || (::rmdir(root.path.c_str()) != 0 && errno != ENOENT)) return;
+  if (root.is_v2()) {
+    bring_back(root.parent().path);
+  } else if (!root.cpuset_path.empty()) {
+    ::rmdir(root.cpuset_path.c_str());
+  }
+}
+
+std::optional<std::uint64_t> own_memory_limit() {
+  const auto v1 = own_cgroup("memory");
+  const auto own = v1 ? v1 : own_cgroup("");
+  if (!own) return std::nullopt;
+  // v1 also tells of the limits above the part that is mounted here.
+  if (v1) {
+    const auto limit =
+        host::value_of(host::read_small(own->path + "/memory.stat"), "hierarchical_memory_limit");
+    return limit > 0 ? std::optional{limit} : std::nullopt;
+  }
+  std::optional<std::uint64_t> lowest;
+  for (std::string path = own->path; path.size() >= own->mount.size(); path = host::parent_of(path)) {
+    const auto limit = parse_u64(trim(host::read_small(path + "/memory.max")));
+    if (limit && (!lowest || *limit < *lowest)) lowest = limit;
+  }
+  return lowest;
+}
+
+}  // namespace allot::agent

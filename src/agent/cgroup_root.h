@@ -1,0 +1,32 @@
+// The cgroup that holds all runs of one cluster on this host. It lies beneath the daemon's own.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "host/cgroup.h"
+
+namespace allot::agent {
+
+// Makes it, or finds it again after a restart. The error says why this host has to poll instead.
+//
+// cgroup v2 gives controllers only to the children of a cgroup without processes. So any that are in the
+// daemon's cgroup are first moved to a child of it, where the same limits hold.
+[[nodiscard]] Result<host::CgroupPlace> make_cgroup_root(const std::string& name, bool confine_cpus);
+
+// Undoes all that, unless runs are left in it.
+void remove_cgroup_root(const host::CgroupPlace& root);
+
+// The lowest limit of this process's cgroup and of those above it.
+[[nodiscard]] std::optional<std::uint64_t> own_memory_limit();
+
+struct OwnCgroup {
+  std::string mount;
+  std::string path;  // `mount`, or a folder within
+};
+
+// From the text of /proc/self/cgroup and /proc/self/mountinfo. An empty `controller` asks for cgroup v2.
+[[nodiscard]] std::optional<OwnCgroup> locate_cgroup(std::string_view controller,
+                                                     std::string_view memberships, std::string_view mounts);
+
+}  // namespace allot::agent

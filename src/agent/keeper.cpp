@@ -1,0 +1,163 @@
+#include "agent/keeper.h"
+
+#include <spdlog/spdlog.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "agent/cgroup_root.h"
+#include "agent/supervisors.h"
+#include "base/overloaded.h"
+#include "base/text/strings.h"
+#include "host/files.h"
+#include "wire/session.h"
+
+namespace allot::agent {
+namespace {
+
+constexpr Millis kTidyPause{100};
+// A controller with no jobs on a node does not answer its Hello.
+constexpr Seconds kAnswerPatience{2};
+
+// The message is far smaller than an empty socket's buffer.
+void turn_away(const Visitor& visitor, const std::string& why) {
+  const auto frame = wire::to_frame(wire::session::FromSupervisor{wire::session::Failed{printable(why)}});
+  host::send_passing(visitor.connection.get(), frame, {}, MSG_DONTWAIT);
+}
+
+}  // namespace
+
+Keeper::Keeper(host::EventLoop& loop, Ground ground, wire::ReportSink& controller)
+    : loop_(loop),
+      ground_(std::move(ground)),
+      controller_(controller),
+      tidy_timer_(loop),
+      answer_timer_(loop) {}
+
+Keeper::~Keeper() {
+  if (ledger_.busy()) return;
+  for (const auto& [path, root] : earlier_roots_) remove_cgroup_root(root);
+  remove_cgroup_root(ground_.cgroup_root);
+}
+
+Result<> Keeper::recover() {
+  const auto keys = ground_.spool.runs();
+  ALLOT_TRY(keys);
+  std::vector<Found> found;
+  for (const RunKey& key : *keys) {
+    const host::RunFolder folder = ground_.spool.folder(key);
+    auto socket = find_supervisor(folder);
+    ALLOT_TRY(socket);
+    auto journal = folder.records();
+    ALLOT_TRY(journal);
+    if (const auto* launched = journal->empty() ? nullptr : std::get_if<host::Launched>(&journal->front())) {
+      const host::CgroupPlace root = launched->cgroup.parent();
+      if (root.path != ground_.cgroup_root.path) earlier_roots_.emplace(root.path, root);
+    }
+    found.push_back({key, static_cast<bool>(*socket), std::move(*journal)});
+    if (*socket) link(key, std::move(*socket), 0);
+  }
+  const auto& nodes = ground_.settings.nodes;
+  unanswered_nodes_ = {nodes.begin(), nodes.end()};
+  answer_timer_.set(kAnswerPatience, [this] {
+    unanswered_nodes_.clear();
+    admit_waiting();
+  });
+  const std::string boot_id{trim(host::read_small("/proc/sys/kernel/random/boot_id"))};
+  carry_out(ledger_.recover(found, nodes, boot_id));
+  return {};
+}
+
+void Keeper::obey(std::vector<Order> orders) {
+  for (Order& order : orders) {
+    unanswered_nodes_.erase(order.node);
+    carry_out(ledger_.ordered(std::move(order)));
+  }
+  admit_waiting();
+}
+
+void Keeper::admit(Visitor visitor) {
+  if (unanswered_nodes_.contains(visitor.key.node)) {
+    waiting_.push_back(std::move(visitor));
+  } else if (const auto why = ledger_.why_no_attach(visitor.key, visitor.user, UserId{::geteuid()})) {
+    turn_away(visitor, *why);
+  } else {
+    supervisors_.at(visitor.key).link.send(host::Instruction{host::Adopt{}}, std::move(visitor.connection));
+  }
+}
+
+void Keeper::admit_waiting() {
+  for (Visitor& visitor : std::exchange(waiting_, {})) admit(std::move(visitor));
+}
+
+void Keeper::carry_out(Actions actions) {
+  const Overloaded perform{
+      [&](action::Spawn& spawning) { spawn(spawning.key, std::move(spawning.launch)); },
+      [&](action::Instruct& instruct) { supervisors_.at(instruct.key).link.send(instruct.instruction); },
+      [&](action::Sweep& sweeping) {
+        spdlog::warn("the supervisor of job {} on {} is gone", number(sweeping.key.run.job),
+                     sweeping.key.node);
+        unswept_.emplace(sweeping.key, sweeping.launched);
+        tidy_timer_.set(Millis{0}, [this] { tidy(); });
+      },
+      [&](action::Save& save) {
+        const auto saved = ground_.spool.folder(save.key).append(save.ended);
+        if (!saved) spdlog::warn("cannot save the end of a job: {}", saved.error().message);
+      },
+      [&](action::Erase& erase) { ground_.spool.folder(erase.key).remove(); },
+      [&](Report& report) { controller_.send(std::move(report)); }};
+  for (Action& action : actions) std::visit(perform, action);
+}
+
+void Keeper::spawn(const RunKey& key, order::Launch launch) {
+  const Settings& settings = ground_.settings;
+  const std::string prefix = host::parent_of(host::parent_of(host::parent_of(settings.supervisor_program)));
+  const host::Assignment assignment{.launch = std::move(launch),
+                                    .node = key.node,
+                                    .socket = settings.socket,
+                                    .commands_dir = prefix + "/bin",
+                                    .cgroup = ground_.cgroup_root.child(host::folder_name(key)),
+                                    .os_cpus = ground_.os_cpus};
+  auto spawned =
+      spawn_supervisor(settings.supervisor_program, ground_.spool.folder(key), assignment, ground_.log.get());
+  if (spawned) return link(key, std::move(spawned->link), spawned->pid);
+
+  const std::string failure = key.node + " cannot start the job's supervisor: " + spawned.error().message;
+  spdlog::error("job {}: {}", number(key.run.job), failure);
+  carry_out(ledger_.heard(
+      key, report::RunEnded{key.run, wall_clock(), Ending::launch_failed, {.code = 1}, failure}));
+}
+
+void Keeper::link(const RunKey& key, Fd socket, pid_t pid) {
+  supervisors_.try_emplace(key, loop_, std::move(socket), pid, [this, key] { hear(key); });
+}
+
+void Keeper::hear(RunKey key) {
+  Supervisor& supervisor = supervisors_.at(key);
+  while (const auto record = supervisor.link.receive<host::Record>()) {
+    supervisor.reported_end = supervisor.reported_end || std::holds_alternative<report::RunEnded>(*record);
+    carry_out(ledger_.heard(key, *record));
+  }
+  if (!supervisor.link.closed()) return;
+
+  if (!supervisor.reported_end) {
+    const auto journal = ground_.spool.folder(key).records();
+    carry_out(ledger_.supervisor_gone(key, journal.value_or(std::vector<host::Record>{})));
+  }
+  if (supervisor.pid != 0) unreaped_.push_back(supervisor.pid);
+  supervisors_.erase(key);
+  tidy();
+}
+
+// A process closes its sockets a moment before it can be waited for, and killed ones take a while to go.
+void Keeper::tidy() {
+  std::erase_if(unreaped_, [](pid_t pid) { return ::waitpid(pid, nullptr, WNOHANG) != 0; });
+  for (const auto& [key, launched] : std::map{unswept_}) {
+    if (!sweep(ground_.spool.folder(key), launched)) continue;
+    unswept_.erase(key);
+    carry_out(ledger_.swept(key, wall_clock()));
+  }
+  if (!unreaped_.empty() || !unswept_.empty()) tidy_timer_.set(kTidyPause, [this] { tidy(); });
+}
+
+}  // namespace allot::agent

@@ -1,0 +1,74 @@
+// Carries out what the ledger decides, against the real spool, supervisors and cgroups. For one thread.
+#pragma once
+
+#include <map>
+#include <set>
+
+#include "agent/agent.h"
+#include "agent/ledger.h"
+#include "host/channel.h"
+#include "host/spool.h"
+
+namespace allot::agent {
+
+// What an agent settles once, when it starts.
+struct Ground {
+  Settings settings;
+  host::Spool spool;
+  Fd log;
+  host::CgroupPlace cgroup_root;
+  std::vector<std::uint32_t> os_cpus;
+};
+
+struct Visitor {
+  UserId user{};
+  RunKey key;
+  Fd connection;
+};
+
+class Keeper {
+ public:
+  Keeper(host::EventLoop& loop, Ground ground, wire::ReportSink& controller);
+  ~Keeper();
+
+  // Takes over the runs in the spool, and says Hello.
+  [[nodiscard]] Result<> recover();
+  void obey(std::vector<Order> orders);
+  void admit(Visitor visitor);
+
+ private:
+  struct Supervisor {
+    Supervisor(host::EventLoop& loop, Fd socket, pid_t child, host::Callback on_change)
+        : link(loop, std::move(socket), std::move(on_change)), pid(child) {}
+
+    host::Channel link;
+    pid_t pid;  // 0 if an earlier agent started it
+    bool reported_end = false;
+  };
+
+  void carry_out(Actions actions);
+  void spawn(const RunKey& key, order::Launch launch);
+  void link(const RunKey& key, Fd socket, pid_t pid);
+  void hear(RunKey key);
+  void tidy();
+  void admit_waiting();
+
+  host::EventLoop& loop_;
+  Ground ground_;
+  wire::ReportSink& controller_;
+  Ledger ledger_;
+  std::map<RunKey, Supervisor> supervisors_;
+
+  std::map<RunKey, host::Launched> unswept_;
+  std::vector<pid_t> unreaped_;
+  host::Timer tidy_timer_;
+  std::map<std::string, host::CgroupPlace> earlier_roots_;  // of agents that ran in other cgroups
+
+  // Orders that the last agent took with it come again in answer to the Hello. Until then a command might be
+  // told that its job or step does not exist, so it waits.
+  std::set<std::string> unanswered_nodes_;
+  std::vector<Visitor> waiting_;
+  host::Timer answer_timer_;
+};
+
+}  // namespace allot::agent

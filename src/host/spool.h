@@ -1,0 +1,61 @@
+// Where a host keeps its runs until the controller has stored how they ended.
+//
+//   version                      the format of all this
+//   supervisors.log              the supervisors' standard error
+//   JOB.ATTEMPT.NODE/journal     Records, as frames; a torn last one is ignored
+//   JOB.ATTEMPT.NODE/socket      the supervisor listens here
+//   JOB.ATTEMPT.NODE/slurm_script
+//
+// Other users may pass through the folders, to reach their own scripts. Writes survive the death of any
+// process without fsync. A power cut ends the runs too, and the controller tells one by the new boot id.
+#pragma once
+
+#include "base/fd.h"
+#include "host/supervision.h"
+
+namespace allot::host {
+
+class RunFolder {
+ public:
+  explicit RunFolder(std::string path) : path_(std::move(path)) {}
+
+  [[nodiscard]] const std::string& path() const { return path_; }
+  [[nodiscard]] std::string socket() const { return path_ + "/socket"; }
+  [[nodiscard]] std::string script() const { return path_ + "/slurm_script"; }
+
+  // Fails if the folder is already there.
+  [[nodiscard]] Result<> create(const Launched& launched) const;
+  [[nodiscard]] Result<> append(const Record& record) const;
+  // Makes the journal survive a power cut.
+  void sync() const;
+  // Nothing if there is no journal.
+  [[nodiscard]] Result<std::vector<Record>> records() const;
+  void remove() const;
+
+ private:
+  [[nodiscard]] std::string journal() const { return path_ + "/journal"; }
+
+  std::string path_;
+};
+
+[[nodiscard]] std::string folder_name(const RunKey& key);
+
+class Spool {
+ public:
+  // Makes it if it is missing. Refuses one of another format.
+  [[nodiscard]] static Result<Spool> open(const std::string& path);
+
+  [[nodiscard]] const std::string& path() const { return path_; }
+  [[nodiscard]] std::string log() const { return path_ + "/supervisors.log"; }
+  [[nodiscard]] RunFolder folder(const RunKey& key) const {
+    return RunFolder{path_ + '/' + folder_name(key)};
+  }
+  [[nodiscard]] Result<std::vector<RunKey>> runs() const;
+
+ private:
+  explicit Spool(std::string path) : path_(std::move(path)) {}
+
+  std::string path_;
+};
+
+}  // namespace allot::host

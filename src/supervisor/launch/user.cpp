@@ -1,0 +1,143 @@
+#include "supervisor/launch/user.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <grp.h>
+#include <pwd.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <csignal>
+
+#include "base/fd.h"
+#include "base/text/strings.h"
+#include "model/limits.h"
+#include "supervisor/track/children.h"
+
+namespace allot::supervisor {
+namespace {
+
+constexpr Seconds kLoginPatience{120};
+constexpr rlim_t kUsualOpenFiles = 1024;
+// A profile may print things of its own first.
+constexpr std::string_view kListingStart = "ALLOT_LOGIN_ENVIRONMENT";
+
+void set_soft_limit(int resource, rlim_t soft) {
+  rlimit limit{};
+  if (::getrlimit(resource, &limit) != 0) return;
+  limit.rlim_cur = std::min(soft, limit.rlim_max);
+  ::setrlimit(resource, &limit);
+}
+
+[[noreturn]] void list_login_environment(const Account& account, int output) {
+  ::dup2(output, STDOUT_FILENO);
+  std::ignore = ::chdir(account.home.c_str());
+  // Every shell takes a name that starts with a dash to mean a login; they differ over -l.
+  std::vector<std::string> arguments{'-' + account.shell.substr(account.shell.rfind('/') + 1), "-c",
+                                     fmt::format("echo {}; exec /usr/bin/env -0", kListingStart)};
+  auto environment = bare_environment(account);
+  ::execve(account.shell.c_str(), pointers_to(arguments).data(), pointers_to(environment).data());
+  ::_exit(1);
+}
+
+}  // namespace
+
+Account account_of(UserId user) {
+  const passwd* entry = ::getpwuid(number(user));
+  if (entry == nullptr) return {std::to_string(number(user)), "/", "/bin/sh"};
+  return {entry->pw_name, entry->pw_dir, *entry->pw_shell != '\0' ? entry->pw_shell : "/bin/sh"};
+}
+
+Result<> give_to(const Identity& owner, int file) {
+  if (number(owner.user) == ::geteuid() || ::fchown(file, number(owner.user), number(owner.group)) == 0)
+    return {};
+  return fail_errno(fmt::format("cannot give a file to user {}", number(owner.user)));
+}
+
+Result<> become(const Identity& owner, int kept) {
+  if (kept != kKeptFd) ::dup3(kept, kKeptFd, O_CLOEXEC);
+  ::closefrom(kKeptFd + 1);
+  ::dup2(STDIN_FILENO, STDOUT_FILENO);
+  ::dup2(STDIN_FILENO, STDERR_FILENO);
+
+  const uid_t user = number(owner.user);
+  const gid_t group = number(owner.group);
+  if (::geteuid() != 0) {
+    return user == ::geteuid() ? Result<>{} : fail("a cluster that is not root's runs only its owner's jobs");
+  }
+  std::vector<gid_t> groups;
+  for (const GroupId extra : owner.supplementary_groups) groups.push_back(number(extra));
+  // Root of a user namespace may be unable to set its groups, which is harmless for its own jobs.
+  const bool has_groups = ::setgroups(groups.size(), groups.data()) == 0 || user == 0;
+  if (!has_groups || ::setresgid(group, group, group) != 0 || ::setresuid(user, user, user) != 0) {
+    return fail_errno(fmt::format("cannot become user {}", user));
+  }
+  // Until exec, this process holds the supervisor's memory and a socket that the supervisor trusts.
+  ::prctl(PR_SET_DUMPABLE, 0);
+  return {};
+}
+
+void restore_signals() {
+  // The C library will not touch its own two signals, which its posix_spawn() leaves ignored.
+  const std::array<unsigned long, 8> default_action{};
+  for (int signal = 1; signal < NSIG; ++signal) {
+    ::syscall(SYS_rt_sigaction, signal, default_action.data(), nullptr, NSIG / 8);
+  }
+  sigset_t none;
+  ::sigemptyset(&none);
+  ::sigprocmask(SIG_SETMASK, &none, nullptr);
+}
+
+void apply_limits(const std::vector<ResourceLimit>& limits) {
+  set_soft_limit(RLIMIT_NOFILE, kUsualOpenFiles);  // the agent has raised it for its own ends
+  for (const ResourceLimit& limit : limits) set_soft_limit(limit.resource, limit.soft);
+}
+
+std::vector<std::string> bare_environment(const Account& account) {
+  const char* path = ::geteuid() == 0 ? "PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
+                                      : "PATH=/usr/local/bin:/usr/bin:/bin";
+  return {"HOME=" + account.home, "SHELL=" + account.shell, "USER=" + account.name, "LOGNAME=" + account.name,
+          path};
+}
+
+Result<std::vector<std::string>> login_environment(const Account& account) {
+  // Not a pipe, which a daemon that the profile starts would keep open.
+  const Fd output{::memfd_create("login", MFD_CLOEXEC)};
+  const pid_t shell = output ? ::fork() : -1;
+  if (shell < 0) return fail_errno("cannot start the login shell");
+  if (shell == 0) list_login_environment(account, output.get());
+  if (!await_child(shell, kLoginPatience)) {
+    ::kill(shell, SIGKILL);
+    ::waitpid(shell, nullptr, 0);
+    return fail(fmt::format("the login shell {} took over {} s", account.shell, kLoginPatience.count()));
+  }
+  ::lseek(output.get(), 0, SEEK_SET);
+  const auto text = read_all(output.get(), limits::kEnvironmentBytes);
+  if (!text) return fail("cannot take in the login environment: " + text.error().message);
+  const std::string heading = fmt::format("{}\n", kListingStart);
+  const auto start = text->find(heading);
+  if (start == std::string::npos) return bare_environment(account);
+
+  std::vector<std::string> environment;
+  for (const auto variable : split(std::string_view{*text}.substr(start + heading.size()), '\0')) {
+    if (variable.find('=') != variable.npos && !variable.starts_with("_="))
+      environment.emplace_back(variable);
+  }
+  return environment;
+}
+
+std::vector<char*> pointers_to(std::vector<std::string>& strings) {
+  std::vector<char*> pointers;
+  pointers.reserve(strings.size() + 1);
+  for (std::string& text : strings) pointers.push_back(text.data());
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+}  // namespace allot::supervisor

@@ -1,0 +1,41 @@
+// Taking on a job's user: identity, limits and login environment.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/result.h"
+#include "model/request.h"
+
+namespace allot::supervisor {
+
+struct Account {
+  std::string name;
+  std::string home;
+  std::string shell;
+};
+
+// May ask a directory server. A user with no entry is named by number.
+[[nodiscard]] Account account_of(UserId user);
+
+[[nodiscard]] Result<> give_to(const Identity& owner, int file);
+
+// For a child of the supervisor. Closes all its descriptors but `kept`, which becomes kKeptFd, and gives up
+// every right that `owner` lacks. A supervisor that is not root stays who it is.
+inline constexpr int kKeptFd = 3;
+[[nodiscard]] Result<> become(const Identity& owner, int kept);
+
+// Every signal gets its default action, and none is blocked.
+void restore_signals();
+
+void apply_limits(const std::vector<ResourceLimit>& limits);
+
+// What a login would set before any profile is read.
+[[nodiscard]] std::vector<std::string> bare_environment(const Account& account);
+// What the account's login shell exports; the bare environment if it cannot log in. Requires: become().
+[[nodiscard]] Result<std::vector<std::string>> login_environment(const Account& account);
+
+// For execve(). It points into `strings`.
+[[nodiscard]] std::vector<char*> pointers_to(std::vector<std::string>& strings);
+
+}  // namespace allot::supervisor

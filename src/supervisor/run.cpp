@@ -1,0 +1,273 @@
+#include "supervisor/run.h"
+
+#include <fmt/core.h>
+
+#include <csignal>
+#include <ctime>
+
+namespace allot::supervisor {
+namespace {
+
+// Readings come quickly after a step starts, so that short ones are seen too, and then slow down.
+constexpr Millis kFirstPause{25};
+// They take no more than this share of one CPU.
+constexpr int kPausePerCost = 20;
+constexpr Millis kClearPause{50};
+// A warning that is due from the very start waits until the script has had time to set its traps.
+constexpr Seconds kEarliestWarning{10};
+
+Ending ending_for(StopReason reason) {
+  return reason == StopReason::time_limit ? Ending::time_limit : Ending::stopped;
+}
+
+Millis cpu_time() { return Millis{std::clock() / (CLOCKS_PER_SEC / 1000)}; }
+
+// The steady clock counts nanoseconds, which overflow for a time limit of centuries.
+Millis until(Instant time) { return std::min<Millis>(time - wall_clock(), std::chrono::years{100}); }
+
+}  // namespace
+
+RunningJob::RunningJob(host::EventLoop& loop, const host::Assignment& assignment, Reporter reporter)
+    : loop_(loop),
+      assignment_(assignment),
+      report_(std::move(reporter)),
+      outcome_{.run = assignment.launch.job.run_id()},
+      measure_timer_(loop),
+      due_timer_(loop),
+      warning_timer_(loop),
+      holder_timer_(loop),
+      clear_timer_(loop) {}
+
+void RunningJob::begin(const host::RunFolder& folder) {
+  const order::Control& first = assignment_.launch.control;
+  if (first.stop) return control(first);
+  if (const auto enclosed = enclose(folder); !enclosed) return fail_launch(enclosed.error().message);
+
+  const Share& lead = job().run->placement.front();
+  const JobKind kind = lead.node == assignment_.node ? job().request().kind : JobKind::detached;
+  if (kind == JobKind::batch) {
+    add_step({.run = job().run_id(), .id = StepId::batch, .placement = {lead}})
+        .start(plan_batch(assignment_, folder), nullptr);
+    measure_soon();
+  } else if (kind == JobKind::attended) {
+    awaits_holder_ = true;
+    holder_timer_.set(kAttachPatience, [this] { lose_holder(); });
+  }
+  control(first);
+}
+
+// Started is what keeps a restarted agent from launching the run again, so nothing happens without it.
+Result<> RunningJob::enclose(const host::RunFolder& folder) {
+  ALLOT_TRY(folder.append(host::Started{}));
+  const Share* share = share_on(job().run->placement, assignment_.node);
+  if (share == nullptr) return fail("the job has nothing on " + assignment_.node);
+  const std::uint64_t limit_bytes = share->memory_mib << 20;
+  auto tracker = assignment_.cgroup.kind == wire::Containment::polling
+                     ? track_by_polling(folder.path(), limit_bytes)
+                     : track_by_cgroup(assignment_.cgroup, limit_bytes, os_cpus_of(assignment_, share->cpus));
+  ALLOT_TRY(tracker);
+  tracker_ = std::move(*tracker);
+  return {};
+}
+
+void RunningJob::fail_launch(std::string why) {
+  outcome_.failure = std::move(why);
+  outcome_.exit = {.code = 1};
+  stop(Ending::launch_failed, StopReason::node_failure);
+}
+
+void RunningJob::control(const order::Control& control) {
+  if (control.stop) {
+    return stop(ending_for(*control.stop), *control.stop,
+                control.kill_at_once ? Manner::at_once : Manner::with_grace);
+  }
+  if (stop_reason_) return;
+  suspended_ = control.suspended;
+  for (auto& [id, step] : steps_) step.suspend(suspended_);
+  watch_due_time(suspended_ ? std::nullopt : control.due);
+}
+
+void RunningJob::watch_due_time(std::optional<Instant> due) {
+  due_timer_.cancel();
+  warning_timer_.cancel();
+  if (!due) return;
+  due_timer_.set(until(*due), [this] { stop(Ending::time_limit, StopReason::time_limit); });
+
+  const auto& warning = job().request().warning;
+  if (!warning) return;
+  Instant time = *due - warning->lead;
+  if (time > wall_clock() + Seconds{1}) warned_ = false;  // the limit has been raised since
+  if (time <= job().run->start) time = job().run->start + kEarliestWarning;
+  if (warned_) return;
+  warning_timer_.set(until(time), [this, warning = *warning] {
+    warned_ = true;
+    signal({warning.signal, warning.batch_shell_only ? SignalScope::batch_shell : SignalScope::steps});
+  });
+}
+
+void RunningJob::grant(Step step) {
+  // The controller ends, with the run, any step that we do not report.
+  if (stop_reason_ || share_on(step.placement, assignment_.node) == nullptr) return;
+  if (granted_.insert(step.id).second) add_step(std::move(step)).suspend(suspended_);
+}
+
+RunningStep& RunningJob::add_step(Step step) {
+  const StepId id = step.id;
+  return steps_.try_emplace(id, loop_, *tracker_, assignment_, std::move(step)).first->second;
+}
+
+void RunningJob::signal(const change::Signal& signal) {
+  for (auto& [id, step] : steps_) {
+    const bool is_batch = id == StepId::batch;
+    if (signal.scope == SignalScope::batch_shell) {
+      if (is_batch) step.signal_tasks(signal.signal);
+    } else if (signal.scope != SignalScope::one_step) {
+      if (!is_batch || signal.scope == SignalScope::everything) step.signal_all(signal.signal);
+    } else if (id == signal.step && signal.signal == SIGKILL) {
+      step.stop(Ending::stopped, StopReason::cancelled, Manner::at_once);
+    } else if (id == signal.step) {
+      step.signal_all(signal.signal);
+    }
+  }
+}
+
+void RunningJob::evict() {
+  if (!stop_reason_)
+    outcome_.failure = fmt::format("the job's supervisor on {} got SIGTERM", assignment_.node);
+  stop(Ending::lost, StopReason::node_failure);
+}
+
+bool RunningJob::hold() {
+  holder_timer_.cancel();
+  return std::exchange(awaits_holder_, false) || stop_reason_.has_value();
+}
+
+void RunningJob::let_go(ExitStatus exit) {
+  if (job().request().kind == JobKind::attended) outcome_.exit = exit;
+  stop(Ending::exited, StopReason::lead_ended);
+}
+
+void RunningJob::lose_holder() { stop(Ending::stopped, StopReason::cancelled); }
+
+// The batch script has the highest id. So tasks get SIGTERM before the srun that would pass it on.
+void RunningJob::stop(Ending ending, StopReason reason, Manner manner) {
+  if (!stop_reason_) {
+    stop_reason_ = reason;
+    outcome_.ending = ending;
+    watch_due_time(std::nullopt);
+  }
+  for (auto& [id, step] : steps_) step.stop(Ending::stopped, *stop_reason_, manner);
+}
+
+Result<> RunningJob::start_step(session::StartTasks start, Relay& relay) {
+  RunningStep* granted = step(start.step);
+  if (granted == nullptr || !granted->awaits_tasks()) {
+    return fail(fmt::format("step {}.{} was cancelled before its tasks could start on {}", number(job().id),
+                            number(start.step), assignment_.node));
+  }
+  granted->start(plan_step(assignment_, granted->share(), std::move(start)), &relay);
+  measure_soon();
+  return {};
+}
+
+RunningStep* RunningJob::step(StepId id) {
+  const auto found = steps_.find(id);
+  return found == steps_.end() ? nullptr : &found->second;
+}
+
+session::UsageReport RunningJob::usage_report() {
+  session::UsageReport report;
+  for (auto& [id, step] : steps_) {
+    if (!step.awaits_tasks()) report.steps.push_back(step.usage_now());
+  }
+  return report;
+}
+
+Millis RunningJob::age() const { return std::chrono::floor<Millis>(host::Clock::now() - began_); }
+
+// A stream of short steps must not put off the reading that is already near.
+void RunningJob::measure_soon() {
+  if (std::exchange(measure_pause_, kFirstPause) != kFirstPause)
+    measure_timer_.set(kFirstPause, [this] { measure(); });
+}
+
+void RunningJob::measure() {
+  const Millis cpu_before = cpu_time();
+  std::uint64_t bytes = 0;
+  if (series_.wants_sample(age())) {
+    Usage totals = outcome_.usage;
+    for (const session::StepUsage& step : usage_report().steps) {
+      totals = combined(totals, step.usage);
+      bytes += step.memory_bytes;
+    }
+    series_.see_memory(bytes);
+    series_.add(age(), totals);
+  } else {
+    for (auto& [id, step] : steps_) bytes += step.measure();
+    series_.see_memory(bytes);
+  }
+  outcome_.usage.peak_memory_bytes = std::max(outcome_.usage.peak_memory_bytes, bytes);
+  tracker_->enforce_limits();
+
+  measure_pause_ = std::min(measure_pause_ * 5 / 4, tracker_->longest_pause());
+  measure_timer_.set(std::max(measure_pause_, (cpu_time() - cpu_before) * kPausePerCost),
+                     [this] { measure(); });
+}
+
+void RunningJob::reap_children() {
+  while (const auto pid = ended_child()) {
+    // A task says who it is before it can end, but we may not have listened yet.
+    for (auto& [id, step] : steps_) step.read_news();
+    const auto owner = tracker_->release(*pid);
+    const Reaped process = reap(*pid);
+    if (RunningStep* owning = owner ? step(*owner) : nullptr) owning->reaped(process);
+  }
+}
+
+void RunningJob::settle() {
+  for (auto entry = steps_.begin(); entry != steps_.end();) {
+    const auto ended = entry->second.settle();
+    if (!ended) {
+      ++entry;
+      continue;
+    }
+    step_ended(entry->second, *ended);
+    steps_.erase(entry);
+    entry = steps_.begin();  // the end of the script stops the others
+  }
+  if (tracker_) tracker_->look_afresh();
+  if (over_ || !stop_reason_ || !steps_.empty()) return;
+  if (!tracker_ || tracker_->clear()) return finish();
+  clear_timer_.set(kClearPause, [] {});
+}
+
+void RunningJob::step_ended(const RunningStep& step, const report::StepEnded& ended) {
+  report_(ended);
+  if (step.relay() != nullptr) step.relay()->step_over(ended.ending);
+  // Of the peak, the series has seen all but what fell between readings.
+  if (ended.usage.peak_memory_bytes > outcome_.usage.peak_memory_bytes)
+    series_.see_memory(ended.usage.peak_memory_bytes);
+  outcome_.usage = combined(outcome_.usage, ended.usage);
+  if (ended.ending == Ending::out_of_memory) {
+    any_step_out_of_memory_ = true;
+    run_out_of_memory_ = run_out_of_memory_ || !step.has_own_limit();
+  }
+  if (ended.step != StepId::batch) return;
+  outcome_.exit = ended.exit;
+  if (!stop_reason_) outcome_.failure = step.failure();
+  stop(ended.ending, StopReason::lead_ended);
+}
+
+// A script that outlives a step with a memory limit of its own has dealt with that step's end.
+void RunningJob::finish() {
+  over_ = true;
+  measure_timer_.cancel();
+  const bool out_of_memory = run_out_of_memory_ || (any_step_out_of_memory_ && !outcome_.exit.ok());
+  if (outcome_.ending == Ending::exited && out_of_memory) outcome_.ending = Ending::out_of_memory;
+  outcome_.time = wall_clock();
+  series_.add(age(), outcome_.usage);
+  outcome_.samples = series_.samples();
+  report_(outcome_);
+}
+
+}  // namespace allot::supervisor

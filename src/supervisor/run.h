@@ -1,0 +1,79 @@
+// One run on this node: its steps, its time limit, and the decision of how it ended.
+#pragma once
+
+#include "supervisor/step.h"
+
+namespace allot::supervisor {
+
+class RunningJob {
+ public:
+  using Reporter = std::function<void(const host::Record&)>;
+
+  RunningJob(host::EventLoop& loop, const host::Assignment& assignment, Reporter reporter);
+
+  // Starts the script, if this node has one to run.
+  void begin(const host::RunFolder& folder);
+
+  void control(const order::Control& control);
+  void grant(Step step);
+  void signal(const change::Signal& signal);
+  // The supervisor itself was told to end.
+  void evict();
+
+  // Whether the caller is now the command that holds the allocation. It ends that with one of the next two.
+  [[nodiscard]] bool hold();
+  void let_go(ExitStatus exit);
+  void lose_holder();
+
+  [[nodiscard]] Result<> start_step(session::StartTasks start, Relay& relay);
+  // Null if it is over.
+  [[nodiscard]] RunningStep* step(StepId id);
+  [[nodiscard]] session::UsageReport usage_report();
+
+  void reap_children();
+  // To be called after anything has happened.
+  void settle();
+
+  [[nodiscard]] std::optional<StopReason> stopped_for() const { return stop_reason_; }
+  [[nodiscard]] bool over() const { return over_; }
+
+ private:
+  [[nodiscard]] const Job& job() const { return assignment_.launch.job; }
+  [[nodiscard]] Result<> enclose(const host::RunFolder& folder);
+  RunningStep& add_step(Step step);
+  void fail_launch(std::string why);
+  void stop(Ending ending, StopReason reason, Manner manner = Manner::with_grace);
+  void watch_due_time(std::optional<Instant> due);
+  void measure();
+  void measure_soon();
+  void step_ended(const RunningStep& step, const report::StepEnded& ended);
+  void finish();
+  [[nodiscard]] Millis age() const;
+
+  host::EventLoop& loop_;
+  const host::Assignment& assignment_;
+  Reporter report_;
+  std::unique_ptr<Tracker> tracker_;  // null if the run could not begin
+  std::map<StepId, RunningStep> steps_;
+  std::set<StepId> granted_;
+
+  bool awaits_holder_ = false;
+  bool suspended_ = false;
+  bool warned_ = false;
+  std::optional<StopReason> stop_reason_;
+  report::RunEnded outcome_;  // its usage is that of the steps that are over
+  bool any_step_out_of_memory_ = false;
+  bool run_out_of_memory_ = false;
+  bool over_ = false;
+
+  host::Clock::time_point began_ = host::Clock::now();
+  SampleSeries series_;
+  Millis measure_pause_{0};
+  host::Timer measure_timer_;
+  host::Timer due_timer_;
+  host::Timer warning_timer_;
+  host::Timer holder_timer_;
+  host::Timer clear_timer_;
+};
+
+}  // namespace allot::supervisor

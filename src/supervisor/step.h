@@ -1,0 +1,98 @@
+// One step on this node, from its grant until its last process is gone.
+//
+//   granted --start()--> running --every task has exited--> the rest are killed --> settle() reports the end
+//
+// stop() may come at any point. While a stop's grace lasts, nothing is killed.
+#pragma once
+
+#include "supervisor/launch/news.h"
+#include "supervisor/launch/plan.h"
+#include "supervisor/relay.h"
+#include "supervisor/track/measures.h"
+#include "supervisor/track/tracker.h"
+
+namespace allot::supervisor {
+
+// How long srun and salloc have to come for what they were granted.
+inline constexpr Seconds kAttachPatience{60};
+
+enum class Manner : std::uint8_t { with_grace, at_once };
+
+class RunningStep {
+ public:
+  RunningStep(host::EventLoop& loop, Tracker& tracker, const host::Assignment& assignment, Step grant);
+
+  [[nodiscard]] bool awaits_tasks() const { return tasks_.empty() && !ending_; }
+  [[nodiscard]] const Share& share() const { return *share_on(grant_.placement, assignment_.node); }
+  // `relay` is null for the batch script. It must outlive this step.
+  void start(Result<Plan> plan, Relay* relay);
+
+  [[nodiscard]] Relay* relay() const { return relay_; }
+
+  void read_news();
+  void reaped(const Reaped& process);
+
+  // As in Slurm, SIGTERM and SIGKILL add the line that says the step was cancelled.
+  void signal_all(int signal);
+  void signal_tasks(int signal);
+  void suspend(bool suspended);
+
+  // SIGTERM, and SIGKILL when the grace is over. The first call decides the ending.
+  void stop(Ending ending, StopReason reason, Manner manner);
+  // srun has left, or wants the step killed. That does not cut short the grace of a job that is being
+  // stopped, in which srun gets SIGTERM too.
+  void abandon();
+
+  // Takes a reading, and gives the memory in use.
+  std::uint64_t measure();
+  [[nodiscard]] session::StepUsage usage_now();
+  [[nodiscard]] bool has_own_limit() const { return !is_batch() && share().memory_mib > 0; }
+  [[nodiscard]] const std::string& failure() const { return failure_; }
+
+  // To be called after anything has happened. Once it gives a report, the step is done with.
+  [[nodiscard]] std::optional<report::StepEnded> settle();
+
+ private:
+  struct Task {
+    std::uint32_t rank = 0;
+    bool exited = false;
+  };
+
+  [[nodiscard]] bool is_batch() const { return grant_.id == StepId::batch; }
+  void take_news(News news);
+  void launch_is_over();
+  void fail_launch(std::string why);
+  void task_exited(Task& task, ExitStatus exit, bool core_dumped);
+  void announce_cancel(StopReason reason);
+  void tell_user(const std::string& line);
+  void kill();
+  [[nodiscard]] report::StepEnded finish();
+
+  host::EventLoop& loop_;
+  Tracker& tracker_;
+  const host::Assignment& assignment_;
+  Step grant_;
+  Relay* relay_ = nullptr;
+  Fd error_file_;  // the batch script's
+
+  Fd news_;  // open while the tasks are being started
+  std::optional<host::Watch> news_watch_;
+  std::vector<Task> tasks_;
+  std::map<pid_t, std::size_t> live_tasks_;
+  std::size_t tasks_left_ = 0;
+
+  std::optional<Ending> ending_;  // if it does not end by itself
+  std::optional<StopReason> grace_for_;
+  bool announced_ = false;
+  bool suspended_ = false;
+  ExitStatus exit_;
+  std::string failure_;
+  host::Timer limit_timer_;  // for srun to come, and then for the step's own time limit
+  host::Timer grace_timer_;
+  host::Timer recheck_timer_;
+
+  Usage reaped_;
+  PeakMemory peak_;
+};
+
+}  // namespace allot::supervisor

@@ -1,0 +1,92 @@
+#include "supervisor/track/tracker.h"
+
+#include <unistd.h>
+
+#include <csignal>
+
+namespace allot::supervisor {
+namespace {
+
+// A process may start a new group between our looking and our stopping it.
+constexpr int kStopRounds = 8;
+
+// A signal to a whole group also reaches a child that is being forked at that moment. The supervisor has a
+// session of its own, so every group but its own holds only the job's processes.
+pid_t target_for(pid_t pid) {
+  const pid_t group = ::getpgid(pid);
+  return group > 1 && group != ::getpgrp() ? -group : pid;
+}
+
+}  // namespace
+
+Result<host::Birth> Tracker::fork_step(StepId step, std::uint64_t limit_bytes) {
+  auto birth = fork_into(step, limit_bytes);
+  if (birth && birth->child > 0) add_task(step, birth->child);
+  return birth;
+}
+
+void Tracker::add_task(StepId step, pid_t pid) {
+  known_[step].insert(pid);
+  task_groups_[pid] = step;
+  look_afresh();
+}
+
+void Tracker::end_step(StepId step) {
+  known_.erase(step);
+  std::erase_if(task_groups_, [&](const auto& group) { return group.second == step; });
+  remove_step(step);
+}
+
+std::vector<pid_t> Tracker::members(StepId step) {
+  const auto known = known_.find(step);
+  if (known == known_.end() || !has_children()) return {};
+  const auto listed = list(step);
+  std::set<pid_t> now{listed.begin(), listed.end()};
+  for (const pid_t pid : known->second) {
+    if (!now.contains(pid) && is_child(pid)) now.insert(pid);
+  }
+  known->second = std::move(now);
+  return {known->second.begin(), known->second.end()};
+}
+
+void Tracker::signal(StepId step, int signal) {
+  std::set<pid_t> done;
+  for (int round = 0; round < (signal == SIGSTOP ? kStopRounds : 1); ++round) {
+    std::vector<pid_t> targets;
+    look_afresh();
+    for (const pid_t pid : members(step)) {
+      if (const pid_t target = target_for(pid); done.insert(target).second) targets.push_back(target);
+    }
+    if (targets.empty()) return;
+    for (const pid_t target : targets) ::kill(target, signal);
+  }
+  if (signal == SIGKILL) kill_enclosed(step);
+}
+
+std::optional<StepId> Tracker::release(pid_t pid) {
+  const auto step = known_step(pid, ::getpgid(pid));
+  if (step) known_[*step].erase(pid);
+  look_afresh();
+  return step ? step : oldest_step();
+}
+
+bool Tracker::clear() {
+  if (!has_children()) return remove_run();
+  for (const host::Process& process : descendants()) ::kill(target_for(process.pid), SIGKILL);
+  return false;
+}
+
+std::optional<StepId> Tracker::known_step(pid_t pid, pid_t group) const {
+  for (const auto& [step, pids] : known_) {
+    if (pids.contains(pid)) return step;
+  }
+  const auto task = task_groups_.find(group);
+  return task == task_groups_.end() ? std::nullopt : std::optional{task->second};
+}
+
+std::optional<StepId> Tracker::oldest_step() const {
+  if (known_.contains(StepId::batch)) return StepId::batch;
+  return known_.empty() ? std::nullopt : std::optional{known_.begin()->first};
+}
+
+}  // namespace allot::supervisor
