@@ -98,7 +98,9 @@ Correction rejoined(Program program, std::string_view before, std::string_view s
   if (spec != nullptr && spec->argument.kind == OptionArgument::Kind::optional) {
     return fmt::format("write {}={}", before, stray);
   }
-  const bool is_unit = stray.size() <= 2 && stray.find_first_not_of("kKmMgGtTbB") == stray.npos;
+  const bool after_number = before.find_last_of("0123456789") + 1 == before.size();
+  const bool is_unit =
+      after_number && stray.size() <= 2 && stray.find_first_not_of("kKmMgGtTbB") == stray.npos;
   if (before.ends_with('=') || before.ends_with(',') || stray.starts_with(',') || is_unit) {
     return fmt::format("remove the space: write {}{}", before, stray);
   }
@@ -143,6 +145,9 @@ Correction correct_stray_word(Program program, std::span<const Word> words, std:
   if (find_option(program, cut(stray, '=').first) != nullptr && stray.find('=') != stray.npos) {
     return "write --" + stray;
   }
+  if (stray == "-" && at + 1 < words.size()) return "remove the space: write -" + words[at + 1].text;
+  if (at > 0 && words[at - 1].text == "--" && words[at].line != 0)
+    return "remove the space: write --" + stray;
   if (at == 0 || words[at - 1].line != words[at].line) return std::nullopt;
   const std::string& before = words[at - 1].text;
   if (before == "=" && at >= 2)
@@ -155,7 +160,9 @@ Correction correct_stray_word(Program program, std::span<const Word> words, std:
 
 Correction correct_unexpanded(std::string_view value) {
   if (!value.starts_with('~') && value.find('$') == value.npos) return std::nullopt;
-  return fmt::format("no shell reads directives, so {} is not expanded; give it on the command line", value);
+  const bool of_the_job = value.find("SLURM_") != value.npos;
+  return fmt::format("no shell reads directives, so {} is not expanded; {}", value,
+                     of_the_job ? "file names take %j, %A, %a and %x" : "give it on the command line");
 }
 
 }  // namespace allot::cli::submit
