@@ -15,14 +15,18 @@ namespace {
 constexpr std::string_view kNoSuchConfiguration = "Requested node configuration is not available";
 
 // The line that Slurm's controller sends ahead of its refusal of a job, if any.
-std::string slurm_preamble(const Rejection& rejection) {
+std::string slurm_preamble(const Rejection& rejection, const ResourceRequest& asked) {
+  const bool has_shape = asked.sockets_per_node || asked.cores_per_socket || asked.threads_per_core;
   switch (rejection.cause) {
     case Cause::unknown_partition: return "invalid partition specified: " + printable(rejection.subject);
     case Cause::cpus_per_task:
+    case Cause::tasks_per_node:
     case Cause::cpus_per_node: return "CPU count per node can not be satisfied";
     case Cause::memory_per_node:
     case Cause::memory_per_cpu: return "Memory specification can not be satisfied";
     case Cause::tmp_disk: return "Temporary disk specification can not be satisfied";
+    case Cause::node_layout:
+      return has_shape ? "Socket, core and/or thread specification can not be satisfied" : "";
     default: return "";
   }
 }
@@ -258,7 +262,7 @@ std::vector<std::string> refusal_lines(std::string_view lead, const Refusal& ref
   };
   const Rejection& first = refusal.rejections.front();
   const bool for_step = asked == nullptr;
-  if (!for_step) add(slurm_preamble(first));
+  if (!for_step) add(slurm_preamble(first, asked->resources));
   if (first.cause != Cause::gpus) {
     add(fmt::format("{}: {}", lead, for_step ? step_message(first.cause) : slurm_message(first.cause)));
   } else if (first.allowed > 0) {

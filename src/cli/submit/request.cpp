@@ -81,6 +81,14 @@ Checked reconcile_counts(const Options& options, ResourceRequest& resources) {
   return {};
 }
 
+Checked check_gpus(const ResourceRequest& resources) {
+  const bool memory_per_gpu = resources.memory && resources.memory->per == MemoryRequest::Per::gpu;
+  if (resources.gpus || resources.tasks_per_gpu || (!memory_per_gpu && !resources.cpus_per_gpu)) return {};
+  return mistake({std::string(slurm_message(Cause::gpus)),
+                  fmt::format("--{}-per-gpu needs a request for GPUs, such as --gpus=1",
+                              memory_per_gpu ? "mem" : "cpus")});
+}
+
 Checked check_times(const Options& options) {
   const JobRequest& job = options.job;
   if (!job.time_min || !job.time_limit || *job.time_min <= *job.time_limit) return {};
@@ -145,6 +153,7 @@ Result<JobRequest, Mistake> make_job_request(const Options& options) {
   if (!options.job.work_dir.empty()) ALLOT_TRY(check_folder(options, *folder));
   request.work_dir = std::move(*folder);
   ALLOT_TRY(reconcile_counts(options, request.resources));
+  ALLOT_TRY(check_gpus(request.resources));
   ALLOT_TRY(check_times(options));
   add_labels(options, request.labels);
   return request;

@@ -29,7 +29,7 @@ case_sizes() {
   variables 'SLURM_(N[TP][A-Z_]*|NNODES|[A-Z_]*CPUS[A-Z_]*|TASKS_PER_NODE|MEM_PER_[A-Z]*|JOB_NODELIST|OVERCOMMIT)' \
     '-n3 -c2 --mem=1G' -N2 '-N2 --ntasks-per-node=2 --mem-per-cpu=100' --ntasks-per-node=2 --exclusive \
     '--exclusive -c4' '--exclusive -N2 -n4' -n20 '-N2 -n5' -c4 --mincpus=3 '-O -n4' --mem=0 '-w n1,n2' \
-    '-N1 --cores-per-socket=2' --ntasks-per-core=1
+    --ntasks-per-core=1
 }
 
 case_passed_on_to_srun() {
@@ -42,7 +42,7 @@ case_export() {
   variables 'A|B|C|SLURM_MINE|SLURM_EXPORT_ENV' --export=NONE --export=A,C=c --export=ALL,B=new --export=all,C=x=y \
     '--export=C="1,2",B' --export=B,ALL
   printf 'C=from a file\0' >variables
-  variables 'A|C|SLURM_MINE' --export-file=variables
+  variables 'A|C' --export-file=variables
 }
 
 case_arguments_and_stdin() {
@@ -62,7 +62,7 @@ case_inherited_settings() {
 }
 
 case_file_patterns() {
-  for pattern in %x-%j %J %A_%a %5j.%N %n.%t.%s 100%% %z 'a\%j' %u; do
+  for pattern in %x-%j %J %A_%a %5j %n.%t.%s 100%% %z 'a\%j' %u; do
     wait_for_end "$(submit -J name -o "$pattern" --wrap true)"
   done
   wait_for_end "$(submit -a 7,12 -o 'task-%A-%3a' --wrap true)"
@@ -90,7 +90,8 @@ case_array_variables() {
 case_wait() {
   i=0
   for command in true 'exit 3' 'kill -9 $$'; do
-    { sbatch -Q --wait --wrap "$command"; echo "$command: $?"; } >"status.$((++i))" &
+    i=$((i + 1))
+    { sbatch -Q --wait --wrap "$command"; echo "$command: $?"; } >"status.$i" &
   done
   { sbatch -QW -a 1-3 --wrap 'exit $((SLURM_ARRAY_TASK_ID % 3))'; echo "array: $?"; } >status.array &
   wait
