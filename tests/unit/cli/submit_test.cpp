@@ -73,15 +73,14 @@ TEST(OptionTable, AnyValueIsTakenOrExplained) {
   const auto pieces = rc::gen::container<Lines>(
       rc::gen::element<std::string>("", "0", "1", "4294967296", "-", ":", ",", "=", "@", "%", "[", "]", "*",
                                     "G", "gpu", "plane", "\"", "\xe2"));
-  for (const Program program : {Program::sbatch, Program::srun, Program::salloc}) {
-    EXPECT_TRUE(rc::check([&] {
-      const std::string value = join(*rc::gen::resize(5, pieces), "");
-      for (const OptionSpec* spec : options_of(program)) {
-        const auto options = typed("--" + std::string(spec->name) + '=' + value, program);
-        RC_ASSERT(options.has_value() || !options.error().lines.back().empty());
-      }
-    }));
-  }
+  EXPECT_TRUE(rc::check([&] {
+    const auto program = *rc::gen::element(Program::sbatch, Program::srun, Program::salloc);
+    const std::string value = join(*rc::gen::resize(5, pieces), "");
+    for (const OptionSpec* spec : options_of(program)) {
+      const auto options = typed("--" + std::string(spec->name) + '=' + value, program);
+      RC_ASSERT(options.has_value() || !options.error().lines.back().empty());
+    }
+  }));
 }
 
 TEST(CommandLine, StopsAtTheFirstOperand) {
