@@ -20,7 +20,7 @@ constexpr std::array kCommands = std::to_array<Command>({
 
     {"sacctmgr", sacctmgr_main},
 
-    // {"salloc", salloc_main},
+    {"salloc", salloc_main},
 
     {"sbatch", sbatch_main},
 
@@ -32,7 +32,7 @@ constexpr std::array kCommands = std::to_array<Command>({
 
     {"squeue", squeue_main},
 
-    // {"srun", srun_main},
+    {"srun", srun_main},
 
     {"sstat", sstat_main},
 
