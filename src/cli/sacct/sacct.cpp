@@ -1,8 +1,6 @@
 // sacct: past and present jobs, and what they used.
 #include <fmt/core.h>
 
-#include <utility>
-
 #include "base/text/times.h"
 #include "cli/commands.h"
 #include "cli/common/client.h"
@@ -14,8 +12,22 @@ namespace allot::cli {
 namespace sacct {
 namespace {
 
-bool wants_cluster(const Selection& selection, std::string_view cluster) {
-  return accounting::allows(selection.clusters, cluster) || accounting::allows(selection.clusters, "all");
+using accounting::allows;
+using TakeJob = std::function<void(const HistoryRow&, std::string_view cluster)>;
+
+// Hands over the selected jobs as they arrive, so that a long history needs little memory. Without
+// --duplicates, a requeued job appears as the last of its runs that passes.
+Answer<void> read_selected(const Selection& selection, const TakeJob& take) {
+  std::optional<HistoryRow> held;
+  return read_history(selection.query(), [&](wire::HistoryRows& part) {
+    if (!allows(selection.clusters, part.cluster) && !allows(selection.clusters, "all")) return;
+    for (HistoryRow& history : part.rows) {
+      if (!selection.passes(history.job)) continue;
+      if (held && (selection.every_attempt || held->job.id != history.job.id)) take(*held, part.cluster);
+      held = std::move(history);
+    }
+    if (held && part.last) take(*held, part.cluster);
+  });
 }
 
 void print_rows(const HistoryRow& history, const Settings& settings, const Listing& listing) {
@@ -29,21 +41,17 @@ void print_rows(const HistoryRow& history, const Settings& settings, const Listi
   }
 }
 
-// Prints as the answer arrives, so that a long history needs little memory. Returns the number of jobs.
+// Returns the number of jobs. A cluster that does not answer gets no header.
 Answer<std::size_t> print_table(const Settings& settings) {
-  std::string header = header_text(settings.style, columns_of(settings.fields));
+  const std::string header = header_text(settings.style, columns_of(settings.fields));
   std::size_t count = 0;
-  ALLOT_TRY(read_history(settings.selection.query(), [&](const wire::HistoryRows& part) {
-    print(std::exchange(header, {}));
-    if (!wants_cluster(settings.selection, part.cluster)) return;
+  ALLOT_TRY(read_selected(settings.selection, [&](const HistoryRow& history, std::string_view cluster) {
+    if (count++ == 0) print(header);
     Listing listing = settings.listing;
-    listing.cluster = part.cluster;
-    for (const HistoryRow& history : part.rows) {
-      if (!settings.selection.passes(history.job)) continue;
-      print_rows(history, settings, listing);
-      ++count;
-    }
+    listing.cluster = cluster;
+    print_rows(history, settings, listing);
   }));
+  if (count == 0) print(header);
   return count;
 }
 
@@ -57,12 +65,8 @@ Answer<std::string> payload_text(const Job& job, Output output) {
 
 Answer<std::size_t> print_payloads(const Settings& settings) {
   std::vector<Job> jobs;
-  ALLOT_TRY(read_history(settings.selection.query(), [&](wire::HistoryRows& part) {
-    if (!wants_cluster(settings.selection, part.cluster)) return;
-    for (HistoryRow& history : part.rows) {
-      if (settings.selection.passes(history.job)) jobs.push_back(std::move(history.job));
-    }
-  }));
+  ALLOT_TRY(read_selected(settings.selection,
+                          [&](const HistoryRow& history, std::string_view) { jobs.push_back(history.job); }));
   for (const Job& job : jobs) {
     const auto text = payload_text(job, settings.output);
     ALLOT_TRY(text);

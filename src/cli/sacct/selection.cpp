@@ -142,9 +142,12 @@ HistoryQuery Selection::query() const {
                      .since = window.since,
                      .until = window.until,
                      .with_steps = with_steps,
-                     .every_attempt = every_attempt};
+                     .every_attempt = true};
   for (const SlurmState state : states) {
     if (const auto ours = job_state(state)) query.filter.states.push_back(*ours);
+    // To Slurm's accounting a suspended job is still running, and a running one may have been suspended.
+    if (state == SlurmState::running) query.filter.states.push_back(JobState::suspended);
+    if (state == SlurmState::suspended) query.filter.states.push_back(JobState::running);
   }
   return query;
 }

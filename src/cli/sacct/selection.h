@@ -69,7 +69,7 @@ struct Selection {
   bool with_steps = true;
   bool every_attempt = false;
 
-  // For the cluster. Its answer has every job that passes, and may have others.
+  // For the cluster. Its answer has every run that passes, and may have others.
   [[nodiscard]] HistoryQuery query() const;
   [[nodiscard]] bool passes(const Job& job) const;
   // These two are for a job that passes. -j 7.0 lists the step without its job's own row.
