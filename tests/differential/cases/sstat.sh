@@ -1,12 +1,5 @@
 # shellcheck shell=bash
 
-case_fields() {
-  try sstat --helpformat
-  try sstat 999
-  try sstat -i 999
-  try sstat -P -o j,n,a,m,p,t,c,r 999
-}
-
 case_running_steps() {
   job=$(submit -N 2 -n 3 --wrap "srun sh -c 'echo up >started.\$SLURM_PROCID; exec sleep 300'")
   for task in 0 1 2; do wait_for_file "started.$task"; done
@@ -31,6 +24,14 @@ case_no_step_to_show() {
   try sstat -P -o JobID "$script"
   try sstat -P -o JobID "$script.0"
   try sstat -P -o JobID 999.0
+}
+
+# Not first: with no job at all, Slurm has other words for an unknown one.
+case_fields() {
+  try sstat --helpformat
+  try sstat 999
+  try sstat -i 999
+  try sstat -P -o j,n,a,m,p,t,c,r 999
 }
 
 case_bad_arguments() {
