@@ -8,6 +8,7 @@ case_jobs_and_steps() {
   wait_for_sacct 2.batch COMPLETED
   srun -Q -n 2 -t 5 -J direct true
   wait_for_sacct 3 COMPLETED
+  # shellcheck disable=SC2016 # the job expands it
   submit -J tasks -a 1-3 -t 5 --wrap 'exit $((SLURM_ARRAY_TASK_ID - 1))'
   for row in '1 FAILED' '2 COMPLETED' '4_1 COMPLETED' '4_2 FAILED' '4_3 FAILED' '4_1.batch COMPLETED' \
     '4_2.batch FAILED' '4_3.batch FAILED'; do
