@@ -1,4 +1,4 @@
-#One test program for each folder here, linked against the component of the same name.
+# One test program for each folder here, linked against the component of the same name.
 
 find_package(GTest REQUIRED)
 find_library(RAPIDCHECK rapidcheck REQUIRED)
@@ -6,8 +6,7 @@ find_library(RAPIDCHECK rapidcheck REQUIRED)
 file(GLOB folders CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *)
 list(REMOVE_ITEM folders CMakeLists.txt)
 foreach(folder IN LISTS folders)
-  file(GLOB sources CONFIGURE_DEPENDS ${
-  folder}/*.cpp)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_executable(${folder}_test ${sources})
   target_link_libraries(${folder}_test PRIVATE allot_${folder} GTest::gtest_main ${RAPIDCHECK})
   # Test bodies are long and run once; optimising them only slows the build.
