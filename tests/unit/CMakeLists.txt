@@ -14,6 +14,3 @@ foreach(folder IN LISTS folders)
   add_test(NAME ${folder} COMMAND ${folder}_test --gtest_brief=1)
   set_tests_properties(${folder} PROPERTIES ENVIRONMENT RC_PARAMS=seed=1)
 endforeach()
-
-# These look into the database itself.
-target_link_libraries(store_test PRIVATE ${SQLITECPP} SQLite::SQLite3)
