@@ -24,7 +24,7 @@ void Client::hear() {
   if (purpose_ == Purpose::step) relay_.resume();
   if (!channel_.closed()) return;
   if (purpose_ == Purpose::hold) run_.lose_holder();
-  if (RunningStep* step = purpose_ == Purpose::step ? run_.step(step_) : nullptr) step->abandon();
+  if (purpose_ == Purpose::step) run_.stop_step(step_, Manner::at_once);
 }
 
 void Client::handle_first(session::ToSupervisor message) {
@@ -53,7 +53,9 @@ void Client::handle_for_step(const session::ToSupervisor& message) {
   std::visit(Overloaded{input, [&](const session::CloseInput& /*close*/) { relay_.close_input(); },
                         [&](const session::Resize& size) { relay_.resize(size); },
                         [&](const session::SignalTasks& signal) { step->signal_all(signal.signal); },
-                        [&](const session::StopTasks& /*stop*/) { step->abandon(); },
+                        [&](const session::StopTasks& stop) {
+                          run_.stop_step(step_, stop.gently ? Manner::with_grace : Manner::at_once);
+                        },
                         [&](const auto& /*out_of_turn*/) { channel_.close(); }},
              message);
 }

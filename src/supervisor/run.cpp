@@ -170,6 +170,11 @@ Result<> RunningJob::start_step(session::StartTasks start, Relay& relay) {
   return {};
 }
 
+void RunningJob::stop_step(StepId id, Manner manner) {
+  if (stop_reason_ && stop_reason_ != StopReason::lead_ended) return;
+  if (RunningStep* running = step(id)) running->stop(Ending::stopped, StopReason::cancelled, manner);
+}
+
 RunningStep* RunningJob::step(StepId id) {
   const auto found = steps_.find(id);
   return found == steps_.end() ? nullptr : &found->second;

@@ -26,6 +26,9 @@ class RunningJob {
   void lose_holder();
 
   [[nodiscard]] Result<> start_step(session::StartTasks start, Relay& relay);
+  // srun has left, or asks for this. That does not cut short the grace of a job that is being stopped, in
+  // which srun gets SIGTERM too.
+  void stop_step(StepId id, Manner manner);
   // Null if it is over.
   [[nodiscard]] RunningStep* step(StepId id);
   [[nodiscard]] session::UsageReport usage_report();

@@ -24,7 +24,8 @@ RunningStep::RunningStep(host::EventLoop& loop, Tracker& tracker, const host::As
       limit_timer_(loop),
       grace_timer_(loop),
       recheck_timer_(loop) {
-  limit_timer_.set(kAttachPatience, [this] { abandon(); });
+  limit_timer_.set(kAttachPatience,
+                   [this] { stop(Ending::stopped, StopReason::cancelled, Manner::at_once); });
 }
 
 void RunningStep::start(Result<Plan> plan, Relay* relay) {
@@ -75,7 +76,7 @@ void RunningStep::take_news(News news) {
   if (!live_tasks_.emplace(news.pid, news.task).second) return;
   tracker_.add_task(grant_.id, news.pid);
   // It may have been born just after the others were signalled.
-  if (ending_ || suspended_) ::kill(news.pid, grace_for_ ? SIGTERM : ending_ ? SIGKILL : SIGSTOP);
+  if (ending_ || suspended_) ::kill(news.pid, in_grace_ ? SIGTERM : ending_ ? SIGKILL : SIGSTOP);
 }
 
 // A task that has not spoken by now was never started, or was killed first.
@@ -84,7 +85,7 @@ void RunningStep::launch_is_over() {
   news_.reset();
   std::vector<bool> is_live(tasks_.size());
   for (const auto& [pid, index] : live_tasks_) is_live[index] = true;
-  const ExitStatus exit{.signal = grace_for_ ? SIGTERM : SIGKILL};
+  const ExitStatus exit{.signal = in_grace_ ? SIGTERM : SIGKILL};
   for (std::size_t index = 0; index < tasks_.size(); ++index) {
     if (!is_live[index] && !tasks_[index].exited) task_exited(tasks_[index], exit, false);
   }
@@ -144,7 +145,7 @@ void RunningStep::stop(Ending ending, StopReason reason, Manner manner) {
     announce_cancel(reason);
     ending_ = ending;
     limit_timer_.cancel();
-    grace_for_ = reason;
+    in_grace_ = true;
     grace_timer_.set(assignment_.launch.kill_wait, [this] { kill(); });
     // In this order, a suspended process does no more work before it hears of its end.
     if (manner == Manner::with_grace) tracker_.signal(grant_.id, SIGTERM);
@@ -153,13 +154,8 @@ void RunningStep::stop(Ending ending, StopReason reason, Manner manner) {
   if (manner == Manner::at_once) kill();
 }
 
-void RunningStep::abandon() {
-  if (grace_for_ && grace_for_ != StopReason::lead_ended) return;
-  stop(Ending::stopped, StopReason::cancelled, Manner::at_once);
-}
-
 void RunningStep::kill() {
-  grace_for_.reset();
+  in_grace_ = false;
   grace_timer_.cancel();
   tracker_.signal(grant_.id, SIGKILL);
 }
@@ -195,7 +191,7 @@ session::StepUsage RunningStep::usage_now() {
 std::optional<report::StepEnded> RunningStep::settle() {
   if (awaits_tasks() || news_ || tasks_left_ > 0) return std::nullopt;
   if (tracker_.members(grant_.id).empty()) return finish();
-  if (!grace_for_) kill();
+  if (!in_grace_) kill();
   recheck_timer_.set(kRecheckPause, [] {});
   return std::nullopt;
 }

@@ -39,9 +39,6 @@ class RunningStep {
 
   // SIGTERM, and SIGKILL when the grace is over. The first call decides the ending.
   void stop(Ending ending, StopReason reason, Manner manner);
-  // srun has left, or wants the step killed. That does not cut short the grace of a job that is being
-  // stopped, in which srun gets SIGTERM too.
-  void abandon();
 
   // Takes a reading, and gives the memory in use.
   std::uint64_t measure();
@@ -82,7 +79,7 @@ class RunningStep {
   std::size_t tasks_left_ = 0;
 
   std::optional<Ending> ending_;  // if it does not end by itself
-  std::optional<StopReason> grace_for_;
+  bool in_grace_ = false;
   bool announced_ = false;
   bool suspended_ = false;
   ExitStatus exit_;
