@@ -14,3 +14,7 @@ foreach(folder IN LISTS folders)
   add_test(NAME ${folder} COMMAND ${folder}_test --gtest_brief=1)
   set_tests_properties(${folder} PROPERTIES ENVIRONMENT RC_PARAMS=seed=1)
 endforeach()
+
+# These start the real supervisor.
+add_dependencies(agent_test allot-supervisor)
+target_compile_definitions(agent_test PRIVATE ALLOT_SUPERVISOR="$<TARGET_FILE:allot-supervisor>")
