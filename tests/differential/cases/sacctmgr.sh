@@ -1,6 +1,6 @@
 # shellcheck shell=bash
-# `timeout`, because Slurm's sacctmgr spins when it waits for an answer.
-manager() { timeout 20 sacctmgr "$@"; }
+# Without -i, Slurm's sacctmgr may prompt, even to list, and then prints without end.
+manager() { timeout 20 sacctmgr -i "$@"; }
 
 case_fixed_lists() {
   try manager show qos
