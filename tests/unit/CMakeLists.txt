@@ -18,3 +18,6 @@ endforeach()
 # These start the real supervisor.
 add_dependencies(agent_test allot-supervisor)
 target_compile_definitions(agent_test PRIVATE ALLOT_SUPERVISOR="$<TARGET_FILE:allot-supervisor>")
+
+# These look into the database itself.
+target_link_libraries(store_test PRIVATE ${SQLITECPP} SQLite::SQLite3)
