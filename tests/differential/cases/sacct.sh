@@ -58,6 +58,7 @@ case_format_lists() {
 }
 
 case_resources() {
+  mask 's/allot-case[.][a-z0-9_]{8}/FIRST_CASE/'
   try sacct -j 1,2,3 -P -o JobID,AllocCPUS,AllocNodes,NCPUS,NNodes,NTasks,NodeList,Layout,AllocTRES
   try sacct -j 1,2,3 -P -o JobID,ReqCPUS,ReqNodes,ReqMem,ReqTRES,ReqCPUFreq,ReqCPUFreqGov
   try sacct -j 1,2 -P -o JobID,Timelimit,TimelimitRaw,DerivedExitCode,Reason,Suspended,QOS,QOSRAW,Cluster

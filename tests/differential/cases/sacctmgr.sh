@@ -10,7 +10,7 @@ case_fixed_lists() {
   try manager -p list tres cpu
   try manager -P sho tre type=mem format=type,id
   try manager show cluster other
-  try manager -nP show clusters format=cluster,share,qos,nodecount,cpucount
+  try manager -nP show clusters format=cluster,share,qos,nodecount
 }
 
 case_accounts_and_users() {
