@@ -12,6 +12,8 @@ namespace {
 
 // The last process of a step is nearly always our child, whose end wakes us. This is for the others.
 constexpr Millis kRecheckPause{200};
+// What the tasks leave behind is often about to end by itself, like the tee of `exec > >(tee log)`.
+constexpr Millis kLinger{250};
 
 }  // namespace
 
@@ -145,13 +147,17 @@ void RunningStep::stop(Ending ending, StopReason reason, Manner manner) {
     announce_cancel(reason);
     ending_ = ending;
     limit_timer_.cancel();
-    in_grace_ = true;
-    grace_timer_.set(assignment_.launch.kill_wait, [this] { kill(); });
+    allow(assignment_.launch.kill_wait);
     // In this order, a suspended process does no more work before it hears of its end.
     if (manner == Manner::with_grace) tracker_.signal(grant_.id, SIGTERM);
     if (manner == Manner::with_grace) tracker_.signal(grant_.id, SIGCONT);
   }
   if (manner == Manner::at_once) kill();
+}
+
+void RunningStep::allow(Millis grace) {
+  in_grace_ = true;
+  grace_timer_.set(grace, [this] { kill(); });
 }
 
 void RunningStep::kill() {
@@ -191,6 +197,7 @@ session::StepUsage RunningStep::usage_now() {
 std::optional<report::StepEnded> RunningStep::settle() {
   if (awaits_tasks() || news_ || tasks_left_ > 0) return std::nullopt;
   if (tracker_.members(grant_.id).empty()) return finish();
+  if (!ending_ && !std::exchange(lingered_, true)) allow(kLinger);
   if (!in_grace_) kill();
   recheck_timer_.set(kRecheckPause, [] {});
   return std::nullopt;

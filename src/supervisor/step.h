@@ -62,6 +62,7 @@ class RunningStep {
   void task_exited(Task& task, ExitStatus exit, bool core_dumped);
   void announce_cancel(StopReason reason);
   void tell_user(const std::string& line);
+  void allow(Millis grace);
   void kill();
   [[nodiscard]] report::StepEnded finish();
 
@@ -80,6 +81,7 @@ class RunningStep {
 
   std::optional<Ending> ending_;  // if it does not end by itself
   bool in_grace_ = false;
+  bool lingered_ = false;
   bool announced_ = false;
   bool suspended_ = false;
   ExitStatus exit_;

@@ -102,6 +102,16 @@ def test_a_daemon_dies_with_its_step_and_spares_the_scripts(node):
     assert f"slurmstepd-n1: error: *** JOB {job} ON n1 CANCELLED AT 2" in node.output_of(job)
 
 
+def test_a_process_that_keeps_changing_its_id_dies_with_its_job(node):
+    hopper = node.write("hop", "#!/bin/sh\n[ -e enough ] || { echo >> hops; setsid $0 & }\n")
+    job = submit(node, f"exec 9> lock; flock 9; {hopper}; until [ -s hops ]; do sleep 0.05; done; rm hops")
+    try:
+        node.wait_for_state(job, "COMPLETED")
+        node.run("flock", "--nonblock", "lock", "rm", "-f", "hops", user=node.user)
+    finally:
+        node.write("enough", "")
+
+
 def test_suspension_stops_every_process(node):
     job = submit(node, DAEMON.format("daemon") + "\nsrun sh -c 'echo $$ > task; exec sleep 1000'")
     pids = [pid_in(node, "task"), pid_in(node, "daemon")]
@@ -201,7 +211,9 @@ def test_jobs_get_their_own_cpus_on_real_hardware(kind):
     with cluster_of(kind, cpus=None, memory=None, nodes=None) as cluster:
         if int(cluster.out("sinfo", "-ho", "%X")) * int(cluster.out("sinfo", "-ho", "%Y")) < 2:
             pytest.skip("needs two cores")
-        escape = f"taskset -pc {','.join(map(str, os.sched_getaffinity(0)))} $$ > /dev/null; " * (kind == "cgroup")
+        escape = f"taskset -pc {','.join(map(str, os.sched_getaffinity(0)))} $$ > /dev/null; " * (
+            kind == "cgroup"
+        )
         jobs = [submit(cluster, escape + "echo $$; sleep 1000", "--mem=100M") for _ in range(2)]
         pids = [int(cluster.wait_for_file(f"slurm-{job}.out")) for job in jobs]
         assert os.sched_getaffinity(pids[0]).isdisjoint(os.sched_getaffinity(pids[1]))

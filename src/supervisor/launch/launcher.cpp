@@ -13,6 +13,7 @@
 #include <cstring>
 
 #include "base/text/strings.h"
+#include "host/files.h"
 #include "jobenv/variables.h"
 #include "supervisor/launch/news.h"
 #include "supervisor/launch/streams.h"
@@ -180,12 +181,19 @@ std::vector<std::string> interpreter_of(const std::string& script) {
   execute(plan, task.command.empty() ? plan.start.command : task.command, std::move(environment));
 }
 
+// A daemon may be shielded from the kernel's out-of-memory killer. A job that was would hang at its limit.
+void drop_oom_protection() {
+  const char* file = "/proc/self/oom_score_adj";
+  if (host::read_small(file).starts_with('-')) std::ignore = host::write_small(file, "0");
+}
+
 // fork(), but the child is the supervisor's, which so learns how each task ends.
 pid_t fork_sibling() { return static_cast<pid_t>(::syscall(SYS_clone, CLONE_PARENT | SIGCHLD, 0, 0, 0, 0)); }
 
 }  // namespace
 
 void launch(const Plan& plan, const Result<>& inside, int news_socket) {
+  drop_oom_protection();
   if (const auto became = become(plan.owner, news_socket); !became) give_up(became.error());
   if (!inside) give_up({"cannot enter the job's cgroup: " + inside.error().message});
   restore_signals();

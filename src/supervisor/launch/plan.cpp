@@ -54,7 +54,7 @@ Result<Plan> plan_batch(const host::Assignment& assignment, const host::RunFolde
                             .command = {folder.script()},
                             .context = payload.context,
                             .work_dir = job.request().work_dir,
-                            .append = files.append || job.attempt > 0};
+                            .append = files.append};
   start.command.insert(start.command.end(), payload.arguments.begin(), payload.arguments.end());
   std::erase_if(start.context.environment, belongs_to_a_step);
   start.tasks.push_back({.environment = jobenv::batch_variables(job, assignment.launch.cluster, user),
