@@ -107,6 +107,8 @@ class Conditions {
     if (job_text.empty()) {
       return fail(fmt::format("a job id is missing after \"{}:\"; is a variable empty?", name_of(kind)));
     }
+    if (job_text.starts_with("Submitted"))
+      return fail("that is sbatch's whole reply; --parsable prints only the id");
     const auto target = parse_job_selector(job_text);
     ALLOT_TRY(target);
     const auto delay = delay_text ? parse_u32(*delay_text) : 0;

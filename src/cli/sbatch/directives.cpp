@@ -41,6 +41,7 @@ Result<void, Mistake> add_words(Words& words, const Line& line, std::string_view
     if (!word.empty()) words.push_back({std::exchange(word, {}), line.number});
   };
   char quote = 0;
+  std::size_t gap = 0;  // the space before this word
   for (std::size_t at = 0; at < text.size() && (quote != 0 || text[at] != '#'); ++at) {
     const char c = text[at];
     if (c == '\\') {
@@ -50,12 +51,13 @@ Result<void, Mistake> add_words(Words& words, const Line& line, std::string_view
       quote = quote == 0 ? c : '\0';
     } else if (quote == 0 && std::isspace(static_cast<unsigned char>(c)) != 0) {
       end_word();
+      gap = at;
     } else {
       word += c;
     }
   }
   if (quote != 0) {
-    return fatal(line, fmt::format("Unmatched `{}`", quote), text,
+    return fatal(line, fmt::format("Unmatched `{}`", quote), text.substr(gap),
                  "close the quote, or put # before a comment");
   }
   end_word();

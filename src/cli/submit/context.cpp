@@ -20,34 +20,26 @@ namespace {
 
 using jobenv::Environment;
 
-// The beginnings of the names that describe a job or a step. A new job gets its own, where they apply to it.
-constexpr auto kOfAJob = std::to_array<std::string_view>({
-    "SLURM_ARRAY_",        "SLURM_CPUS_",         "SLURM_GPUS",      "SLURM_GTIDS",          "SLURM_HET_",
-    "SLURM_JOB",           "SLURM_LAUNCH_NODE",   "SLURM_LOCALID",   "SLURM_MEM_PER_",       "SLURM_NNODES",
-    "SLURM_NODE",          "SLURM_NPROCS",        "SLURM_NTASKS",    "SLURM_PROCID",         "SLURM_PTY_",
-    "SLURM_RESTART_COUNT", "SLURM_SRUN_COMM_",    "SLURM_STEP",      "SLURM_TASKS_PER_NODE", "SLURM_TASK_PID",
-    "SLURM_TOPOLOGY_",     "SLURM_TRES_PER_TASK", "SLURMD_NODENAME", "SLURM_GET_USER_ENV",
-});
+// How the variables begin that describe a job or a step. A new job gets its own, where they apply to it. Most
+// are whole names, because users have variables of their own such as SLURM_JOB_SCRIPT.
+constexpr std::string_view kOfAJob =
+    "SLURM_ARRAY_JOB_ID= SLURM_ARRAY_TASK_ SLURM_CPUS_ON_NODE= SLURM_CPUS_PER_ SLURM_CPU_BIND_ "
+    "SLURM_CPU_BIND=quiet,mask SLURM_GET_USER_ENV= SLURM_GPUS= SLURM_GPUS_ON_NODE= SLURM_GPUS_PER_ "
+    "SLURM_GTIDS= SLURM_HET_SIZE= SLURM_JOBID= SLURM_JOB_ACCOUNT= SLURM_JOB_CPUS_PER_NODE= "
+    "SLURM_JOB_DEPENDENCY= SLURM_JOB_END_TIME= SLURM_JOB_GID= SLURM_JOB_GPUS= SLURM_JOB_ID= "
+    "SLURM_JOB_NAME= SLURM_JOB_NODELIST= SLURM_JOB_NUM_NODES= SLURM_JOB_PARTITION= SLURM_JOB_QOS= "
+    "SLURM_JOB_RESERVATION= SLURM_JOB_START_TIME= SLURM_JOB_UID= SLURM_JOB_USER= "
+    "SLURM_LAUNCH_NODE_IPADDR= SLURM_LOCALID= SLURM_MEM_PER_ SLURM_NNODES= SLURM_NODEID= SLURM_NODELIST= "
+    "SLURM_NODE_ALIASES= SLURM_NPROCS= SLURM_NTASKS= SLURM_NTASKS_PER_ SLURM_PROCID= SLURM_PTY_ "
+    "SLURM_RESTART_COUNT= SLURM_SRUN_COMM_ SLURM_STEPID= SLURM_STEP_ SLURM_TASKS_PER_NODE= "
+    "SLURM_TASK_PID= SLURM_TOPOLOGY_ADDR SLURM_TRES_PER_TASK= SLURMD_NODENAME= ";
 
-// These pass options to srun. Outside a job they are the user's own settings, and stay.
-constexpr auto kForItsSteps = std::to_array<std::string_view>({
-    "SLURM_CPU_BIND",
-    "SLURM_DISTRIBUTION",
-    "SLURM_DIST_PLANESIZE",
-    "SLURM_EXPORT_ENV",
-    "SLURM_LABELIO",
-    "SLURM_OPEN_MODE",
-    "SLURM_OVERCOMMIT",
-    "SLURM_THREADS_PER_CORE",
-    "SLURM_PMI",
-    "SLURM_UMASK",
-    "SLURM_UNBUFFEREDIO",
-    "SRUN_CPUS_PER_TASK",
-    "PMI_FD=",
-    "PMI_RANK=",
-    "PMI_SIZE=",
-    "PMI_JOBID=",
-});
+// These pass options to srun, or tie a process to its step. Outside a job they are the user's own, and stay.
+constexpr std::string_view kForItsSteps =
+    "SLURM_CPU_BIND= SLURM_DISTRIBUTION= SLURM_DIST_PLANESIZE= SLURM_EXPORT_ENV= SLURM_LABELIO= "
+    "SLURM_OPEN_MODE= SLURM_OVERCOMMIT= SLURM_PMI SLURM_THREADS_PER_CORE= SLURM_UMASK= "
+    "SLURM_UNBUFFEREDIO= SRUN_CPUS_PER_TASK= PMI_FD= PMI_JOBID= PMI_RANK= PMI_SIZE= PMIX_NAMESPACE= "
+    "PMIX_RANK= PMIX_SERVER_ ";
 
 constexpr std::array kEveryLimit = {RLIMIT_AS,      RLIMIT_CORE,   RLIMIT_CPU,   RLIMIT_DATA, RLIMIT_FSIZE,
                                     RLIMIT_MEMLOCK, RLIMIT_NOFILE, RLIMIT_NPROC, RLIMIT_RSS,  RLIMIT_STACK};
@@ -59,14 +51,16 @@ bool begins_with_any(std::string_view variable, std::span<const std::string_view
 }
 
 Environment inherited(bool all, Enclosing enclosing) {
-  const bool leaves_job = enclosing == Enclosing::forget && in_a_job();
+  std::vector<std::string_view> stale;
+  if (enclosing == Enclosing::forget) stale = split(kOfAJob, ' ');
+  if (enclosing == Enclosing::forget && in_a_job()) {
+    std::ranges::copy(split(kForItsSteps, ' '), std::back_inserter(stale));
+  }
   Environment kept;
   for (char** entry = environ; *entry != nullptr; ++entry) {
     const std::string_view variable = *entry;
     if (!all && !variable.starts_with("SLURM_") && !variable.starts_with("ALLOT_SOCKET=")) continue;
-    if (enclosing == Enclosing::forget && begins_with_any(variable, kOfAJob)) continue;
-    if (leaves_job && begins_with_any(variable, kForItsSteps)) continue;
-    kept.emplace_back(variable);
+    if (!begins_with_any(variable, stale)) kept.emplace_back(variable);
   }
   return kept;
 }

@@ -139,14 +139,14 @@ TEST(InputVariables, GiveWayToTheCommandLineAndNameThemselvesWhenWrong) {
 TEST(ProcessContext, ANewJobForgetsTheEnclosingOne) {
   const Variable job("SLURM_JOB_ID", "3");
   const Variable binding("SLURM_CPU_BIND", "mask_cpu:0x1");
-  const Variable own("SLURM_TIME_FORMAT", "%s");
+  const Variable own("SLURM_JOB_SCRIPT", "mine");
   const auto has = [](Enclosing enclosing, const std::string& variable) {
     return std::ranges::count(make_process_context({}, enclosing)->environment, variable) == 1;
   };
   EXPECT_TRUE(has(Enclosing::keep, "SLURM_JOB_ID=3"));
   EXPECT_FALSE(has(Enclosing::forget, "SLURM_JOB_ID=3"));
   EXPECT_FALSE(has(Enclosing::forget, "SLURM_CPU_BIND=mask_cpu:0x1"));
-  EXPECT_TRUE(has(Enclosing::forget, "SLURM_TIME_FORMAT=%s"));
+  EXPECT_TRUE(has(Enclosing::forget, "SLURM_JOB_SCRIPT=mine"));
 }
 
 TEST(Directives, RefusedSpellingsComeWithTheRightOne) {

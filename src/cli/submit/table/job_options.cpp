@@ -174,12 +174,13 @@ Applied set_propagate(const Setting& setting) {
   if (text.empty() || text == "ALL") return {};
   chosen.emplace();
   if (text == "NONE") return {};
-  for (std::string_view name : split(text, ',')) {
-    if (name.starts_with("RLIMIT_")) name.remove_prefix(name.find('_') + 1);
-    const auto* limit = std::ranges::find(kLimitNames, name, &LimitName::name);
+  for (std::string_view name : split(setting.value, ',')) {
+    if (starts_with_ignoring_case(name, "RLIMIT_")) name.remove_prefix(name.find('_') + 1);
+    const auto* limit = std::ranges::find(kLimitNames, to_upper(name), &LimitName::name);
     if (limit == kLimitNames.end()) {
       return mistake(
-          {fmt::format("Bad rlimit name: {}", name), fmt::format("--propagate={} is not valid.", text),
+          {fmt::format("Bad rlimit name: {}", name),
+           fmt::format("--propagate={} is not valid.", setting.value),
            "choose from: ALL, NONE, AS, CORE, CPU, DATA, FSIZE, MEMLOCK, NOFILE, NPROC, RSS, STACK"});
     }
     if (std::ranges::count(*chosen, limit->resource) == 0) chosen->push_back(limit->resource);
