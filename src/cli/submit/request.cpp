@@ -56,6 +56,18 @@ Checked check_folder(const Options& options, const std::string& folder) {
       {error.message, correct_unexpanded(options.job.work_dir).value_or("create it, or change --chdir")});
 }
 
+// As in Slurm, "-N2 --cores-per-socket=4" with no task count means a task for each core.
+void imply_tasks(const Options& options, ResourceRequest& resources) {
+  if (!resources.min_nodes || resources.tasks || resources.tasks_per_node || !options.hint.empty()) return;
+  std::uint64_t tasks = *resources.min_nodes;
+  for (const auto factor :
+       {resources.sockets_per_node, resources.cores_per_socket, resources.threads_per_core}) {
+    if (!factor) continue;
+    tasks = std::min<std::uint64_t>(tasks * *factor, INT_MAX);
+    resources.tasks = static_cast<std::uint32_t>(tasks);
+  }
+}
+
 // Slurm's rules for counts that disagree.
 Checked reconcile_counts(const Options& options, ResourceRequest& resources) {
   std::vector<std::string>& named = resources.required_nodes;
@@ -152,6 +164,7 @@ Result<JobRequest, Mistake> make_job_request(const Options& options) {
   ALLOT_TRY(folder);
   if (!options.job.work_dir.empty()) ALLOT_TRY(check_folder(options, *folder));
   request.work_dir = std::move(*folder);
+  imply_tasks(options, request.resources);
   ALLOT_TRY(reconcile_counts(options, request.resources));
   ALLOT_TRY(check_gpus(request.resources));
   ALLOT_TRY(check_times(options));

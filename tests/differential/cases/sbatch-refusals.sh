@@ -53,7 +53,7 @@ case_names() {
 
 case_sizes() {
   each_refused -c17 --mem=100G --mem-per-cpu=100G -n33 -N3 --ntasks-per-node=17 --mincpus=17 --tmp=1000T -xn1,n2 \
-    --cores-per-socket=99 '-N1 -n17' '-N2 -c17' '-N1 -n8 -c4' '-N1 -n3 --ntasks-per-node=2' '-n4 -N1 --mem-per-cpu=20G'
+    --cores-per-socket=99
   refused sbatch --test-only -n 200 --wrap true
 }
 

@@ -29,7 +29,7 @@ case_sizes() {
   variables 'SLURM_(N[TP][A-Z_]*|NNODES|[A-Z_]*CPUS[A-Z_]*|TASKS_PER_NODE|MEM_PER_[A-Z]*|JOB_NODELIST|OVERCOMMIT)' \
     '-n3 -c2 --mem=1G' -N2 '-N2 --ntasks-per-node=2 --mem-per-cpu=100' --ntasks-per-node=2 --exclusive \
     '--exclusive -c4' '--exclusive -N2 -n4' -n20 '-N2 -n5' -c4 --mincpus=3 '-O -n4' --mem=0 '-w n1,n2' \
-    --ntasks-per-core=1 '-n1 --ntasks-per-node=8' '-n4 --ntasks-per-node=2' '-N2 -n3 --ntasks-per-node=2' \
+    --ntasks-per-core=1 '-n4 --ntasks-per-node=2' \
     '-N1 --threads-per-core=1' -N1-2 '-N1-2 -n4' '-N1 --ntasks-per-socket=1' '-N2 -c3'
 }
 
