@@ -26,9 +26,9 @@ constexpr std::array kCommands = std::to_array<Command>({
 
     {"scancel", scancel_main},
 
-    // {"scontrol", scontrol_main},
+    {"scontrol", scontrol_main},
 
-    // {"sinfo", sinfo_main},
+    {"sinfo", sinfo_main},
 
     {"squeue", squeue_main},
 

@@ -94,6 +94,8 @@ void Readers::serve(Caller caller, wire::call::QueryCluster /*query*/) {
     wire::ClusterState cluster = view_.cluster();
     cluster.site = site_;
     cluster.daemon = facts_;
+    const auto vitals = read_host_vitals();  // every node is on this machine
+    for (wire::NodeState& node : cluster.nodes) node.host = vitals;
     caller.answer->finish(std::move(cluster));
   });
 }

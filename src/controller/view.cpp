@@ -87,7 +87,11 @@ QueueSnapshot View::queue(const wire::call::QueryQueue& query) {
     for (const auto& [id, job] : contents_.jobs) consider(job);
   } else {
     const auto selected = contents_.select(query.filter.jobs);
-    snapshot.any_job_known = !selected.empty();
+    // An array is known even if it has none of the tasks asked for.
+    snapshot.any_job_known =
+        !selected.empty() ||
+        std::any_of(query.filter.jobs.begin(), query.filter.jobs.end(),
+                    [&](const JobSelector& one) { return contents_.jobs.contains(one.job); });
     std::for_each(selected.begin(), selected.end(), consider);
   }
   if (!query.with_steps) return snapshot;

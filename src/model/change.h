@@ -113,6 +113,7 @@ struct Update {
   std::optional<std::string> constraint;
   std::optional<std::string> required_nodes;  // host lists, so that an empty one can clear the job's
   std::optional<std::string> excluded_nodes;
+  std::optional<std::uint32_t> cpus;  // in all; met by changing the CPUs of each task or node
 
   static void fields(auto& s, auto& f) {
     f(1, s.name)(2, s.comment)(3, s.time_limit)(4, s.requeue)(5, s.array_throttle)(6, s.time_min);
@@ -120,7 +121,7 @@ struct Update {
     f(13, s.account)(14, s.qos)(15, s.wckey)(16, s.work_dir)(17, s.output)(18, s.error)(19, s.mail_user);
     f(20, s.mail_types)(21, s.min_nodes)(22, s.max_nodes)(23, s.tasks)(24, s.tasks_per_node);
     f(25, s.cpus_per_task)(26, s.min_cpus_per_node)(27, s.memory)(28, s.constraint);
-    f(29, s.required_nodes)(30, s.excluded_nodes);
+    f(29, s.required_nodes)(30, s.excluded_nodes)(31, s.cpus);
   }
 };
 

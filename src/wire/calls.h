@@ -8,6 +8,7 @@
 #include <variant>
 #include <vector>
 
+#include "base/host_vitals.h"
 #include "model/change.h"
 #include "model/history.h"
 #include "model/step.h"
@@ -179,9 +180,11 @@ struct NodeState {
   std::uint64_t allocated_memory_mib = 0;
   std::uint32_t allocated_gpus = 0;
   bool completing = false;  // a job's processes are being ended there
+  std::optional<HostVitals> host;
 
   static void fields(auto& s, auto& f) {
     f(1, s.status)(2, s.allocated_cpus)(3, s.allocated_memory_mib)(4, s.allocated_gpus)(5, s.completing);
+    f(6, s.host);
   }
 };
 

@@ -32,6 +32,20 @@ Applied assign_hosts(std::vector<std::string>& target, const std::optional<std::
   return {};
 }
 
+// Shares `cpus` among the job's tasks if they want more than that, or else among its nodes.
+void assign_cpus(ResourceRequest& resources, std::uint32_t cpus) {
+  const std::uint64_t nodes = std::max(1U, resources.min_nodes.value_or(1));
+  const std::uint64_t tasks = std::max<std::uint64_t>(
+      1, resources.tasks ? *resources.tasks : nodes * resources.tasks_per_node.value_or(1));
+  if (tasks * resources.cpus_per_task.value_or(1) > cpus) {
+    resources.cpus_per_task = static_cast<std::uint32_t>(std::max<std::uint64_t>(1, cpus / tasks));
+  }
+  resources.min_cpus_per_node.reset();
+  if (tasks * resources.cpus_per_task.value_or(1) < cpus) {
+    resources.min_cpus_per_node = static_cast<std::uint32_t>((cpus + nodes - 1) / nodes);
+  }
+}
+
 // Applies what only a waiting job can change, and says whether the update had any of it.
 Result<bool, Rejection> assign_for_waiting(JobRequest& request, const change::Update& update) {
   ResourceRequest& resources = request.resources;
@@ -51,9 +65,11 @@ Result<bool, Rejection> assign_for_waiting(JobRequest& request, const change::Up
   if (update.min_nodes && !update.tasks && resources.tasks && resources.tasks < update.min_nodes) {
     resources.tasks = update.min_nodes;
   }
+  if (update.cpus) assign_cpus(resources, *update.cpus);
   ALLOT_TRY(assign_hosts(resources.required_nodes, update.required_nodes));
   ALLOT_TRY(assign_hosts(resources.excluded_nodes, update.excluded_nodes));
-  return assign.assigned || !update.partitions.empty() || update.required_nodes || update.excluded_nodes;
+  return assign.assigned || update.cpus || !update.partitions.empty() || update.required_nodes ||
+         update.excluded_nodes;
 }
 
 std::optional<Minutes> changed_limit(std::optional<Minutes> limit, const change::TimeLimit& change) {

@@ -1,0 +1,221 @@
+#include "cli/sinfo/fields.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <functional>
+
+#include "base/text/hostlist.h"
+#include "base/text/times.h"
+#include "base/version.h"
+#include "cli/common/accounts_of_host.h"
+#include "cli/listing/job_facts.h"
+
+namespace allot::cli::sinfo {
+namespace {
+
+using G = const NodeGroup&;
+using V = const NodeView&;
+using std::to_string;
+
+struct Range {
+  std::uint64_t least = 0;
+  std::uint64_t most = 0;
+};
+
+Range range_of(G group, std::uint64_t (*amount)(V)) {
+  if (group.nodes.empty()) return {};
+  const auto [least, most] = std::minmax_element(group.nodes.begin(), group.nodes.end(),
+                                                 [&](V a, V b) { return amount(a) < amount(b); });
+  return {amount(*least), amount(*most)};
+}
+
+std::string least_and_more(Range range) {
+  return to_string(range.least) + (range.most > range.least ? "+" : "");
+}
+
+template <auto kMember>
+std::uint64_t of_node(V view) {
+  return std::invoke(kMember, *view.node);
+}
+
+template <auto kAmount>
+SortValue by_least(G group) {
+  return {static_cast<std::int64_t>(range_of(group, kAmount).least)};
+}
+
+// A size of the hardware.
+template <auto kMember>
+constexpr NodeField size(char letter, std::string_view word, std::string_view heading) {
+  return {{letter, word, heading, [](G g) { return least_and_more(range_of(g, of_node<kMember>)); },
+           by_least<of_node<kMember>>},
+          Differences::split_if_exact};
+}
+
+// Something that all nodes of a line share. `none` is for a line with no nodes.
+std::string shared(G group, std::string_view none, std::string (*text)(V)) {
+  return group.nodes.empty() ? std::string(none) : text(group.nodes.front());
+}
+
+constexpr NodeField constant(char letter, std::string_view word, std::string_view heading,
+                             std::string_view text) {
+  return {{.letter = letter, .word = word, .heading = heading, .constant = text}};
+}
+
+std::uint64_t load(V view) { return view.state->host ? view.state->host->load_hundredths : 0; }
+std::uint64_t free_memory(V view) { return view.state->host ? view.state->host->free_memory_mib : 0; }
+std::uint64_t allocated_memory(V view) { return view.state->allocated_memory_mib; }
+
+std::string measured(G group, std::uint64_t (*amount)(V), std::string (*text)(std::uint64_t)) {
+  if (std::any_of(group.nodes.begin(), group.nodes.end(), [](V view) { return !view.state->host; }))
+    return "N/A";
+  const auto [least, most] = range_of(group, amount);
+  return least == most ? text(least) : text(least) + '-' + text(most);
+}
+
+std::string sockets_cores_threads(G g) {
+  return fmt::format("{}:{}:{}", least_and_more(range_of(g, of_node<&Node::sockets>)),
+                     least_and_more(range_of(g, of_node<&Node::cores_per_socket>)),
+                     least_and_more(range_of(g, of_node<&Node::threads_per_core>)));
+}
+
+struct Tally {
+  std::uint64_t allocated = 0;
+  std::uint64_t idle = 0;
+  std::uint64_t other = 0;
+
+  [[nodiscard]] std::string text() const {
+    return fmt::format("{}/{}/{}/{}", allocated, idle, other, allocated + idle + other);
+  }
+};
+
+Tally tally_nodes(G group) {
+  Tally tally;
+  for (V view : group.nodes) {
+    const bool is_allocated = view.is_busy() && view.condition() != NodeCondition::down;
+    ++(is_allocated ? tally.allocated : (view.is_up() ? tally.idle : tally.other));
+  }
+  return tally;
+}
+
+Tally tally_cpus(G group) {
+  Tally tally;
+  for (V view : group.nodes) {
+    const std::uint32_t allocated = std::min(view.state->allocated_cpus, view.node->cpus());
+    tally.allocated += allocated;
+    (view.is_up() ? tally.idle : tally.other) += view.node->cpus() - allocated;
+  }
+  return tally;
+}
+
+std::string names(G group) {
+  std::vector<std::string> list;
+  list.reserve(group.nodes.size());
+  for (V view : group.nodes) list.push_back(view.node->name);
+  std::sort(list.begin(), list.end(), host_before);
+  return compress_hostlist(list);
+}
+
+SortValue by_names(G g) { return node_order(names(g)); }
+SortValue by_condition(G g) { return {g.nodes.empty() ? -1 : number(g.nodes.front().condition())}; }
+SortValue by_time_limit(G g) { return {g.partition->max_time.value_or(Minutes::max()).count()}; }
+
+std::string marked_partition(G g) {
+  return g.partition->name + (g.partition == g.site->partitions.data() ? "*" : "");
+}
+std::string time_limit(G g) {
+  return g.partition->max_time ? format_short_duration(*g.partition->max_time) : "infinite";
+}
+std::string features(G g) {
+  return shared(g, "(null)", [](V v) { return or_null(join(v.node->features, ",")); });
+}
+std::string gres_used(V v) {
+  return v.node->gpus.empty() ? "(null)" : "gpu:" + to_string(v.state->allocated_gpus);
+}
+
+std::string short_state(V v) { return std::string(short_name(v.condition())); }
+std::string long_state(V v) { return std::string(long_name(v.condition())); }
+std::string reason(V v) { return v.is_up() ? "none" : v.state->status.reason; }
+std::string reason_time(V v) { return v.is_up() ? "Unknown" : format_instant(v.state->status.reason_time); }
+std::string reason_user(V v) { return v.is_up() ? "Unknown" : user_name(v.state->status.reason_user); }
+std::string reason_user_and_id(V v) {
+  return v.is_up() ? "Unknown" : fmt::format("{}({})", reason_user(v), number(v.state->status.reason_user));
+}
+
+constexpr auto kFields = std::to_array<NodeField>({
+    // The partition.
+    {{'P', "Partition", "PARTITION", marked_partition, [](G g) { return SortValue{0, g.partition->name}; },
+      Overflow::star_kept}},
+    {{'R', "PartitionName", "PARTITION", [](G g) { return g.partition->name; }}},
+    {{'l', "Time", "TIMELIMIT", time_limit, by_time_limit}},
+
+    // Which nodes.
+    {{'N', "NodeList", "NODELIST", names, by_names}, Differences::add_up},
+    {{'n', "NodeHost", "HOSTNAMES", names, by_names}},
+    {{'o', "NodeAddr", "NODE_ADDR", names, by_names}},
+    {{'D', "Nodes", "NODES", [](G g) { return to_string(g.nodes.size()); },
+      [](G g) { return SortValue{static_cast<std::int64_t>(g.nodes.size())}; }},
+     Differences::add_up},
+
+    // What they have.
+    size<&Node::cpus>('c', "CPUs", "CPUS"),
+    size<&Node::sockets>('X', "Sockets", "SOCKETS"),
+    size<&Node::cores_per_socket>('Y', "Cores", "CORES"),
+    size<&Node::threads_per_core>('Z', "Threads", "THREADS"),
+    size<&Node::memory_mib>('m', "Memory", "MEMORY"),
+    size<&Node::tmp_disk_mib>('d', "Disk", "TMP_DISK"),
+    {{'z', "SocketCoreThread", "S:C:T", sockets_cores_threads, by_least<of_node<&Node::sockets>>},
+     Differences::split_if_exact},
+    {{'f', "Features", "AVAIL_FEATURES", features}},
+    {{'b', "features_act", "ACTIVE_FEATURES", features}},
+    {{'G', "Gres", "GRES",
+      [](G g) { return shared(g, "(null)", [](V v) { return or_null(gres_text(*v.node)); }); }}},
+
+    // How they stand.
+    {{'t', "StateCompact", "STATE", [](G g) { return shared(g, "n/a", short_state); }, by_condition}},
+    {{'T', "StateLong", "STATE", [](G g) { return shared(g, "n/a", long_state); }, by_condition}},
+    {{0, "StateComplete", "STATECOMPLETE", [](G g) { return shared(g, "n/a", complete_state); }}},
+    {{'E', "Reason", "REASON", [](G g) { return shared(g, "none", reason); }}},
+    {{'H', "TimeStamp", "TIMESTAMP", [](G g) { return shared(g, "Unknown", reason_time); }}},
+    {{'u', "User", "USER", [](G g) { return shared(g, "Unknown", reason_user); }}},
+    {{'U', "UserLong", "USER", [](G g) { return shared(g, "Unknown", reason_user_and_id); }}},
+    {{'A', "NodeAI", "NODES(A/I)",
+      [](G g) { return fmt::format("{}/{}", tally_nodes(g).allocated, tally_nodes(g).idle); }},
+     Differences::add_up},
+    {{'F', "NodeAIOT", "NODES(A/I/O/T)", [](G g) { return tally_nodes(g).text(); }}, Differences::add_up},
+    {{'C', "CPUsState", "CPUS(A/I/O/T)", [](G g) { return tally_cpus(g).text(); }}, Differences::add_up},
+    {{0, "AllocMem", "ALLOCMEM", [](G g) { return to_string(range_of(g, allocated_memory).least); }}},
+    {{0, "GresUsed", "GRES_USED", [](G g) { return shared(g, "(null)", gres_used); }}},
+    {{'e', "FreeMem", "FREE_MEM",
+      [](G g) { return measured(g, free_memory, [](std::uint64_t mib) { return to_string(mib); }); },
+      by_least<free_memory>},
+     Differences::split_if_exact},
+    {{'O', "CPUsLoad", "CPU_LOAD", [](G g) { return measured(g, load, load_text); }, by_least<load>},
+     Differences::split_if_exact},
+
+    // Settings that allot lacks, at Slurm's defaults.
+    constant('a', "Available", "AVAIL", "up"),
+    constant('B', "MaxCPUsPerNode", "MAX_CPUS_PER_NODE", "UNLIMITED"),
+    constant('g', "Groups", "GROUPS", "all"),
+    constant('h', "OverSubscribe", "OVERSUBSCRIBE", "NO"),
+    constant('I', "PriorityJobFactor", "PRIO_JOB_FACTOR", "1"),
+    constant('L', "DefaultTime", "DEFAULTTIME", "n/a"),
+    constant('M', "PreemptMode", "PREEMPT_MODE", "OFF"),
+    constant('p', "PriorityTier", "PRIO_TIER", "1"),
+    constant('r', "Root", "ROOT", "no"),
+    constant('s', "Size", "JOB_SIZE", "1-infinite"),
+    constant('S', "AllocNodes", "ALLOCNODES", "all"),
+    constant('v', "Version", "VERSION", kSlurmVersion),
+    constant('V', "Cluster", "CLUSTER", "N/A"),  // Slurm names it only in a federation
+    constant('w', "Weight", "WEIGHT", "1"),
+    constant(0, "Comment", "COMMENT", "(null)"),
+    constant(0, "Extra", "EXTRA", "(null)"),
+    constant(0, "Port", "PORT", "0"),
+});
+
+}  // namespace
+
+std::span<const NodeField> node_fields() { return kFields; }
+
+}  // namespace allot::cli::sinfo
