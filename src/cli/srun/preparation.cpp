@@ -71,10 +71,19 @@ Result<MultiProg, Mistake> read_multi_prog(Options& options) {
   return file;
 }
 
-void count_arbitrary_tasks(Options& options) {
+Checked count_arbitrary_tasks(Options& options) {
+  if (options.distribution.kind != submit::Distribution::Kind::arbitrary) return {};
   ResourceRequest& asked = options.job.resources;
-  if (options.distribution.kind != submit::Distribution::Kind::arbitrary) return;
-  if (!asked.tasks && !asked.required_nodes.empty()) asked.tasks = asked.required_nodes.size();
+  const auto hosts = static_cast<std::uint32_t>(asked.required_nodes.size());
+  if (hosts == 0) {
+    return mistake(
+        {"With Arbitrary distribution you need to specify a nodelist or hostfile with the -w option"});
+  }
+  if (!asked.tasks) asked.tasks = hosts;
+  if (*asked.tasks <= hosts) return {};
+  return mistake(
+      {fmt::format("an arbitrary distribution needs a host for each of the {} tasks, and -w names {}",
+                   *asked.tasks, hosts)});
 }
 
 bool runs_outside_its_job(const Options& options) {
@@ -89,7 +98,7 @@ Result<Work, Mistake> make_work(Options given) {
   Options& options = work.options;
   work.outside_job = runs_outside_its_job(options);
   if (work.outside_job && std::getenv("SLURM_JOB_ID") != nullptr) forget_inherited(options);
-  count_arbitrary_tasks(options);
+  ALLOT_TRY(count_arbitrary_tasks(options));
   disregard_impossible_pty(options);
   if (options.step.multi_prog) {
     auto file = read_multi_prog(options);

@@ -86,6 +86,12 @@ class StepFit {
     const auto tasks = spread(request_.tasks.value_or(0), least_tasks_, room_for, Spread::even);
     Placement placement;
     for (std::size_t i = 0; i < chosen->size(); ++i) placement.push_back(share_of((*chosen)[i], tasks[i]));
+    for (Share& share : placement) {
+      const auto& named = request_.required_nodes;
+      const auto index =
+          static_cast<std::size_t>(std::find(named.begin(), named.end(), share.node) - named.begin());
+      if (index < request_.tasks_on_required.size()) share.tasks = request_.tasks_on_required[index];
+    }
     return placement;
   }
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "model/limits.h"
@@ -68,6 +69,21 @@ StepRequest as_typed(const Options& options) {
   return request;
 }
 
+// An arbitrary distribution has task i on the i-th host of -w.
+void count_tasks_on_hosts(const Options& options, StepRequest& request) {
+  const std::vector<std::string>& hosts = options.job.resources.required_nodes;
+  if (options.distribution.kind != submit::Distribution::Kind::arbitrary || hosts.size() < request.tasks)
+    return;
+  std::map<std::string, std::uint32_t> counts;
+  for (std::uint32_t rank = 0; rank < request.tasks.value_or(0); ++rank) ++counts[hosts[rank]];
+  request.required_nodes.clear();
+  for (const auto& [host, tasks] : counts) {
+    request.required_nodes.push_back(host);
+    request.tasks_on_required.push_back(tasks);
+  }
+  request.min_nodes = request.max_nodes = counts.size();
+}
+
 void limit_nodes_to_tasks(ShapedStep& step) {
   StepRequest& request = step.request;
   if (!request.tasks) return;
@@ -121,6 +137,7 @@ Result<ShapedStep, Mistake> step_within(const Options& options, const Job& job) 
   }
   ShapedStep step{as_typed(options)};
   StepRequest& request = step.request;
+  count_tasks_on_hosts(options, request);
   limit_nodes_to_tasks(step);
   // As in Slurm, a -w that names more nodes than the step may have is a list to take the first ones from.
   const auto most_nodes = request.max_nodes ? request.max_nodes : request.tasks;
@@ -155,6 +172,7 @@ StepRequest step_filling(const Options& options, const Job& job) {
   if (asked.exclusive && asked.cpus_per_task && !asked.tasks && !asked.tasks_per_node) {
     request.tasks = tasks_that_fit(usable_shares(request, job.run->placement), *asked.cpus_per_task);
   }
+  count_tasks_on_hosts(options, request);
   return request;
 }
 

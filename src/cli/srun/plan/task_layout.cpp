@@ -28,22 +28,11 @@ void deal(TaskLayout& layout, std::uint32_t hand) {
   }
 }
 
-Result<> follow_hosts(TaskLayout& layout, const std::vector<std::string>& hosts, std::uint32_t tasks) {
-  if (hosts.size() < tasks) {
-    return fail(
-        fmt::format("an arbitrary distribution needs a host for each of the {} tasks, and -w names {}", tasks,
-                    hosts.size()));
-  }
+void follow_hosts(TaskLayout& layout, const std::vector<std::string>& hosts, std::uint32_t tasks) {
   std::map<std::string_view, std::vector<std::uint32_t>> ranks;
-  for (std::uint32_t rank = 0; rank < tasks; ++rank) ranks[hosts[rank]].push_back(rank);
-  for (NodeTasks& node : layout) {
-    node.ranks = ranks[node.share.node];
-    node.share.tasks = static_cast<std::uint32_t>(node.ranks.size());
-    if (node.ranks.empty())
-      return fail("the arbitrary distribution leaves no task for node " + node.share.node);
-  }
-  if (task_count(layout) == tasks) return {};
-  return fail("the arbitrary distribution names a node that the step does not have");
+  for (std::uint32_t rank = 0; rank < std::min<std::size_t>(tasks, hosts.size()); ++rank)
+    ranks[hosts[rank]].push_back(rank);
+  for (NodeTasks& node : layout) node.ranks = ranks[node.share.node];
 }
 
 // "0x3" is positions 0 and 1.
@@ -113,11 +102,15 @@ Result<TaskLayout> lay_out_tasks(const Placement& placement, const Distribution&
   for (const Share& share : placement) layout.push_back({share});
   const std::uint32_t tasks = totals(placement).tasks;
   switch (distribution.kind) {
-    case Distribution::Kind::arbitrary: ALLOT_TRY(follow_hosts(layout, hosts, tasks)); break;
+    case Distribution::Kind::arbitrary: follow_hosts(layout, hosts, tasks); break;
     case Distribution::Kind::cyclic: deal(layout, 1); break;
     case Distribution::Kind::plane: deal(layout, std::max(distribution.plane_size, 1U)); break;
     case Distribution::Kind::block:
     case Distribution::Kind::unspecified: deal(layout, tasks); break;
+  }
+  for (const NodeTasks& node : layout) {
+    if (node.ranks.size() != node.share.tasks)
+      return fail("the distribution does not match the step's tasks on " + node.share.node);
   }
   return layout;
 }
@@ -144,8 +137,13 @@ Result<std::vector<IndexSet>> bind_tasks(const NodeTasks& node, const CpuBind& b
     entries = std::move(*listed);
   } else {
     const std::uint32_t unit = unit_size(binding.kind, hardware);
-    for (std::size_t task = 0; task < tasks; ++task)
-      entries.push_back(slice(cpus, task, cpus_per_task, unit));
+    // Tasks get cores of their own if there are enough.
+    const std::uint32_t core = hardware.threads_per_core;
+    const std::uint32_t whole_cores = (cpus_per_task + core - 1) / core * core;
+    const bool spread = binding.kind == CpuBind::Kind::cores && tasks * whole_cores <= cpus.size();
+    for (std::size_t task = 0; task < tasks; ++task) {
+      entries.push_back(slice(cpus, task, spread ? whole_cores : cpus_per_task, unit));
+    }
   }
   for (std::size_t task = 0; task < tasks; ++task) {
     std::vector<std::uint32_t> own;

@@ -19,7 +19,7 @@ struct NodeTasks {
 using TaskLayout = std::vector<NodeTasks>;
 
 // Numbers the tasks that the placement has on each node. An arbitrary distribution instead puts task i on
-// `hosts[i]`, and fails unless that is a task count and a set of nodes that the step has.
+// `hosts[i]`, and fails unless that gives each node its count.
 [[nodiscard]] Result<TaskLayout> lay_out_tasks(const Placement& placement,
                                                const submit::Distribution& distribution,
                                                const std::vector<std::string>& hosts);
