@@ -1,0 +1,187 @@
+"""The daemon guards its state and its socket, and keeps both across a restart."""
+
+import contextlib
+import random
+import socket
+import sqlite3
+import struct
+
+import pytest
+
+from harness import ALICE, BOB, Cluster, wait_for
+from harness.waiting import PATIENCE_S
+
+MAX_REQUEST_BYTES = 16 << 20
+
+
+def frame(body):
+    return struct.pack("<I", len(body)) + body
+
+
+def request(call, version=1):
+    """A call with no fields set, by its place in wire::Call, counted from 1."""
+    return frame(bytes([1 << 3, version, 2 << 3 | 2, 2, call << 3 | 2, 0]))
+
+
+QUERY_QUEUE, QUERY_HISTORY = 3, 4
+
+
+def connect(cluster):
+    connection = socket.socket(socket.AF_UNIX)
+    connection.settimeout(PATIENCE_S)
+    connection.connect(str(cluster.socket))
+    return connection
+
+
+def read_until_closed(connection):
+    received = b""
+    with contextlib.suppress(ConnectionResetError):
+        while data := connection.recv(1 << 16):
+            received += data
+    return received
+
+
+def assert_serves(cluster):
+    job = cluster.sbatch("--wait", wrap="echo served")
+    assert cluster.output_of(job) == "served\n"
+    assert cluster.out("sacct", "-nPX", "-j", job, "-o", "State") == "COMPLETED"
+
+
+def refusal_to_start(cluster):
+    done = cluster.run(*cluster.up_command(), check=False)
+    assert done.returncode == 1
+    assert len(done.stderr.splitlines()) == 1, done.stderr
+    return done.stderr
+
+
+def store_of(cluster):
+    (store,) = cluster.state_dir.glob("*.db")
+    return store
+
+
+# The state folder
+
+
+def test_a_second_daemon_on_one_state_folder_is_refused(cluster):
+    assert str(cluster.state_dir) in refusal_to_start(cluster)
+    assert_serves(cluster)
+
+
+def test_a_store_of_a_newer_format_is_refused_and_left_alone(cluster):
+    held = cluster.sbatch("--hold", wrap="true")
+    cluster.stop()
+    with contextlib.closing(sqlite3.connect(store_of(cluster))) as store:
+        (version,) = store.execute("PRAGMA user_version").fetchone()
+        store.execute(f"PRAGMA user_version = {version + 1}")
+        before = list(store.iterdump())
+
+        assert "newer" in refusal_to_start(cluster)
+
+        assert list(store.iterdump()) == before
+        store.execute(f"PRAGMA user_version = {version}")
+    assert cluster.start().states(held) == ["PENDING"]
+
+
+def test_a_damaged_store_is_refused_by_name_and_left_alone(cluster):
+    cluster.stop()
+    store = store_of(cluster)
+    for part in cluster.state_dir.glob(f"{store.name}-*"):
+        part.unlink()
+    store.write_text("not a database\n" * 100)
+
+    assert str(store) in refusal_to_start(cluster)
+
+    assert store.read_text() == "not a database\n" * 100
+    store.unlink()
+
+
+@pytest.mark.parametrize("end", [Cluster.stop, Cluster.kill])
+def test_history_and_waiting_jobs_survive_a_restart(cluster, end):
+    failed = cluster.sbatch(wrap="srun true; exit 3")
+    cluster.wait_for_end(failed)
+    held = cluster.sbatch("--hold", "--array=1-3", wrap="echo $GREETING", env={"GREETING": "kept"})
+    follower = cluster.sbatch(f"--dependency=afterok:{held}", wrap="cat slurm-*_*.out")
+    cluster.run("scontrol", "update", f"JobId={follower}", "TimeLimit=7")
+    cluster.run("scontrol", "update", "NodeName=n2", "State=DRAIN", "Reason=fan")
+
+    def views():
+        return [
+            cluster.out("sacct", "-P", "-o", "JobID,State,ExitCode,Submit,Start,End,MaxRSS,TotalCPU"),
+            cluster.out("squeue", "-t", "all", "-o", "%i %T %r %l %V %E"),
+            cluster.out("sinfo", "-N", "-o", "%N %T %E"),
+        ]
+
+    before = views()
+    assert f"{failed}|FAILED|3:0" in before[0] and "JobHeldUser" in before[1] and "fan" in before[2]
+    end(cluster)
+    cluster.start()
+    assert views() == before
+
+    assert cluster.sbatch(wrap="true") > follower
+    cluster.run("scontrol", "release", held)
+    assert cluster.output_of(follower) == "kept\n" * 3
+
+
+# The socket
+
+
+def test_a_daemon_that_is_not_root_refuses_other_users(make_cluster):
+    cluster = make_cluster(owner=ALICE)
+    secret = cluster.sbatch("--hold", "-J", "secret", wrap="true")
+    # Even if the owner has opened the way to the socket.
+    cluster.state_dir.chmod(0o755)
+    cluster.socket.chmod(0o777)
+
+    for command in (["sbatch", "--wrap", "true"], ["squeue"], ["scancel", secret], ["allot", "down"]):
+        done = cluster.run(*command, user=BOB, check=False)
+        assert done.returncode != 0 and done.stderr and "secret" not in done.stdout, done
+    assert cluster.out("squeue", "-h", "-t", "all", "-o", "%i %T") == f"{secret} PENDING"
+
+
+@pytest.mark.parametrize(
+    "sent",
+    [
+        pytest.param(b"GET / HTTP/1.1\r\n\r\n", id="another protocol"),
+        pytest.param(struct.pack("<I", MAX_REQUEST_BYTES + 1), id="over the limit"),
+        pytest.param(frame(b"\xff" * 64), id="not a message"),
+        pytest.param(request(15), id="an unknown call"),
+    ],
+)
+def test_a_bad_frame_closes_only_its_own_connection(shared_cluster, sent):
+    with connect(shared_cluster) as connection:
+        connection.sendall(sent)
+        read_until_closed(connection)
+    assert_serves(shared_cluster)
+
+
+def test_random_frames_do_not_stop_the_daemon(shared_cluster):
+    dice = random.Random(1)
+    for _ in range(300):
+        fields = dice.randbytes(dice.randrange(40))
+        call = bytes([dice.randint(1, 11) << 3 | 2, len(fields)]) + fields  # any but Shutdown
+        with connect(shared_cluster) as connection:
+            connection.sendall(frame(bytes([1 << 3, 1, 2 << 3 | 2, len(call)]) + call))
+    assert_serves(shared_cluster)
+
+
+def test_clients_that_stop_in_mid_request_hold_nobody_up(shared_cluster):
+    with contextlib.ExitStack() as stack:
+        for sent in [b"", b"\x10", struct.pack("<I", MAX_REQUEST_BYTES) + b"partial"] * 10:
+            stack.enter_context(connect(shared_cluster)).sendall(sent)
+        assert_serves(shared_cluster)
+
+
+@pytest.mark.parametrize("call", [QUERY_QUEUE, QUERY_HISTORY], ids=["queue", "history"])
+def test_clients_that_never_read_hold_nobody_up(cluster, call):
+    # 300 rows of over 2 KB make an answer several times what a socket holds.
+    bulky = ("-J", "n" * 1000, "--comment", "c" * 1000, "--mem=10M", "-o", "/dev/null")
+    cluster.sbatch("--wait", "--array=1-300", *bulky, wrap="true")
+
+    with contextlib.ExitStack() as stack:
+        stalled = [stack.enter_context(connect(cluster)) for _ in range(8)]
+        for connection in stalled:
+            connection.sendall(request(call))
+        for connection in stalled:
+            wait_for(lambda: len(connection.recv(4096, socket.MSG_PEEK)) == 4096, "the answer to begin")
+        assert_serves(cluster)
+        cluster.stop()
