@@ -17,26 +17,15 @@ struct Command {
 
 constexpr std::array kCommands = std::to_array<Command>({
     {"sacct", sacct_main},
-
     {"sacctmgr", sacctmgr_main},
-
     {"salloc", salloc_main},
-
     {"sbatch", sbatch_main},
-
     {"scancel", scancel_main},
-
     {"scontrol", scontrol_main},
-
     {"sinfo", sinfo_main},
-
     {"squeue", squeue_main},
-
     {"srun", srun_main},
-
     {"sstat", sstat_main},
-
-    {"", nullptr},
 });
 
 // A result that did not reach its reader, on a full disk say, is a failure.
