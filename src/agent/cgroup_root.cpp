@@ -86,7 +86,7 @@ Result<CgroupPlace> make_v2_root(std::string own, const std::string& name, bool 
 }
 
 Result<CgroupPlace> make_v1_root(const std::string& own, const std::string& name, bool confine_cpus) {
-  const CgroupPlace memory_only = CgroupPlace{Containment::cgroup_v1, own}.child(name);
+  CgroupPlace memory_only = CgroupPlace{Containment::cgroup_v1, own}.child(name);
   ALLOT_TRY(Cgroup{memory_only}.create());
   // A root that another user left is no use to us.
   if (::access(memory_only.path.c_str(), W_OK) != 0) return fail_errno(memory_only.path);
@@ -97,7 +97,7 @@ Result<CgroupPlace> make_v1_root(const std::string& own, const std::string& name
   }
   const auto cpuset = confine_cpus ? own_cgroup("cpuset") : std::nullopt;
   if (!cpuset) return memory_only;
-  const CgroupPlace both = CgroupPlace{Containment::cgroup_v1, own, cpuset->path}.child(name);
+  CgroupPlace both = CgroupPlace{Containment::cgroup_v1, own, cpuset->path}.child(name);
   if (Cgroup{both}.create()) return both;
   ::rmdir(both.cpuset_path.c_str());
   return memory_only;  // jobs are still bound, but can undo that

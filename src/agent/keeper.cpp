@@ -132,7 +132,7 @@ void Keeper::link(const RunKey& key, Fd socket, pid_t pid) {
   supervisors_.try_emplace(key, loop_, std::move(socket), pid, [this, key] { hear(key); });
 }
 
-void Keeper::hear(RunKey key) {
+void Keeper::hear(const RunKey& key) {
   Supervisor& supervisor = supervisors_.at(key);
   while (const auto record = supervisor.link.receive<host::Record>()) {
     supervisor.reported_end = supervisor.reported_end || std::holds_alternative<report::RunEnded>(*record);

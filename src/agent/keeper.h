@@ -49,7 +49,7 @@ class Keeper {
   void carry_out(Actions actions);
   void spawn(const RunKey& key, order::Launch launch);
   void link(const RunKey& key, Fd socket, pid_t pid);
-  void hear(RunKey key);
+  void hear(const RunKey& key);
   void tidy();
   void admit_waiting();
 

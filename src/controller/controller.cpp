@@ -32,7 +32,7 @@ class Assembly final : public Controller {
 
  private:
   template <class Body>
-  void route(Caller from, Body body) {
+  void route(Caller&& from, Body&& body) {
     if constexpr (std::is_same_v<Body, wire::call::Attach>) {
       from.answer->finish(refusal({.cause = Cause::malformed, .subject = "this call is for an agent"}));
     } else if constexpr (std::is_constructible_v<Command, Body>) {

@@ -140,7 +140,7 @@ class Visit final : public wire::ReplySink, public std::enable_shared_from_this<
 
   void leave() {
     asio::error_code ignored;
-    socket_.close(ignored);
+    std::ignore = socket_.close(ignored);
     forget_unread();
     if (std::exchange(counted_, false)) host_.connections.give_back(caller_.user, 1);
     if (std::exchange(busy_, false)) host_.controller->hang_up(shared_from_this());

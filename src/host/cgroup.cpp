@@ -36,9 +36,8 @@ std::vector<std::string> subtree(const std::string& path) {
 
 bool remove_subtree(const std::string& path) {
   if (::rmdir(path.c_str()) == 0 || errno == ENOENT) return true;
-  const auto paths = subtree(path);
-  for (auto folder = paths.rbegin(); folder != paths.rend(); ++folder) {
-    if (::rmdir(folder->c_str()) != 0 && errno != ENOENT) return false;
+  for (auto paths = subtree(path); !paths.empty(); paths.pop_back()) {
+    if (::rmdir(paths.back().c_str()) != 0 && errno != ENOENT) return false;
   }
   return true;
 }

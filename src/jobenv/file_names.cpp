@@ -75,8 +75,8 @@ std::string expand_pattern(std::string_view pattern, const Job& job, const Where
   if (is_literal(pattern)) {
     std::string name;
     for (std::size_t at = 0; at < pattern.size(); ++at) {
-      if (pattern[at] == '\\' && ++at == pattern.size()) break;
-      name += pattern[at];
+      if (pattern[at] == '\\') ++at;
+      name += pattern.substr(at, 1);
     }
     return name;
   }

@@ -111,7 +111,7 @@ void RunningJob::grant(Step step) {
   if (granted_.insert(step.id).second) add_step(std::move(step)).suspend(suspended_);
 }
 
-RunningStep& RunningJob::add_step(Step step) {
+RunningStep& RunningJob::add_step(Step&& step) {
   const StepId id = step.id;
   return steps_.try_emplace(id, loop_, *tracker_, assignment_, std::move(step)).first->second;
 }

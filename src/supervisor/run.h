@@ -43,7 +43,7 @@ class RunningJob {
  private:
   [[nodiscard]] const Job& job() const { return assignment_.launch.job; }
   [[nodiscard]] Result<> enclose(const host::RunFolder& folder);
-  RunningStep& add_step(Step step);
+  RunningStep& add_step(Step&& step);
   void fail_launch(std::string why);
   void stop(Ending ending, StopReason reason, Manner manner = Manner::with_grace);
   void watch_due_time(std::optional<Instant> due);

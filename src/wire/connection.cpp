@@ -8,7 +8,7 @@
 
 namespace allot::wire {
 
-Result<> Connection::send_bytes(std::string_view bytes) {
+Result<> Connection::send_bytes(std::string_view bytes) const {
   while (!bytes.empty()) {
     const ssize_t count = ::send(fd(), bytes.data(), bytes.size(), MSG_NOSIGNAL);
     if (count < 0 && errno != EINTR) return fail_errno("send");

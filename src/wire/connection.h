@@ -40,7 +40,7 @@ class Connection {
   }
 
  private:
-  [[nodiscard]] Result<> send_bytes(std::string_view bytes);
+  [[nodiscard]] Result<> send_bytes(std::string_view bytes) const;
 
   Fd socket_;
   FrameReader reader_{kMaxReplyBytes};

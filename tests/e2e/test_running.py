@@ -1,4 +1,7 @@
-"""What a running job may do and is kept from, with cgroups and without. tests/qemu/run repeats it on cgroup v2."""
+"""What a running job may do and is kept from, with cgroups and without.
+
+tests/qemu/run repeats it on cgroup v2.
+"""
 
 import contextlib
 import json

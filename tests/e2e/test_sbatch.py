@@ -2,7 +2,13 @@
 
 import pytest
 
-SCRIPT = "#!/bin/bash\n#SBATCH -J saved\n#SBATCH -c 2\nwords=(a \\\nb)\necho $SLURM_JOB_NAME ${words[@]} $SLURM_CPUS_PER_TASK\n"
+SCRIPT = r"""#!/bin/bash
+#SBATCH -J saved
+#SBATCH -c 2
+words=(a \
+b)
+echo $SLURM_JOB_NAME ${words[@]} $SLURM_CPUS_PER_TASK
+"""
 
 
 @pytest.fixture
@@ -24,7 +30,9 @@ def reason(cluster, job):
     return cluster.out("squeue", "-h", "-j", job, "-o", "%r")
 
 
-@pytest.mark.parametrize("encoding, line_end", [("utf-8", "\r\n"), ("utf-8-sig", "\n"), ("utf-8-sig", "\r\n")])
+@pytest.mark.parametrize(
+    "encoding, line_end", [("utf-8", "\r\n"), ("utf-8-sig", "\n"), ("utf-8-sig", "\r\n")]
+)
 def test_a_script_saved_on_windows_runs(cluster, encoding, line_end):
     script = cluster.write("saved.sh", SCRIPT.replace("\n", line_end).encode(encoding))
     assert cluster.output_of(cluster.sbatch(script)) == "saved a b 2\n"
@@ -115,8 +123,18 @@ def test_an_array_of_a_million_is_throttled(cluster):
 
 def test_each_kind_of_dependency(cluster):
     first = cluster.sbatch("--hold", "-J", "first", "-a", "0-1", wrap="exit $SLURM_ARRAY_TASK_ID")
-    met = ["after:{}", "afterany:{}", "afternotok:{}", "afterok:{}_0", "afterok:{0}?afternotok:{0}", "singleton"]
-    jobs = [cluster.sbatch("-J", "first" if d == "singleton" else d, "-d", d.format(first), wrap="true") for d in met]
+    met = [
+        "after:{}",
+        "afterany:{}",
+        "afternotok:{}",
+        "afterok:{}_0",
+        "afterok:{0}?afternotok:{0}",
+        "singleton",
+    ]
+    jobs = [
+        cluster.sbatch("-J", "first" if d == "singleton" else d, "-d", d.format(first), wrap="true")
+        for d in met
+    ]
     stuck = cluster.sbatch(f"--dependency=afterok:{first}", wrap="true")
     dropped = cluster.sbatch(f"--dependency=afterok:{first}", "--kill-on-invalid-dep=yes", wrap="true")
     paired = cluster.sbatch(f"--dependency=aftercorr:{first}", "-a", "0-1", wrap="true")

@@ -174,7 +174,10 @@ def test_scancel_aborts_the_step(cluster):
 
 
 def test_a_cancelled_scripts_step_keeps_its_time_to_finish(cluster):
-    cluster.write("task", f"#!/bin/sh\ntrap 'echo term; {UNTIL_GO}; echo saved; exit' TERM\necho up\nsleep 1000 &\nwait\n")
+    cluster.write(
+        "task",
+        f"#!/bin/sh\ntrap 'echo term; {UNTIL_GO}; echo saved; exit' TERM\necho up\nsleep 1000 &\nwait\n",
+    )
     job = cluster.sbatch("-o", "out", wrap="exec srun ./task")
     cluster.wait_for_file("out", "up")
     cluster.run("scancel", "--full", job)
@@ -289,7 +292,9 @@ def test_steps_in_a_row_never_speak_of_waiting(shared_cluster):
 
 
 def test_pty_is_a_real_terminal_and_ours_is_restored(shared_cluster):
-    terminal = shared_cluster.terminal("srun", "--pty", "bash", "--norc", rows=30, columns=100, env={"PS1": "job> "})
+    terminal = shared_cluster.terminal(
+        "srun", "--pty", "bash", "--norc", rows=30, columns=100, env={"PS1": "job> "}
+    )
     terminal.expect("job> ")
     assert not terminal.settings()[3] & (termios.ICANON | termios.ECHO | termios.ISIG)
     terminal.send("stty size\r")

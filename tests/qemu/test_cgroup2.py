@@ -1,4 +1,4 @@
-"""What is particular to cgroup v2. These change the cgroup tree, so they run only in tests/qemu/run's machine."""
+"""What is particular to cgroup v2. These change the cgroup tree, so only tests/qemu/run runs them."""
 
 import contextlib
 import json

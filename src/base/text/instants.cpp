@@ -136,10 +136,13 @@ std::optional<Instant> parse_day_and_time(std::string_view text, Instant now, Le
   std::optional<Seconds> time;
   do {
     std::string_view rest = text;
-    if (!time && (time = take_time_of_day(rest))) {
+    if (const auto taken = time ? std::nullopt : take_time_of_day(rest)) {
+      time = taken;
       text = trim(rest);
     } else {
-      if (date || !(date = take_date(text, today, lean))) return std::nullopt;
+      if (date) return std::nullopt;
+      date = take_date(text, today, lean);
+      if (!date) return std::nullopt;
       text = trim(text);
       if (!starts_with_ignoring_case(text, "teatime") && !take(text, "T")) take(text, "-");
     }

@@ -77,6 +77,7 @@ Exit report_early_end(const Options& options, const Job& job) {
 
 Result<Job, Exit> await_start(const Options& options, JobId job, SignalQueue& signals) {
   if (!may_wait(options)) return tl::make_unexpected(withdraw(options, job, {}));
+  if (options.job.hold) inform(options, "Job is in held state, pending scheduler release");
   if (is_salloc(options)) inform(options, fmt::format("Pending job allocation {}", number(job)));
   inform(options, fmt::format("job {} queued and waiting for resources", number(job)));
 

@@ -80,7 +80,7 @@ std::string explain_gpus(const Rejection& rejection) {
 }
 
 std::string explain_within(const Rejection& rejection, std::string_view default_place) {
-  const std::string subject = printable(rejection.subject);
+  std::string subject = printable(rejection.subject);
   const auto no_such = [&](std::string_view what) {
     return fmt::format("there is no {} \"{}\"", what, subject);
   };

@@ -15,6 +15,10 @@ std::string gres_text(const std::string& model, std::uint64_t count) {
 
 }  // namespace
 
+std::optional<Instant> accrue_time(const Job& job, Instant now) {
+  return job.eligible <= now ? job.eligible : std::nullopt;
+}
+
 std::optional<Instant> start_time(const wire::QueueRow& row, Instant now) {
   const Job& job = row.job;
   if (job.run) return job.run->start;

@@ -13,6 +13,8 @@ namespace allot::cli {
   return text.empty() ? "(null)" : std::move(text);
 }
 
+// Since when the job has been free to start.
+[[nodiscard]] std::optional<Instant> accrue_time(const Job& job, Instant now);
 // Actual or expected. A job that was cancelled while it waited starts at its end.
 [[nodiscard]] std::optional<Instant> start_time(const wire::QueueRow& row, Instant now);
 // Actual or expected. Absent if the start is, or if there is no time limit.

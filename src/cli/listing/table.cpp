@@ -7,6 +7,8 @@ namespace allot::cli {
 SortValue node_order(std::string_view hostlist) {
   constexpr std::size_t kPaddedDigits = 12;
   SortValue value{hostlist.empty() ? 1 : 0};
+  const std::size_t in_brackets = hostlist.find('[');
+  hostlist = hostlist.substr(0, std::min(hostlist.find(','), hostlist.find_first_of("-]", in_brackets)));
   while (!hostlist.empty()) {
     const std::size_t digits = std::min(hostlist.find_first_not_of("0123456789"), hostlist.size());
     const std::string_view piece = hostlist.substr(0, std::max<std::size_t>(digits, 1));

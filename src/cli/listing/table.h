@@ -22,7 +22,7 @@ struct SortValue {
   friend auto operator<=>(const SortValue&, const SortValue&) = default;
 };
 
-// Puts "n2" before "n10", and no nodes last.
+// By the first node. Puts "n2" before "n10", and no nodes last.
 [[nodiscard]] SortValue node_order(std::string_view hostlist);
 
 // The indexes of `values` in sorted order; those of equal values stay ascending.

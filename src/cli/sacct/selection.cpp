@@ -166,6 +166,7 @@ bool Selection::shows_step(const Job& job, const Step& step) const {
 }
 
 std::string blocking_reason(const Job& job) {
+  if (!job.run && job.hold != Hold::none) return reason_code(job);
   const bool blocked =
       !job.run && job.wait && job.wait->cause != Cause::resources && job.wait->cause != Cause::priority;
   if (!blocked) return "None";

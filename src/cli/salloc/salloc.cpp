@@ -66,8 +66,12 @@ Result<pid_t> start_command(const Options& options, const Allocation& allocation
   if (!options.job.work_dir.empty() && ::chdir(allocation.job().request().work_dir.c_str()) != 0) {
     return fail_errno(printable(options.job.work_dir));
   }
-  auto variables =
-      jobenv::overlay(std::move(base), jobenv::job_variables(allocation.job(), allocation.cluster()));
+  auto own = jobenv::job_variables(allocation.job(), allocation.cluster());
+  // Slurm's salloc, unlike its sbatch, does not tell of the partition's default.
+  if (!options.job.resources.memory) {
+    std::erase_if(own, [](const std::string& variable) { return variable.starts_with("SLURM_MEM_PER_"); });
+  }
+  auto variables = jobenv::overlay(std::move(base), own);
   std::vector<char*> entries;
   entries.reserve(variables.size() + 1);
   for (std::string& variable : variables) entries.push_back(variable.data());

@@ -80,20 +80,26 @@ class Canceller {
 
   [[nodiscard]] bool ends_jobs() const { return settings_.signal.value_or(SIGKILL) == SIGKILL; }
 
-  // The waiting ones come first, so that none starts in the room that the others leave.
+  [[nodiscard]] bool passes_filters(const Job& job) const {
+    const JobRequest& request = job.request();
+    return passes(settings_.filter, job) &&
+           settings_.wckey.value_or(request.labels.wckey) == request.labels.wckey &&
+           settings_.reservation.value_or(request.reservation) == request.reservation;
+  }
+
+  // Those named, whatever the filters say, or else those that pass. The waiting ones come first, so that none
+  // starts in the room that the others leave.
   [[nodiscard]] Answer<std::vector<Job>> live_jobs() const {
-    wire::call::QueryQueue query{.filter = settings_.filter, .unsettled_only = true};
-    query.filter.jobs = selectors_of(settings_.ids);
+    const bool named = !settings_.ids.empty();
+    wire::call::QueryQueue query{
+        .filter = named ? JobFilter{.jobs = selectors_of(settings_.ids)} : settings_.filter,
+        .unsettled_only = true};
     std::vector<Job> jobs;
     ALLOT_TRY(read_queue(std::move(query), [&](wire::QueueRows& part) {
       for (wire::QueueRow& row : part.rows) {
-        const JobRequest& request = row.job.request();
         // One that is on its way back to the queue can still be cancelled.
         const bool is_live = !is_over(row.job.state) || row.job.outcome->requeue;
-        if (is_live && settings_.wckey.value_or(request.labels.wckey) == request.labels.wckey &&
-            settings_.reservation.value_or(request.reservation) == request.reservation) {
-          jobs.push_back(std::move(row.job));
-        }
+        if (is_live && (named || passes_filters(row.job))) jobs.push_back(std::move(row.job));
       }
     }));
     std::stable_partition(jobs.begin(), jobs.end(),
@@ -119,7 +125,7 @@ class Canceller {
         if (!selects(id.job, job)) continue;
         JobOrStep target{selector_for(job), id.step};
         if (id.job.tasks) target.job.tasks = target.job.tasks->intersection(*id.job.tasks);
-        const bool reachable = consider(job, std::move(target), targets);
+        const bool reachable = !passes_filters(job) || consider(job, std::move(target), targets);
         problem = reachable || !problem ? std::nullopt : std::optional{Cause::not_running};
       }
       if (problem) complain(id, *problem, 1);

@@ -61,7 +61,7 @@ void add_times(Lines& lines, const wire::QueueRow& row, Instant now) {
                          duration_or(job.time_limit(), "UNLIMITED"),
                          duration_or(job.request().time_min, "N/A")));
   lines.push_back(format("SubmitTime={} EligibleTime={}", format_instant(job.submission->time), eligible));
-  lines.push_back("AccrueTime=" + eligible);
+  lines.push_back("AccrueTime=" + instant_or(accrue_time(job, now), "Unknown"));
   lines.push_back(format("StartTime={} EndTime={} Deadline={}", instant_or(start_time(row, now), "Unknown"),
                          instant_or(end_time(row, now), "Unknown"),
                          instant_or(job.request().deadline, "N/A")));

@@ -124,15 +124,16 @@ void sort_groups(std::vector<NodeGroup>& groups, std::string_view sort) {
   const auto place_in_site = [](const NodeGroup& group) {
     return SortValue{group.partition - group.site->partitions.data()};
   };
-  const std::vector<SortKey> keys = parse_sort_keys(sort);
-  for (auto key = keys.rbegin(); key != keys.rend(); ++key) {
-    const NodeField* field = find_by_letter(node_fields(), key->letter);
+  std::vector<SortKey> keys = parse_sort_keys(sort);
+  std::reverse(keys.begin(), keys.end());
+  for (const SortKey& key : keys) {
+    const NodeField* field = find_by_letter(node_fields(), key.letter);
     if (field == nullptr) continue;
-    const bool by_place = key->as_configured && key->letter == 'P';
+    const bool by_place = key.as_configured && key.letter == 'P';
     sort_lines(
         groups,
         [&](const NodeGroup& group) { return by_place ? place_in_site(group) : field->order_of(group); },
-        key->descending);
+        key.descending);
   }
 }
 

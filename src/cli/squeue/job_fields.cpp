@@ -172,14 +172,14 @@ constexpr auto kFields = std::to_array<JobField>({
     // When.
     instant<[](L l) { return l.job().submission->time; }>('V', "SubmitTime", "SUBMIT_TIME"),
     instant<[](L l) { return l.job().eligible; }>(0, "EligibleTime", "ELIGIBLE_TIME"),
-    instant<[](L l) { return l.job().eligible; }>(0, "AccrueTime", "ACCRUE_TIME"),
+    instant<[](L l) { return accrue_time(l.job(), l.now()); }>(0, "AccrueTime", "ACCRUE_TIME"),
     instant<[](L l) { return start_time(*l.row, l.now()); }>('S', "StartTime", "START_TIME"),
     {'e', "EndTime", "END_TIME", end, [](L l) { return instant_order(end_time(*l.row, l.now())); }},
     instant<[](L l) { return l.request().deadline; }>(0, "Deadline", "DEADLINE"),
     instant<[](L l) { return last_scheduled(l.job()); }>(0, "LastSchedEval", "LAST_SCHED_EVAL"),
     duration<[](L l) { return l.job().elapsed(l.now()); }>('M', "TimeUsed", "TIME", Overflow::cut),
     duration<[](L l) { return l.job().time_limit(); }>('l', "TimeLimit", "TIME_LIMIT"),
-    duration<[](L l) { return time_left(l.job(), l.now()); }>('L', "TimeLeft", "TIME_LEFT"),
+    duration<[](L l) { return time_left(l.job(), l.now()); }>('L', "TimeLeft", "TIME_LEFT", Overflow::cut),
     duration<[](L l) { return l.request().time_min.value_or(Minutes{0}); }>(0, "MinTime", "TIME_MIN"),
     count<seconds_pending>(0, "PendingTime", "PENDING_TIME"),
 

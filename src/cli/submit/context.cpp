@@ -12,6 +12,7 @@
 
 #include "base/fd.h"
 #include "base/text/strings.h"
+#include "cli/common/console.h"
 #include "cli/submit/request.h"
 #include "model/limits.h"
 
@@ -86,6 +87,21 @@ Environment named_in(const Export& exports) {
       variables.push_back(item + '=' + value);
     }
   }
+  return variables;
+}
+
+// Under `srun --export=ALL,A=1` the caller's own A wins, as in Slurm. A script that was submitted with that
+// option passes it on to its steps, and may have changed A since.
+Environment without_those_set(Environment variables, bool warn) {
+  std::erase_if(variables, [&](const std::string& variable) {
+    const std::string name = variable.substr(0, variable.find('='));
+    const char* own = std::getenv(name.c_str());
+    if (warn && own != nullptr && variable != name + '=' + own) {
+      print_warning(fmt::format("--export=ALL keeps the value that {0} has; set {0} before srun instead",
+                                printable(name)));
+    }
+    return own != nullptr;
+  });
   return variables;
 }
 
@@ -170,7 +186,11 @@ Result<ProcessContext, Mistake> make_process_context(const Options& options, Enc
     ALLOT_TRY(from_file);
     environment = jobenv::overlay(std::move(environment), *from_file);
   }
-  environment = jobenv::overlay(std::move(environment), named_in(exports));
+  Environment named = named_in(exports);
+  if (options.program == Program::srun && exports.base == Export::Base::all) {
+    named = without_those_set(std::move(named), !options.quiet);
+  }
+  environment = jobenv::overlay(std::move(environment), named);
   if (enclosing == Enclosing::forget) {
     const auto told = from_submitter(options, context.on_login_environment);
     ALLOT_TRY(told);

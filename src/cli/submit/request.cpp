@@ -36,7 +36,8 @@ JobKind kind_of(const Options& options) {
 std::string default_name(const Options& options) {
   if (options.batch.wrap) return "wrap";
   if (options.allocation.no_shell) return "no-shell";
-  if (options.command.empty()) return options.program == Program::sbatch ? "sbatch" : "interactive";
+  if (options.program == Program::salloc) return "interactive";
+  if (options.command.empty()) return "sbatch";
   const std::string& path = options.command.front();
   return path.substr(path.rfind('/') + 1);
 }

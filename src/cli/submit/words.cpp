@@ -34,8 +34,7 @@ class Scanner {
       const Kind kind = spec->argument.kind;
       const int colons =
           kind == Kind::none ? no_argument : (kind == Kind::required ? required_argument : optional_argument);
-      longs_.push_back(
-          {spec->name.data(), colons, nullptr, kFirstLongCode + static_cast<int>(longs_.size())});
+      longs_.push_back({spec->c_name(), colons, nullptr, kFirstLongCode + static_cast<int>(longs_.size())});
       if (spec->short_name != 0)
         shorts_ += spec->short_name + std::string(static_cast<std::size_t>(colons), ':');
     }

@@ -18,7 +18,7 @@ struct Assigner {
 
   template <class Target, class Value>
   Assigner& operator()(Target& target, const std::optional<Value>& value) {
-    if (value) target = *value;
+    if (value) target = Value{*value};
     assigned = assigned || value.has_value();
     return *this;
   }
@@ -59,7 +59,8 @@ Result<bool, Rejection> assign_for_waiting(JobRequest& request, const change::Up
   assign(resources.tasks_per_node, update.tasks_per_node)(resources.cpus_per_task, update.cpus_per_task);
   assign(resources.min_cpus_per_node, update.min_cpus_per_node)(resources.memory, update.memory);
   assign(resources.constraint, update.constraint);
-  if (!update.partitions.empty()) request.partitions = update.partitions;
+  const bool moves = !update.partitions.empty() && update.partitions != request.partitions;
+  if (moves) request.partitions = update.partitions;
   if (update.min_nodes && resources.max_nodes < update.min_nodes) resources.max_nodes = update.min_nodes;
   // More nodes need a task each, or they would not be given.
   if (update.min_nodes && !update.tasks && resources.tasks && resources.tasks < update.min_nodes) {
@@ -68,8 +69,7 @@ Result<bool, Rejection> assign_for_waiting(JobRequest& request, const change::Up
   if (update.cpus) assign_cpus(resources, *update.cpus);
   ALLOT_TRY(assign_hosts(resources.required_nodes, update.required_nodes));
   ALLOT_TRY(assign_hosts(resources.excluded_nodes, update.excluded_nodes));
-  return assign.assigned || update.cpus || !update.partitions.empty() || update.required_nodes ||
-         update.excluded_nodes;
+  return assign.assigned || update.cpus || moves || update.required_nodes || update.excluded_nodes;
 }
 
 std::optional<Minutes> changed_limit(std::optional<Minutes> limit, const change::TimeLimit& change) {
@@ -84,7 +84,7 @@ bool is_longer(std::optional<Minutes> limit, std::optional<Minutes> than) {
 }
 
 bool needs_administrator(const Job& job, const change::Update& update, std::optional<Minutes> new_limit) {
-  return is_longer(new_limit, job.time_limit()) || update.priority > job.priority ||
+  return (job.run && is_longer(new_limit, job.time_limit())) || update.priority > job.priority ||
          (update.nice && *update.nice < std::min(job.request().nice, 0));
 }
 

@@ -81,15 +81,15 @@ Result<Step, Rejection> create_step(State& state, UserId caller, JobId job_id, c
   auto placement = place_step(state.nodes, *job, request, others);
   ALLOT_TRY(placement);
 
-  const Step step{.run = job->run_id(),
-                  .id = StepId{job->run->steps_made},
-                  .name = request.name,
-                  .start = state.now,
-                  .placement = *placement,
-                  .time_limit = request.time_limit,
-                  .overlap = request.overlap,
-                  .busy_nodes = node_names(*placement),
-                  .token = token};
+  Step step{.run = job->run_id(),
+            .id = StepId{job->run->steps_made},
+            .name = request.name,
+            .start = state.now,
+            .placement = *placement,
+            .time_limit = request.time_limit,
+            .overlap = request.overlap,
+            .busy_nodes = node_names(*placement),
+            .token = token};
   Job next = *job;
   ++next.run->steps_made;
   save(state, std::move(next));

@@ -30,7 +30,7 @@ std::optional<Rejection> blocker(const Job& job, const Progress& progress, Insta
 
 std::optional<Instant> eligible_from(const Job& job, const std::optional<Rejection>& wait, Instant now) {
   if (!wait) return std::min(job.eligible.value_or(now), now);
-  return wait->cause == Cause::begin_time ? job.request().begin : std::nullopt;
+  return job.request().begin > now ? job.request().begin : std::nullopt;
 }
 
 std::optional<Instant> next_look(const JobRequest& request, const Progress& progress, Instant now) {

@@ -72,6 +72,7 @@ Result<> become(const Identity& owner, int kept) {
     return user == ::geteuid() ? Result<>{} : fail("a cluster that is not root's runs only its owner's jobs");
   }
   std::vector<gid_t> groups;
+  groups.reserve(owner.supplementary_groups.size());
   for (const GroupId extra : owner.supplementary_groups) groups.push_back(number(extra));
   // Root of a user namespace may be unable to set its groups, which is harmless for its own jobs.
   const bool has_groups = ::setgroups(groups.size(), groups.data()) == 0 || user == 0;

@@ -2,7 +2,11 @@
 
 variables='env | grep ^SLURM | sort | grep -vE "^SLURM_(CONF|SUBMIT_HOST|JOB_ACCOUNT)="'
 
+# Slurm sometimes hears of the end that it has itself asked for.
+mask_own_revocation() { mask '/has been revoked/d'; }
+
 case_variables() {
+  mask_own_revocation
   salloc sh -c "$variables"
   salloc -N2 --ntasks-per-node=2 -c2 --mem=100 -J name -m cyclic sh -c "$variables"
 }
@@ -39,6 +43,7 @@ case_revoked() {
 }
 
 case_waiting() {
+  mask_own_revocation
   blocker=$(submit -N2 --exclusive --wrap 'sleep 100')
   wait_for_state "$blocker" RUNNING
   salloc echo ran 2>messages &

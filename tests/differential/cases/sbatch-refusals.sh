@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2016
 # What sbatch refuses, in which words and with which status.
 
 each_refused() {

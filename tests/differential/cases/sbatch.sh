@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2016
 # What sbatch makes of its command line, its variables and a script's header. Every job is held.
 
 # shows KEYS ARGUMENT...: submits a job, and prints those fields of it.

@@ -60,7 +60,7 @@ case_show_step() {
 }
 
 case_show_node_and_partition() {
-  mask 's/(Arch|CPULoad|FreeMem|NodeAddr|LastBusyTime)=[^ ]+/\1=X/g; s/ Port=[0-9]+//; s/^   OS=.*/   OS=X/'
+  mask 's/(Arch|CPULoad|FreeMem|NodeAddr|LastBusyTime|TmpDisk)=[^ ]+/\1=X/g; s/ Port=[0-9]+//; s/^   OS=.*/   OS=X/'
   mask 's/DefMemPer[A-Za-z]+=[^ ]+/DefMem=X/' # Slurm keeps the default outside the partition
   running -w n1 -c2 --mem=3G
   try scontrol show node
@@ -79,7 +79,7 @@ case_host_lists() {
   try scontrol show hostnames 'a b'
   try scontrol show hostnames ''
   try scontrol show hostnames
-  SLURM_JOB_NODELIST='a[1-2]' try scontrol show hostnames
+  SLURM_NODELIST='a[1-2]' try scontrol show hostnames
   try scontrol show hostlist a2,a1,a2
   try scontrol show hostlistsorted b1,a2,a1,a2,a10
   printf 'a1\na2 a3\n' >hosts
@@ -133,7 +133,7 @@ case_requeue() {
 }
 
 case_update_a_waiting_job() {
-  job=$(held)
+  job=$(held -b 2099-01-01) # in Slurm, a new Nice lifts the hold
   other=$(held -J other)
   show() { squeue -h -j "$job" -o '%j|%k|%l|%y|%c|%C|%D|%m|%n|%x|%E|%Z'; }
   for settings in 'Name=new Comment=note' timelimit=1:30:00 TimeLimit-=30 timel=-5 Nice=7 'NumTasks=3 NumCPUs=3' \
@@ -160,6 +160,7 @@ case_update_a_running_job() {
 }
 
 case_update_node() {
+  mask 's/idle\*/idle/' # Slurm has yet to hear from the node again
   try scontrol update NodeName=n2 State=DRAIN
   try scontrol update NodeName=n2 State=RESUME
   try scontrol update NodeName=nosuch State=DRAIN Reason=why

@@ -2,6 +2,8 @@
 # sinfo, as the nodes fill up, drain and go down.
 
 mask_date_line() { mask 's/^[A-Z][a-z]{2} [A-Z][a-z]{2} [0-9]{2} [0-9:]{8} 20[0-9]{2}$/DATE/'; }
+# allot measures /tmp, and Slurm is told of none.
+mask_disk() { mask 's/(64000) +[0-9]+( +1 )/\1 DISK\2/; s/TMP_DISK\|[0-9]+/TMP_DISK|X/'; }
 
 by_state() {
   for states in idle alloc mix drain drained draining drng down comp idle,mix 'idle&drain' all DR maint; do
@@ -10,6 +12,7 @@ by_state() {
 }
 
 usual_formats() {
+  mask_disk
   mask_date_line
   for options in -a -l -N -Nl -s -Ns; do try sinfo "$options"; done
   try sinfo -o '%A %F %C'
@@ -26,12 +29,14 @@ case_idle() {
 }
 
 case_letters() {
+  mask_disk
   for letter in a b c d f g h l m n p r s t u v w z A B C D E F G H I L M N P R S T U V X Y Z; do
     echo "$letter: $(sinfo -o "%$letter" | paste -sd'|')"
   done
 }
 
 case_fields() {
+  mask_disk
   for field in AllocMem AllocNodes Available Cluster Comment Cores CPUs CPUsState DefaultTime Disk Extra Features \
     features_act Gres GresUsed Groups MaxCPUsPerNode Memory NodeAI NodeAIOT NodeHost NodeList Nodes OverSubscribe \
     Partition PartitionName PreemptMode PriorityJobFactor PriorityTier Reason Root Size SocketCoreThread Sockets \

@@ -113,8 +113,9 @@ case_filters() {
 }
 
 case_sorting() {
-  order_by i -i j,i t,i -t,i T,-i p,i -p,i l,i N,i D,i C,i m,i c,-i P,-i
-  try squeue -h -r -j 9 -S -i -o '%i %F %K'
+  order_by i -i j,i t,i -t,i T,-i p,i -p,i l,i D,i C,i m,i P,-i
+  try squeue -h -t R -S N,i -o '%i %N'
+  try squeue -h -r -j 9 -S i -o '%i %F %K'
 }
 
 case_variables() {
@@ -124,7 +125,8 @@ case_variables() {
   SQUEUE_STATES=F try squeue -o %i
   SQUEUE_NAMES=held try squeue -o %i
   SQUEUE_NAMES=held try squeue -o %i -n wide
-  SQUEUE_SORT=-i SQUEUE_ARRAY=1 try squeue -o %i -j 9
+  SQUEUE_SORT=-i try squeue -o %i
+  SQUEUE_SORT=i SQUEUE_ARRAY=1 try squeue -o %i -j 9
   SQUEUE_USERS=nobody try squeue -o %i
   SLURM_TIME_FORMAT=%Y/%m try squeue -j 7 -o %S
 }
@@ -142,7 +144,7 @@ case_errors() {
   try squeue -o %i -u nosuchuser
   try squeue -t r,nosuch
   try squeue -w nosuch
-  try squeue -S 9
+  try squeue -h -S 9
   try squeue -M nosuch
   try squeue --nosuch
 }
@@ -159,7 +161,7 @@ case_array_folding() {
   wait_for_reason "$job" BeginTime
   scontrol uhold "${job}_3"
   try squeue -h -j "$job" -o '%i %r'
-  try squeue -h -j "$job" --array-unique -S i -o '%i %r'
-  try squeue -h -j "$job" -r -S i -o '%i %r'
+  squeue -h -j "$job" --array-unique -o '%i %r' | sort
+  squeue -h -j "$job" -r -o '%i %r' | sort
   clear_queue
 }

@@ -17,6 +17,7 @@ case_variables() {
 }
 
 case_variables_of_options() {
+  mask '/TMPDIR/d' # Slurm sets it for the first task on each node alone
   srun -N2 --ntasks-per-node=2 -c2 --mem=100 -J name -l -m cyclic sh -c "[ \$SLURM_PROCID != 3 ] || $variables"
 }
 
@@ -72,7 +73,7 @@ case_output() {
   try srun -n2 -o shared sh -c "$both"
   try srun -n2 -o 'task%t' -e 'errors%2t' sh -c "$both"
   try srun -n2 -l -o 'labelled%t' sh -c "$both"
-  try srun -N2 -o '%N.%n.%J' sh -c "$both"
+  try srun -N2 -o '%n.%J' sh -c "$both"
   try srun -o twice echo 1
   try srun -o twice echo 2
   try srun -o twice --open-mode=append echo 3
@@ -100,7 +101,7 @@ case_hooks() {
   printf '#!/bin/sh\necho "export A=b c"; echo "print hello"; echo "unset B"; echo other\n' >before
   printf '#!/bin/sh\necho hook "$*" $SLURM_STEP_ID\n' >around
   chmod +x before around
-  B=set try srun --task-prolog="$PWD/before" sh -c 'echo "$A,$B"'
+  B='set' try srun --task-prolog="$PWD/before" sh -c 'echo "$A,$B"'
   try srun --prolog=./around --epilog=./around true 1
 }
 

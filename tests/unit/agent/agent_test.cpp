@@ -54,7 +54,7 @@ class Inbox final : public wire::ReportSink {
 };
 
 class AgentTest : public testing::Test {
- protected:
+ public:
   AgentTest() {
     folder = ::mkdtemp(folder.data());
     request.work_dir = folder;

@@ -222,6 +222,7 @@ TEST(OutputRelay, ChangesNoByteHoweverItIsCut) {
     const auto pieces =
         *rc::gen::container<Lines>(rc::gen::container<std::string>(rc::gen::element('a', '\n', '\r', '\0')));
     std::vector<std::pair<std::uint32_t, std::string>> writes;
+    writes.reserve(pieces.size());
     for (const std::string& piece : pieces) writes.emplace_back(0, piece);
     RC_ASSERT(relayed(1, {}, writes) == join(pieces, ""));
   }));

@@ -139,6 +139,10 @@ TEST(Changes, AreForTheOwnerAndAdministrators) {
   EXPECT_EQ(cluster.change({id}, longer), Cause::access_denied);
   EXPECT_FALSE(cluster.change({id}, longer, UserId::root));
   EXPECT_EQ(cluster.record(id).due(), kDawn + 20min);
+
+  const JobId waiting = cluster.submit(job().minutes(10));
+  EXPECT_FALSE(cluster.change({waiting}, longer));
+  EXPECT_EQ(cluster.record(waiting).time_limit(), 20min);
 }
 
 TEST(Changes, AnOwnerCannotLiftAnAdministratorsHold) {

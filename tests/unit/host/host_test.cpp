@@ -33,7 +33,7 @@ TEST(KernelFile, GivesTheValueOfAWholeKey) {
 }
 
 class SpoolTest : public testing::Test {
- protected:
+ public:
   SpoolTest() { path = ::mkdtemp(path.data()); }
   ~SpoolTest() override { std::filesystem::remove_all(path); }
 

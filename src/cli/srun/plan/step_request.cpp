@@ -119,8 +119,8 @@ Result<void, Mistake> check_nodes(const Options& options, const StepRequest& req
   } else if (usable == 0) {
     lines = {"Hostlist is empty!  Can't run job."};
   } else {
-    if (usable < allocated) lines = {"Are required nodes explicitly excluded?"};
-    lines.push_back(fmt::format("Only allocated {} nodes asked for {}", usable, wanted));
+    lines = {fmt::format("Only allocated {} nodes asked for {}", usable, wanted)};
+    if (usable < allocated) lines.emplace_back("Are required nodes explicitly excluded?");
   }
   if (inherited && usable > 0) lines.push_back(fmt::format("the node count is the job's; add -N {}", usable));
   return mistake(std::move(lines));

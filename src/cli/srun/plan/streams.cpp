@@ -17,7 +17,7 @@ struct Setting {
 
 // `needs_srun`: the bytes must pass through srun even on their way to a file of the task's own.
 Stream stream_for(std::string_view mode, const Setting& setting, bool needs_srun) {
-  const Stream relayed{{Kind::relay}};
+  Stream relayed{{Kind::relay}};
   if (mode.empty() || equals_ignoring_case(mode, "all")) return relayed;
   if (equals_ignoring_case(mode, "none") || mode == "/dev/null") return {};
   if (const auto rank = parse_u32(mode); rank && *rank < setting.tasks) {

@@ -85,7 +85,7 @@ CommandLine describe(Program program) {
   for (const auto part : parts()) {
     for (const OptionSpec& spec : part) {
       if (!belongs_to(spec, program)) continue;
-      line.options.push_back({spec.short_name, spec.name.data(), spec.argument, spec.help});
+      line.options.push_back({spec.short_name, spec.c_name(), spec.argument, spec.help});
     }
   }
   return line;

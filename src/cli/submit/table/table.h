@@ -32,10 +32,13 @@ inline constexpr Programs kAll = kSbatch | kSrun | kSalloc;
 struct OptionSpec {
   Programs programs = kAll;
   char short_name = 0;    // 0 for none
-  std::string_view name;  // of a literal, so that getopt_long finds it terminated
+  std::string_view name;  // of a literal
   OptionArgument argument;
   Apply apply = nullptr;
   std::string_view help;  // empty for a row that the help leaves out
+
+  // A literal is terminated, as getopt_long needs.
+  [[nodiscard]] const char* c_name() const { return &name.front(); }
 };
 
 // The parts of the table, in the order of the help.
