@@ -16,7 +16,8 @@ std::string gres_text(const std::string& model, std::uint64_t count) {
 }  // namespace
 
 std::optional<Instant> accrue_time(const Job& job, Instant now) {
-  return job.eligible <= now ? job.eligible : std::nullopt;
+  const bool only_early = job.wait && job.wait->cause == Cause::begin_time;
+  return job.eligible <= now || only_early ? job.eligible : std::nullopt;
 }
 
 std::optional<Instant> start_time(const wire::QueueRow& row, Instant now) {

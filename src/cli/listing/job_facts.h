@@ -13,7 +13,7 @@ namespace allot::cli {
   return text.empty() ? "(null)" : std::move(text);
 }
 
-// Since when the job has been free to start.
+// From when the job is free to start. Absent while a hold or a dependency keeps it.
 [[nodiscard]] std::optional<Instant> accrue_time(const Job& job, Instant now);
 // Actual or expected. A job that was cancelled while it waited starts at its end.
 [[nodiscard]] std::optional<Instant> start_time(const wire::QueueRow& row, Instant now);

@@ -67,6 +67,7 @@ case_input() {
 }
 
 case_output() {
+  mask '/queued and waiting|has been allocated/d' # Slurm may still be freeing the last job's CPUs
   both='echo out $SLURM_PROCID; echo err $SLURM_PROCID >&2'
   try srun -n2 -o none sh -c "$both"
   try srun -n2 -o 0 -e 1 sh -c "$both"
