@@ -35,12 +35,12 @@ Result<host::CgroupPlace> choose_containment(const host::Spool& spool, bool conf
 }
 
 Result<Ground> survey(Settings settings) {
-  if (::access(settings.supervisor_program.c_str(), X_OK) != 0)
-    return fail_errno(settings.supervisor_program);
   auto spool = host::Spool::open(settings.spool_dir);
   ALLOT_TRY(spool);
   Fd log{::open(spool->log().c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600)};
   if (!log) return fail_errno(spool->log());
+  Nursery nursery{settings.supervisor_program, spool->path(), std::move(log)};
+  ALLOT_TRY(nursery.start());
   std::vector<std::uint32_t> os_cpus;
   if (settings.real_hardware) {
     ALLOT_TRY(usable_threads());
@@ -48,7 +48,8 @@ Result<Ground> survey(Settings settings) {
   }
   auto root = choose_containment(*spool, settings.real_hardware);
   ALLOT_TRY(root);
-  return Ground{std::move(settings), std::move(*spool), std::move(log), std::move(*root), std::move(os_cpus)};
+  return Ground{std::move(settings), std::move(*spool), std::move(nursery), std::move(*root),
+                std::move(os_cpus)};
 }
 
 // The agent holds a socket for each run, and a supervisor up to three pipes for each task.

@@ -2,7 +2,6 @@
 
 #include <spdlog/spdlog.h>
 #include <sys/socket.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "agent/cgroup_root.h"
@@ -55,7 +54,7 @@ Result<> Keeper::recover() {
       if (root.path != ground_.cgroup_root.path) earlier_roots_.emplace(root.path, root);
     }
     found.push_back({key, static_cast<bool>(*socket), std::move(*journal)});
-    if (*socket) link(key, std::move(*socket), 0);
+    if (*socket) link(key, std::move(*socket));
   }
   const auto& nodes = ground_.settings.nodes;
   unanswered_nodes_ = {nodes.begin(), nodes.end()};
@@ -118,9 +117,8 @@ void Keeper::spawn(const RunKey& key, order::Launch launch) {
                                     .commands_dir = prefix + "/bin",
                                     .cgroup = ground_.cgroup_root.child(host::folder_name(key)),
                                     .os_cpus = ground_.os_cpus};
-  auto spawned =
-      spawn_supervisor(settings.supervisor_program, ground_.spool.folder(key), assignment, ground_.log.get());
-  if (spawned) return link(key, std::move(spawned->link), spawned->pid);
+  auto spawned = spawn_supervisor(ground_.nursery, ground_.spool.folder(key), assignment);
+  if (spawned) return link(key, std::move(*spawned));
 
   const std::string failure = key.node + " cannot start the job's supervisor: " + spawned.error().message;
   spdlog::error("job {}: {}", number(key.run.job), failure);
@@ -128,8 +126,8 @@ void Keeper::spawn(const RunKey& key, order::Launch launch) {
       key, report::RunEnded{key.run, wall_clock(), Ending::launch_failed, {.code = 1}, failure}));
 }
 
-void Keeper::link(const RunKey& key, Fd socket, pid_t pid) {
-  supervisors_.try_emplace(key, loop_, std::move(socket), pid, [this, key] { hear(key); });
+void Keeper::link(const RunKey& key, Fd socket) {
+  supervisors_.try_emplace(key, loop_, std::move(socket), [this, key] { hear(key); });
 }
 
 void Keeper::hear(const RunKey& key) {
@@ -144,20 +142,17 @@ void Keeper::hear(const RunKey& key) {
     const auto journal = ground_.spool.folder(key).records();
     carry_out(ledger_.supervisor_gone(key, journal.value_or(std::vector<host::Record>{})));
   }
-  if (supervisor.pid != 0) unreaped_.push_back(supervisor.pid);
   supervisors_.erase(key);
-  tidy();
 }
 
-// A process closes its sockets a moment before it can be waited for, and killed ones take a while to go.
+// Killed processes take a while to go.
 void Keeper::tidy() {
-  std::erase_if(unreaped_, [](pid_t pid) { return ::waitpid(pid, nullptr, WNOHANG) != 0; });
   for (const auto& [key, launched] : std::map{unswept_}) {
     if (!sweep(ground_.spool.folder(key), launched)) continue;
     unswept_.erase(key);
     carry_out(ledger_.swept(key, wall_clock()));
   }
-  if (!unreaped_.empty() || !unswept_.empty()) tidy_timer_.set(kTidyPause, [this] { tidy(); });
+  if (!unswept_.empty()) tidy_timer_.set(kTidyPause, [this] { tidy(); });
 }
 
 }  // namespace allot::agent

@@ -6,6 +6,7 @@
 
 #include "agent/agent.h"
 #include "agent/ledger.h"
+#include "agent/nursery.h"
 #include "host/channel.h"
 #include "host/spool.h"
 
@@ -15,7 +16,7 @@ namespace allot::agent {
 struct Ground {
   Settings settings;
   host::Spool spool;
-  Fd log;
+  Nursery nursery;
   host::CgroupPlace cgroup_root;
   std::vector<std::uint32_t> os_cpus;
 };
@@ -38,17 +39,16 @@ class Keeper {
 
  private:
   struct Supervisor {
-    Supervisor(host::EventLoop& loop, Fd socket, pid_t child, host::Callback on_change)
-        : link(loop, std::move(socket), std::move(on_change)), pid(child) {}
+    Supervisor(host::EventLoop& loop, Fd socket, host::Callback on_change)
+        : link(loop, std::move(socket), std::move(on_change)) {}
 
     host::Channel link;
-    pid_t pid;  // 0 if an earlier agent started it
     bool reported_end = false;
   };
 
   void carry_out(Actions actions);
   void spawn(const RunKey& key, order::Launch launch);
-  void link(const RunKey& key, Fd socket, pid_t pid);
+  void link(const RunKey& key, Fd socket);
   void hear(const RunKey& key);
   void tidy();
   void admit_waiting();
@@ -60,7 +60,6 @@ class Keeper {
   std::map<RunKey, Supervisor> supervisors_;
 
   std::map<RunKey, host::Launched> unswept_;
-  std::vector<pid_t> unreaped_;
   host::Timer tidy_timer_;
   std::map<std::string, host::CgroupPlace> earlier_roots_;  // of agents that ran in other cgroups
 

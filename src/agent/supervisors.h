@@ -1,21 +1,15 @@
 // Starting a run's supervisor, finding it again, and clearing up after one that vanished.
 #pragma once
 
-#include <sys/types.h>
-
+#include "agent/nursery.h"
 #include "host/spool.h"
 
 namespace allot::agent {
 
-struct Spawned {
-  pid_t pid = 0;
-  Fd link;
-};
-
-// Records the launch and then starts the supervisor, with `log` as its standard error. The socket is made
-// first and inherited, so whenever nobody listens on it, no supervisor of this run exists or will.
-[[nodiscard]] Result<Spawned> spawn_supervisor(const std::string& program, const host::RunFolder& folder,
-                                               const host::Assignment& assignment, int log);
+// Records the launch, has the supervisor started, and gives the connection to it. The socket is made first
+// and inherited, so whenever nobody listens on it, no supervisor of this run exists or will.
+[[nodiscard]] Result<Fd> spawn_supervisor(Nursery& nursery, const host::RunFolder& folder,
+                                          const host::Assignment& assignment);
 
 // Empty if there is none.
 [[nodiscard]] Result<Fd> find_supervisor(const host::RunFolder& folder);

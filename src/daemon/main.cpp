@@ -69,6 +69,7 @@ void prepare_process() {
   spdlog::set_default_logger(spdlog::stderr_logger_mt("allotd"));
   spdlog::set_pattern("%Y-%m-%dT%H:%M:%S.%e %l: %v");
   std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGCHLD, SIG_DFL);  // a child's id stays ours until we have waited for it
   // A file that reaches the size limit is then a failed commit, like a full disk.
   std::signal(SIGXFSZ, SIG_IGN);
   // Every running job and every waiting command takes a descriptor.

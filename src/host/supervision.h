@@ -2,11 +2,16 @@
 //
 //   agent                                          supervisor
 //   writes Launched to the run's journal
-//   spawns it, with an Assignment        --->      writes Started before it does anything else
+//   has it forked, with an Assignment    --->      writes Started before it does anything else
 //   Control, GrantStep, Signal, Adopt    --->
 //                                        <---      StepEnded ... RunEnded, each written to the journal first
 //
 // The supervisor listens, so that a restarted agent can connect. It then repeats its reports.
+//
+// Supervisors are forked from a nursery, which is the same program, started once by each agent. Its argument
+// is "SPOOL/" and kFolderNameRoom spaces, and it inherits a packet socket as kNurseryFd. A request is the
+// name of the run's folder with two descriptors: a file that holds the Assignment as one frame, and the
+// listening socket. The answer is an int: 0, or why it could not fork.
 #pragma once
 
 #include <string>
@@ -18,9 +23,8 @@
 
 namespace allot::host {
 
-// A supervisor's one argument is its run's folder, and it inherits these two descriptors.
-inline constexpr int kAssignmentFd = 3;  // a file with one frame
-inline constexpr int kListenerFd = 4;
+inline constexpr int kNurseryFd = 3;
+inline constexpr std::size_t kFolderNameRoom = 96;
 
 // Without cgroups, each process of a run has this variable, set to "FOLDER/STEP". It identifies an orphan.
 inline constexpr const char* kMarkVariable = "ALLOT_STEP_MARK";

@@ -1,5 +1,5 @@
-// allot-supervisor: looks after one run on one node, whether or not the daemon is there. The agent starts it;
-// host/supervision.h says how.
+// allot-supervisor: looks after one run on one node, whether or not the daemon is there. host/supervision.h
+// says how it is started.
 #include <fcntl.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
@@ -12,12 +12,12 @@
 #include "base/overloaded.h"
 #include "supervisor/agent_link.h"
 #include "supervisor/client.h"
+#include "supervisor/nursery.h"
 
 namespace allot::supervisor {
 namespace {
 
-Result<host::Assignment> read_assignment() {
-  const Fd file{host::kAssignmentFd};
+Result<host::Assignment> read_assignment(const Fd& file) {
   const auto bytes = read_all(file.get(), wire::kMaxReplyBytes);
   ALLOT_TRY(bytes);
   wire::FrameReader reader{wire::kMaxReplyBytes};
@@ -28,19 +28,17 @@ Result<host::Assignment> read_assignment() {
   return std::move(**assignment);
 }
 
-// All signals are blocked. Those that matter are read from the descriptor that this gives.
-Result<Fd> prepare_process() {
-  sigset_t signals;
-  ::sigfillset(&signals);
-  ::sigprocmask(SIG_SETMASK, &signals, nullptr);
-  std::signal(SIGCHLD, SIG_DFL);  // if the daemon ignores it, we would never see an exit status
+// What every supervisor inherits. The agent has blocked all signals, and given /dev/null as the input.
+Result<> prepare_nursery() {
   ::unsetenv("SLURM_TIME_FORMAT");
-  // Children take their empty streams from this one.
-  const Fd null_device{::open("/dev/null", O_RDWR | O_CLOEXEC)};
-  if (::dup2(null_device.get(), STDIN_FILENO) < 0) return fail_errno("/dev/null");
-  if (::chdir("/") != 0 || ::prctl(PR_SET_CHILD_SUBREAPER, 1) != 0)
-    return fail_errno("cannot become a subreaper");
+  return ::chdir("/") == 0 ? Result<>{} : fail_errno("/");
+}
 
+// The signals that matter are read from the descriptor that this gives.
+Result<Fd> prepare_supervisor() {
+  std::signal(SIGCHLD, SIG_DFL);  // the nursery ignores it, and we would never see an exit status
+  if (::prctl(PR_SET_CHILD_SUBREAPER, 1) != 0) return fail_errno("cannot become a subreaper");
+  sigset_t signals;
   ::sigemptyset(&signals);
   ::sigaddset(&signals, SIGCHLD);
   ::sigaddset(&signals, SIGTERM);
@@ -51,12 +49,12 @@ Result<Fd> prepare_process() {
 
 class Supervisor {
  public:
-  Supervisor(host::EventLoop& loop, const host::Assignment& assignment, host::RunFolder folder, Fd signals)
+  Supervisor(host::EventLoop& loop, const host::Assignment& assignment, Inheritance inheritance, Fd signals)
       : loop_(loop),
-        folder_(std::move(folder)),
+        folder_(std::move(inheritance.folder)),
         signals_(std::move(signals)),
         signal_watch_(loop, signals_.get(), EPOLLIN, [this] { take_signals(); }),
-        agent_(loop, folder_, Fd{host::kListenerFd}, std::bind_front(&Supervisor::obey, this)),
+        agent_(loop, folder_, std::move(inheritance.listener), std::bind_front(&Supervisor::obey, this)),
         run_(loop, assignment, std::bind_front(&AgentLink::report, &agent_)) {}
 
   // Returns when the run is over and every srun has its output.
@@ -97,26 +95,33 @@ class Supervisor {
   std::list<Client> clients_;
 };
 
-Result<> supervise(const char* folder) {
-  const auto assignment = read_assignment();
+Result<> supervise(Inheritance inheritance) {
+  const auto assignment = read_assignment(inheritance.assignment);
   ALLOT_TRY(assignment);
-  auto signals = prepare_process();
+  inheritance.assignment.reset();
+  auto signals = prepare_supervisor();
   ALLOT_TRY(signals);
   auto loop = host::EventLoop::make();
   ALLOT_TRY(loop);
-  Supervisor{*loop, *assignment, host::RunFolder{folder}, std::move(*signals)}.serve();
+  Supervisor{*loop, *assignment, std::move(inheritance), std::move(*signals)}.serve();
   return {};
+}
+
+Result<> run(char* argument) {
+  ALLOT_TRY(prepare_nursery());
+  auto inheritance = serve_as_nursery(Fd{host::kNurseryFd}, argument);
+  return inheritance ? supervise(std::move(*inheritance)) : Result<>{};
 }
 
 }  // namespace
 }  // namespace allot::supervisor
 
 int main(int count, char** arguments) {
-  if (count != 2 || ::fcntl(allot::host::kListenerFd, F_GETFD) < 0) {
+  if (count != 2 || ::fcntl(allot::host::kNurseryFd, F_GETFD) < 0) {
     std::fputs("allot-supervisor: only allot's daemon starts this program\n", stderr);
     return 2;
   }
-  const auto done = allot::supervisor::supervise(arguments[1]);
+  const auto done = allot::supervisor::run(arguments[1]);
   if (!done) std::fprintf(stderr, "allot-supervisor: %s: %s\n", arguments[1], done.error().message.c_str());
   return done ? 0 : 1;
 }

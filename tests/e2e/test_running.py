@@ -140,6 +140,18 @@ def test_the_processes_of_a_vanished_supervisor_are_killed(own_node, daemon_is_a
     assert not any(map(is_alive, pids))
 
 
+def test_jobs_run_and_start_after_the_nursery_of_supervisors_has_died(own_node):
+    script = "ps -o ppid= -p $PPID > nursery; ps -o args= -p $PPID; until [ -e go ]; do sleep 0.05; done"
+    before = submit(own_node, script)
+    nursery = pid_in(own_node, "nursery")
+    os.kill(nursery, signal.SIGKILL)
+    wait_for(lambda: not is_alive(nursery), "the nursery to die")
+    after = submit(own_node, "touch go; echo ran")
+    assert own_node.output_of(after) == "ran\n"
+    assert own_node.output_of(before).endswith(f"/spool/{before}.0.n1\n")
+    assert record(own_node, before, "", "State") == ["COMPLETED"]
+
+
 def test_a_job_keeps_its_exit_status_while_the_daemon_is_away(own_node):
     job = submit(own_node, "echo $PPID > supervisor; until [ -e go ]; do sleep 0.05; done; echo ran; exit 7")
     supervisor = pid_in(own_node, "supervisor")

@@ -264,6 +264,7 @@ def test_disable_status_passes_ctrl_c_on(shared_cluster):
 
 def test_a_signal_withdraws_a_waiting_job(cluster):
     srun = cluster.popen("srun", "--hold", "true")
+    assert srun.stderr.readline() == "srun: Job is in held state, pending scheduler release\n"
     assert srun.stderr.readline() == "srun: job 1 queued and waiting for resources\n"
     srun.send_signal(signal.SIGINT)
     assert finish(srun) == (1, "srun: Job allocation 1 has been revoked\n")
