@@ -1,0 +1,45 @@
+"""Keeps a cluster's state as files that can be committed, puts it back, and says what it should show."""
+
+import contextlib
+import shutil
+import sqlite3
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+HISTORY = (
+    "JobID,JobName,User,Account,QOS,Partition,State,ExitCode,Submit,Start,End,Timelimit,NodeList,NCPUS,ReqMem,"
+    "MaxRSS,TotalCPU,Comment,WCKey,WorkDir"
+)
+QUEUE = "%i|%j|%T|%r|%E|%l|%D|%C|%m|%y|%n|%x|%k|%Z"
+
+
+def samples():
+    return sorted(HERE.glob("format-*"))
+
+
+def shown(cluster):
+    every_job = ["--allusers", "--duplicates", "-E", "2098-01-01", "-j", ",".join(map(str, range(1, 30)))]
+    commands = [
+        ["sacct", *every_job, "-P", "-o", HISTORY],
+        ["squeue", "-S", "i", "-o", QUEUE],
+        ["sinfo", "-N", "-o", "%N|%T|%E|%H"],
+    ]
+    return "".join(cluster.run(*command, env={"TZ": "UTC"}).stdout for command in commands)
+
+
+def save(state_dir, sample):
+    with contextlib.closing(sqlite3.connect(state_dir / "allot.db")) as store:
+        marks = [
+            f"PRAGMA {name} = {store.execute(f'PRAGMA {name}').fetchone()[0]};"
+            for name in ("application_id", "user_version")
+        ]
+        (sample / "store.sql").write_text("\n".join([*marks, *store.iterdump(), ""]))
+    spool_only = shutil.ignore_patterns("socket", "slurm_script", "*.log")
+    shutil.copytree(state_dir / "spool", sample / "spool", ignore=spool_only)
+
+
+def restore(sample, state_dir):
+    state_dir.mkdir(mode=0o755)
+    with contextlib.closing(sqlite3.connect(state_dir / "allot.db")) as store:
+        store.executescript((sample / "store.sql").read_text())
+    shutil.copytree(sample / "spool", state_dir / "spool")

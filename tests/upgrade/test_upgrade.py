@@ -1,0 +1,29 @@
+"""What each release stored opens whole. A sample is never made again; `record` adds one for a new format."""
+
+import os
+
+import pytest
+
+import sample
+
+
+@pytest.fixture(params=sample.samples(), ids=lambda folder: folder.name)
+def upgraded(request, make_cluster):
+    cluster = make_cluster(start=False)
+    sample.restore(request.param, cluster.state_dir)
+    return cluster.start(), request.param
+
+
+def test_the_history_the_queue_and_the_nodes_are_the_same(upgraded):
+    cluster, folder = upgraded
+    assert sample.shown(cluster) == (folder / "shown.txt").read_text()
+
+
+def test_a_waiting_job_runs_with_its_script_arguments_and_environment(upgraded):
+    cluster, _ = upgraded
+    if os.geteuid() != 0:
+        pytest.skip("the sample's jobs are root's")
+    held, follower = (cluster.out("squeue", "-h", "-n", name, "-o", "%i") for name in ("held", "follower"))
+    cluster.run("scontrol", "release", held)
+    cluster.wait_for_state(follower, "COMPLETED")
+    assert cluster.out("sacct", "-nXP", "-j", held, "-o", "ExitCode") == "42:0"
