@@ -67,10 +67,13 @@ Result<Fd> connect_to_trusted(const std::string& path) {
 }
 
 Result<Fd> connect_to_default() {
-  auto own = connect_to_trusted(wire::own_places().socket);
-  if (own) return own;
-  auto system = connect_to_trusted(wire::kSystemSocket);
-  return system ? std::move(system) : std::move(own);
+  const wire::Places places = wire::own_places();
+  auto own = connect_to_trusted(places.socket);
+  for (const std::string& other : {places.link, std::string{wire::kSystemSocket}}) {
+    if (own || other.empty()) continue;
+    if (auto found = connect_to_trusted(other)) return found;
+  }
+  return own;
 }
 
 // A job's script should not fail merely because the daemon was being restarted at that moment.

@@ -97,12 +97,10 @@ std::string selector_text(const JobSelector& selector) {
 Result<std::vector<std::string>> parse_nodes(std::string_view text) {
   if (text.find('/') == std::string_view::npos) return expand_hostlist(text);
   constexpr std::size_t kMaxFileBytes = 16 << 20;
-  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
   auto file = read_file(std::string(text), kMaxFileBytes);
   ALLOT_TRY(file);
-  if (file->starts_with(kByteOrderMark)) file->erase(0, kByteOrderMark.size());
   std::replace_if(file->begin(), file->end(), [](unsigned char c) { return std::isspace(c) != 0; }, ',');
-  return expand_hostlist(join(comma_list(*file), ","));
+  return expand_hostlist(join(comma_list(without_bom(*file)), ","));
 }
 
 bool check_clusters(std::string_view list, std::string_view cluster) {

@@ -66,8 +66,10 @@ std::string explain_size(const Rejection& rejection, std::string_view place) {
     case Cause::memory_per_gpu: return sentence(format_size_exact, "of memory per GPU");
     case Cause::tmp_disk: return sentence(format_size_exact, "of temporary disk");
     case Cause::node_layout:
-      return fmt::format("no node{} that is not excluded has the sockets, cores and threads asked for",
-                         place);
+      return fmt::format(
+          "no node{} that is not excluded has the sockets, cores and threads asked for; "
+          "`sinfo -No '%N %z'` shows them",
+          place);
     default: return "";
   }
 }

@@ -42,6 +42,7 @@ std::string uid(const Job& job) { return to_string(number(job.user())); }
 std::string user(const Job& job) { return user_name(job.user()); }
 std::string gid(const Job& job) { return to_string(number(job.submission->owner.group)); }
 std::string group(const Job& job) { return group_name(job.submission->owner.group); }
+std::string failure(const Job& job) { return job.outcome ? job.outcome->failure : ""; }
 std::string comment(const Job& job) { return job.request().labels.comment; }
 std::string wckey(const Job& job) { return job.request().labels.wckey; }
 std::string submit_line(const Job& job) { return job.request().labels.submit_line; }
@@ -171,7 +172,7 @@ constexpr auto kFields = std::to_array<accounting::FieldSpec<Row>>({
     {{"Submit", 19, cut}, submit},
     {{"SubmitLine", 20}, of_job<submit_line>},
     {{"Suspended", 10, kept}, [](const Row& row) { return format_duration(row.suspended); }},
-    {{"SystemComment", 15}, nothing},
+    {{"SystemComment", 15}, of_job<failure>},
     {{"SystemCPU", 10}, [](const Row& row) { return cpu_time_text(row.cpu.system_cpu); }},
     {{"Timelimit", 10}, of_job<time_limit>},
     {{"TimelimitRaw", 10}, of_job<raw_time_limit>},

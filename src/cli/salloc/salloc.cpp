@@ -77,7 +77,10 @@ Result<pid_t> start_command(const Options& options, const Allocation& allocation
   for (std::string& variable : variables) entries.push_back(variable.data());
   entries.push_back(nullptr);
   const auto command = options.command.empty() ? std::vector{users_shell()} : options.command;
-  auto child = spawn(command, [&] { environ = entries.data(); });
+  auto child = spawn(command, [&] {
+    environ = entries.data();
+    for (const int signal : {SIGINT, SIGQUIT}) std::signal(signal, SIG_DFL);  // a shell ignores them for `&`
+  });
   if (child || child.error().system_code != ENOENT) return child;
   return fail(fmt::format("_fork_command: Unable to find command \"{}\"", printable(command.front())));
 }

@@ -106,7 +106,7 @@ int send(const Options& options, wire::call::Submit call) {
   const auto submitted = ask<wire::Submitted>(std::move(call));
   if (!submitted) {
     print_failure(submit::failure_lead(options.program), submitted.error(), &request);
-    return 1;
+    return submit::error_status();
   }
   announce(options, *submitted);
   return options.batch.wait ? wait_for(submitted->job) : 0;

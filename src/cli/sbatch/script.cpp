@@ -19,21 +19,6 @@ namespace {
 using submit::mistake;
 using submit::Mistake;
 
-std::string with_unix_line_ends(std::string_view text) {
-  std::string plain;
-  plain.reserve(text.size());
-  if (text.find('\n') == std::string_view::npos) {  // then a lone CR can only be a line end
-    std::ranges::replace_copy(text, std::back_inserter(plain), '\r', '\n');
-    return plain;
-  }
-  for (const char c : text) {
-    while (c == '\n' && plain.ends_with('\r')) plain.pop_back();
-    plain += c;
-  }
-  if (plain.ends_with('\r')) plain.back() = '\n';
-  return plain;
-}
-
 std::string advice_on_first_line(std::string_view text) {
   if (trim(text).starts_with("#!")) return "remove the blank lines or spaces before #!";
   if (text.find("\n#!/") != std::string_view::npos) return "move the #! line to the top";

@@ -19,7 +19,7 @@ bool is_about_a_hold(const JobChange& change) {
 std::string message_for(Cause cause, const JobChange& change) {
   const bool edits = is_about_a_hold(change) || std::holds_alternative<change::Update>(change);
   if (cause == Cause::already_finished && edits) return "Job has already finished";
-  return std::string(slurm_message(cause == Cause::circular_dependency ? Cause::dependency : cause));
+  return std::string(slurm_message(cause));
 }
 
 // The refusals that one list of jobs met with.

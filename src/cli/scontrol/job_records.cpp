@@ -126,6 +126,8 @@ void add_script(Lines& lines, const Job& job) {
   const JobRequest& request = job.request();
   lines.push_back("Command=" + or_null(request.labels.command));
   lines.push_back("WorkDir=" + request.work_dir);
+  if (job.outcome && !job.outcome->failure.empty())
+    lines.push_back("SystemComment=" + job.outcome->failure + ' ');
   if (!request.labels.comment.empty()) lines.push_back("Comment=" + request.labels.comment + ' ');
   if (request.kind != JobKind::batch) return;
   const JobFiles files = jobenv::batch_files(job, user_name(job.user()));

@@ -34,12 +34,10 @@ Result<std::vector<Setting>> parse_settings(Words words) {
 }
 
 std::vector<std::string> split_command(std::string_view line) {
-  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-  if (line.starts_with(kByteOrderMark)) line.remove_prefix(kByteOrderMark.size());
   std::vector<std::string> words;
   bool in_word = false;
   char open_quote = 0;
-  for (const char c : line) {
+  for (const char c : without_bom(line)) {
     if (open_quote == 0 && std::isspace(static_cast<unsigned char>(c)) != 0) {
       in_word = false;
       continue;

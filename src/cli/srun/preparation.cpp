@@ -35,6 +35,10 @@ Checked check_command(const Options& options) {
                      options.step.mpi == Mpi::pmi2 ? "pmi2" : "pmix"),
          "PMI and PMIx are not supported yet; start the program with mpirun or mpiexec inside the job"});
   }
+  const JobFiles& files = options.job.files;
+  if (options.step.pty && !(files.input.empty() && files.output.empty() && files.error.empty())) {
+    return mistake({"--error/--input/--output are incompatible with --pty"});
+  }
   if (options.test_only && options.step.job_id) {
     return mistake({"--test-only applies to a new job, and not to a step of one"});
   }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <cstdio>
+#include <cstdlib>
 #include <map>
 #include <set>
 
@@ -49,6 +50,13 @@ Result<Options, Exit> read_options(Program program, int argc, char** argv) {
   return options;
 }
 
+int error_status() {
+  constexpr std::uint32_t kHighest = 255;
+  const char* text = std::getenv("SLURM_EXIT_ERROR");
+  const std::uint32_t chosen = parse_u32(text != nullptr ? text : "").value_or(0);
+  return chosen > 0 && chosen <= kHighest ? static_cast<int>(chosen) : 1;
+}
+
 int report(const Mistake& mistake) {
   for (const std::string& line : mistake.lines) {
     if (&line != &mistake.lines.front() || mistake.form == Mistake::Form::error) {
@@ -60,7 +68,7 @@ int report(const Mistake& mistake) {
       std::fputs(fmt::format("Try \"{} --help\" for more information\n", command_name()).c_str(), stderr);
     }
   }
-  return mistake.status;
+  return mistake.status == 1 ? error_status() : mistake.status;
 }
 
 bool answer_question(const Options& options) {

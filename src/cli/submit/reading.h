@@ -17,6 +17,9 @@ using cli::Exit;
 // the answer to --help, --usage or --version, after which the result is an Exit.
 [[nodiscard]] Result<Options, Exit> read_options(Program program, int argc, char** argv);
 
+// What a command exits with when it fails, and not the job: 1, or SLURM_EXIT_ERROR.
+[[nodiscard]] int error_status();
+
 // Prints the mistake, and returns its status.
 int report(const Mistake& mistake);
 

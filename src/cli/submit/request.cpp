@@ -94,6 +94,26 @@ Checked reconcile_counts(const Options& options, ResourceRequest& resources) {
   return {};
 }
 
+// The cluster would refuse these too, but could only blame its own size.
+Checked check_contradictions(const Options& options, const ResourceRequest& resources) {
+  const auto refused = [&](Cause cause, std::string why) {
+    return mistake(
+        {fmt::format("{}: {}", failure_lead(options.program), slurm_message(cause)), std::move(why)});
+  };
+  const std::set<std::string> excluded(resources.excluded_nodes.begin(), resources.excluded_nodes.end());
+  for (const std::string& name : resources.required_nodes) {
+    if (excluded.contains(name))
+      return refused(Cause::unknown_node, name + " is in both --nodelist and --exclude");
+  }
+  if (!resources.tasks || !resources.tasks_per_node || !resources.max_nodes) return {};
+  const std::uint64_t room = std::uint64_t{*resources.tasks_per_node} * *resources.max_nodes;
+  if (*resources.tasks <= room) return {};
+  return refused(
+      Cause::node_layout,
+      fmt::format("--nodes={} and --ntasks-per-node={} make {} tasks, and --ntasks is {}; leave one out",
+                  *resources.max_nodes, *resources.tasks_per_node, room, *resources.tasks));
+}
+
 Checked check_gpus(const ResourceRequest& resources) {
   const bool memory_per_gpu = resources.memory && resources.memory->per == MemoryRequest::Per::gpu;
   if (resources.gpus || resources.tasks_per_gpu || (!memory_per_gpu && !resources.cpus_per_gpu)) return {};
@@ -167,6 +187,7 @@ Result<JobRequest, Mistake> make_job_request(const Options& options) {
   request.work_dir = std::move(*folder);
   imply_tasks(options, request.resources);
   ALLOT_TRY(reconcile_counts(options, request.resources));
+  ALLOT_TRY(check_contradictions(options, request.resources));
   ALLOT_TRY(check_gpus(request.resources));
   ALLOT_TRY(check_times(options));
   add_labels(options, request.labels);

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 
 #include "base/fd.h"
 #include "base/text/hostlist.h"
@@ -71,6 +72,27 @@ Settled settle_nodes(const Options& options, const std::string& list, const std:
   if (!read && is_file) return mistake({"Invalid --nodefile node file", read.error().message}, 255);
   if (!read) return refused(options, Cause::unknown_node, list, read.error());
   names = std::move(*read);
+  return {};
+}
+
+// As in Slurm, SLURM_HOSTFILE names a host for each task, unless an option names the nodes.
+Settled settle_host_file(Options& options) {
+  constexpr const char* kFailure = "Failure getting NodeNames from hostfile";
+  ResourceRequest& resources = options.job.resources;
+  const char* file = std::getenv("SLURM_HOSTFILE");
+  if (file == nullptr || *file == '\0' || !resources.required_nodes.empty()) return {};
+  auto hosts = read_node_file(file);
+  if (!hosts)
+    return mistake({kFailure, hosts.error().message, "the name is from the variable SLURM_HOSTFILE"});
+  if (resources.tasks > hosts->size()) {
+    return mistake({"Too few NodeNames in Slurm Hostfile", kFailure,
+                    fmt::format("{} names {} hosts for {} tasks", file, hosts->size(), *resources.tasks)});
+  }
+  resources.tasks = resources.tasks.value_or(hosts->size());
+  hosts->resize(*resources.tasks);
+  resources.required_nodes = std::move(*hosts);
+  if (options.program == Program::srun)
+    options.distribution = {Distribution::Kind::arbitrary, 1, "arbitrary"};
   return {};
 }
 
@@ -168,6 +190,7 @@ Result<void, Mistake> settle(Options& options) {
   ALLOT_TRY(settle_dependency(options));
   ALLOT_TRY(settle_nodes(options, deferred.node_list, deferred.node_file, resources.required_nodes));
   ALLOT_TRY(settle_nodes(options, deferred.excluded_nodes, "", resources.excluded_nodes));
+  ALLOT_TRY(settle_host_file(options));
   ALLOT_TRY(settle_gpus(options));
   settle_hint(options);
   return {};

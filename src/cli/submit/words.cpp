@@ -135,8 +135,10 @@ Applied apply_found(Options& options, std::span<const Word> words, const Found& 
   const Word& word = words[found.first];
   if (found.spec == nullptr) {
     const bool is_known = found.complaint.find("requires") != std::string::npos;
+    const Correction needs_value = word.text + " needs a value that is not empty; give one, or remove it";
     return located({{found.complaint}, 255, Mistake::Form::getopt}, word,
-                   is_known ? std::nullopt : correct_unknown_option(options.program, word.text));
+                   is_known ? (word.line != 0 ? needs_value : std::nullopt)
+                            : correct_unknown_option(options.program, word.text));
   }
   const Correction doubt = doubt_about(options.program, words, found);
   if (auto applied = apply(*found.spec, options, found.value, origin); !applied) {

@@ -60,3 +60,8 @@ case_sizes() {
 case_nothing_was_created() {
   try squeue -h -o %i
 }
+
+case_options_that_contradict_each_other() {
+  refused sbatch -w n1 -x n1 --wrap true
+  refused sbatch -N2 -n5 --ntasks-per-node=2 --wrap true
+}

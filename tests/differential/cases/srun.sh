@@ -7,6 +7,9 @@ sorted() {
   return "${PIPESTATUS[0]}"
 }
 
+# Slurm may still be freeing the last job's CPUs.
+mask_brief_waits() { mask '/queued and waiting|has been allocated/d'; }
+
 # Leaves out what tells of Slurm's own daemons and ports, and what varies.
 variables='env | grep -E "^(SLURM|SRUN|TMPDIR)" | sort |
   grep -vE "^SLURM_(CONF|WORKING_CLUSTER|SRUN_COMM_PORT|STEP_LAUNCHER_PORT|TASK_PID|SUBMIT_HOST|JOB_[UG]ID|JOB_USER|JOB_ACCOUNT)="'
@@ -29,6 +32,7 @@ case_export() {
 }
 
 case_distribution() {
+  mask_brief_waits
   for options in '-N2' '-n3' '-c4' '-w n2' '--exclusive' '-O -N1 -n3' '-N2 --ntasks-per-node=3' \
     '-N2 --ntasks-per-node=3 -m cyclic' '-N2 --ntasks-per-node=4 -m plane=2'; do
     echo "== $options"
@@ -67,7 +71,7 @@ case_input() {
 }
 
 case_output() {
-  mask '/queued and waiting|has been allocated/d' # Slurm may still be freeing the last job's CPUs
+  mask_brief_waits
   both='echo out $SLURM_PROCID; echo err $SLURM_PROCID >&2'
   try srun -n2 -o none sh -c "$both"
   try srun -n2 -o 0 -e 1 sh -c "$both"
@@ -142,4 +146,22 @@ case_refusals() {
   refused srun -p nosuch true
   try srun --jobid=9999 true
   try srun --jobid=1 true
+}
+
+case_host_file() {
+  printf 'n2\nn1\nn2\n' >hosts
+  export SLURM_HOSTFILE=hosts
+  try sorted srun -Q -l printenv SLURMD_NODENAME
+  try sorted srun -Q -n2 -l printenv SLURMD_NODENAME
+  try sorted srun -Q -n2 -w n1 -l printenv SLURMD_NODENAME
+  sbatch -Q -W -n3 -o out --wrap 'srun -l printenv SLURMD_NODENAME' && sort out
+  refused srun -n4 true
+}
+
+case_status_for_errors() {
+  export SLURM_EXIT_ERROR=9
+  refused srun -p nosuch true
+  refused sbatch -p nosuch --wrap true
+  refused sbatch nosuch
+  refused srun --pty -o out true
 }

@@ -14,9 +14,8 @@ using submit::Mistake;
 constexpr std::string_view kBlanks = " \t";
 
 std::string_view take_line(std::string_view& text) {
-  std::string_view line = text.substr(0, text.find('\n'));
+  const std::string_view line = text.substr(0, text.find('\n'));
   text.remove_prefix(std::min(line.size() + 1, text.size()));
-  if (line.ends_with('\r')) line.remove_suffix(1);
   return line;
 }
 
@@ -51,7 +50,8 @@ std::optional<Command> words_for(std::string_view text, std::uint32_t rank, std:
 Result<MultiProg, Mistake> MultiProg::parse(std::string_view text, std::string name) {
   MultiProg file;
   file.name_ = std::move(name);
-  if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
+  const std::string plain = with_unix_line_ends(without_bom(text));
+  text = plain;
   for (std::uint32_t line = 1; !text.empty(); ++line) {
     const std::uint32_t first_line = line;
     std::string whole{take_line(text)};
