@@ -52,14 +52,6 @@ Result<Ground> survey(Settings settings) {
                 std::move(os_cpus)};
 }
 
-// The agent holds a socket for each run, and a supervisor up to three pipes for each task.
-void allow_many_descriptors() {
-  rlimit limit{};
-  if (::getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
-  limit.rlim_cur = limit.rlim_max;
-  ::setrlimit(RLIMIT_NOFILE, &limit);
-}
-
 class ThreadedAgent final : public Agent {
  public:
   ThreadedAgent(host::EventLoop loop, Fd doorbell, Ground ground, wire::ReportSink& controller)
@@ -133,8 +125,14 @@ class ThreadedAgent final : public Agent {
 
 }  // namespace
 
+void allow_many_descriptors() {
+  rlimit limit{};
+  if (::getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
+  limit.rlim_cur = limit.rlim_max;
+  ::setrlimit(RLIMIT_NOFILE, &limit);
+}
+
 Result<std::unique_ptr<Agent>> Agent::start(Settings settings, wire::ReportSink& controller) {
-  allow_many_descriptors();
   auto loop = host::EventLoop::make();
   ALLOT_TRY(loop);
   Fd doorbell{::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)};

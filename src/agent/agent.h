@@ -19,6 +19,10 @@ struct Settings {
   bool real_hardware = false;      // the one node is detect_hardware()'s, so jobs are bound to their CPUs
 };
 
+// Raises this process's limit as far as it goes. An agent holds a socket for each run, and the supervisors,
+// which inherit the limit, up to three pipes for each task.
+void allow_many_descriptors();
+
 // Runs on a thread of its own. Destroying it leaves the supervisors and their jobs running.
 class Agent : public wire::OrderSink {
  public:

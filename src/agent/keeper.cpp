@@ -30,6 +30,7 @@ Keeper::Keeper(host::EventLoop& loop, Ground ground, wire::ReportSink& controlle
     : loop_(loop),
       ground_(std::move(ground)),
       controller_(controller),
+      boot_id_(trim(host::read_small("/proc/sys/kernel/random/boot_id"))),
       tidy_timer_(loop),
       answer_timer_(loop) {}
 
@@ -62,8 +63,7 @@ Result<> Keeper::recover() {
     unanswered_nodes_.clear();
     admit_waiting();
   });
-  const std::string boot_id{trim(host::read_small("/proc/sys/kernel/random/boot_id"))};
-  carry_out(ledger_.recover(found, nodes, boot_id));
+  carry_out(ledger_.recover(found, nodes, boot_id_));
   return {};
 }
 
@@ -117,13 +117,13 @@ void Keeper::spawn(const RunKey& key, order::Launch launch) {
                                     .commands_dir = prefix + "/bin",
                                     .cgroup = ground_.cgroup_root.child(host::folder_name(key)),
                                     .os_cpus = ground_.os_cpus};
-  auto spawned = spawn_supervisor(ground_.nursery, ground_.spool.folder(key), assignment);
+  auto spawned = spawn_supervisor(ground_.nursery, ground_.spool.folder(key), assignment, boot_id_);
   if (spawned) return link(key, std::move(*spawned));
 
-  const std::string failure = key.node + " cannot start the job's supervisor: " + spawned.error().message;
-  spdlog::error("job {}: {}", number(key.run.job), failure);
-  carry_out(ledger_.heard(
-      key, report::RunEnded{key.run, wall_clock(), Ending::launch_failed, {.code = 1}, failure}));
+  const std::string failure = spawned.error().message;
+  spdlog::error("cannot start the supervisor of job {}: {}", number(key.run.job), failure);
+  carry_out(
+      ledger_.heard(key, report::RunEnded{key.run, wall_clock(), Ending::node_fault, {.code = 1}, failure}));
 }
 
 void Keeper::link(const RunKey& key, Fd socket) {
@@ -132,7 +132,7 @@ void Keeper::link(const RunKey& key, Fd socket) {
 
 void Keeper::hear(const RunKey& key) {
   Supervisor& supervisor = supervisors_.at(key);
-  while (const auto record = supervisor.link.receive<host::Record>()) {
+  while (const auto record = supervisor.link.receive_known<host::Record>()) {
     supervisor.reported_end = supervisor.reported_end || std::holds_alternative<report::RunEnded>(*record);
     carry_out(ledger_.heard(key, *record));
   }

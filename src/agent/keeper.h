@@ -56,6 +56,7 @@ class Keeper {
   host::EventLoop& loop_;
   Ground ground_;
   wire::ReportSink& controller_;
+  std::string boot_id_;
   Ledger ledger_;
   std::map<RunKey, Supervisor> supervisors_;
 

@@ -37,6 +37,7 @@ bool mark_reported(std::vector<bool>& reported, StepId step) {
 
 Actions Ledger::recover(const std::vector<Found>& spool, const std::vector<std::string>& nodes,
                         const std::string& boot_id) {
+  boot_id_ = boot_id;
   Actions actions;
   Actions reports;
   for (const Found& found : spool) {
@@ -109,10 +110,12 @@ Actions Ledger::supervisor_gone(const RunKey& key, const std::vector<host::Recor
 Actions Ledger::swept(const RunKey& key, Instant now) {
   const auto run = runs_.find(key);
   if (run == runs_.end() || run->second.phase != Phase::sweeping) return {};
-  const report::RunEnded lost{.run = key.run,
-                              .time = now,
-                              .ending = Ending::lost,
-                              .failure = fmt::format("the job's supervisor on {} vanished", key.node)};
+  const std::string& began_in = run->second.launched.boot_id;
+  const report::RunEnded lost{
+      .run = key.run,
+      .time = now,
+      .ending = began_in.empty() || began_in == boot_id_ ? Ending::lost : Ending::rebooted,
+      .failure = fmt::format("the job's supervisor on {} vanished", key.node)};
   Actions actions{action::Save{key, lost}};
   add(actions, heard(key, lost));
   return actions;

@@ -2,7 +2,7 @@
 // Like the core it is pure, with no clock, I/O or thread. Actions are to be carried out in their order.
 //
 //   supervised --RunEnded--> ended --Forget--> gone
-//       \--supervisor_gone--> sweeping --swept--> ended, as lost
+//       \--supervisor_gone--> sweeping --swept--> ended, as lost or rebooted
 #pragma once
 
 #include <map>
@@ -87,6 +87,7 @@ class Ledger {
   };
 
   std::map<RunKey, Entry> runs_;
+  std::string boot_id_;
 };
 
 }  // namespace allot::agent

@@ -52,8 +52,8 @@ bool sweep_marked(const host::RunFolder& folder, UserId owner) {
 }  // namespace
 
 Result<Fd> spawn_supervisor(Nursery& nursery, const host::RunFolder& folder,
-                            const host::Assignment& assignment) {
-  ALLOT_TRY(folder.create({assignment.launch.job.user(), assignment.cgroup}));
+                            const host::Assignment& assignment, const std::string& boot_id) {
+  ALLOT_TRY(folder.create({assignment.launch.job.user(), assignment.cgroup, boot_id}));
   const auto file = assignment_file(assignment);
   ALLOT_TRY(file);
   const auto listener = wire::listen_unix(folder.socket(), 0600);

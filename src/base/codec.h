@@ -12,6 +12,7 @@
 // This header is slow to compile. Include it in one source file for each family of messages.
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <memory>
 #include <optional>
@@ -26,8 +27,10 @@
 
 namespace allot::codec {
 
-// Bounds the memory that a small hostile message can make its reader allocate.
-inline constexpr std::size_t kMaxListLength = 1 << 20;
+// Bounds the memory that a small hostile message can make its reader allocate. What is written must
+// stay readable, so a list of small items may be longer: the runs of any set of array tasks fit.
+template <class Item>
+inline constexpr std::size_t kMaxListLength = std::max<std::size_t>(1 << 20, (64 << 20) / sizeof(Item));
 
 template <class T, template <class...> class Template>
 struct IsInstance : std::false_type {};
@@ -133,7 +136,7 @@ class Reader {
     if (tag != tag_) return *this;
     tag_ = kConsumed;
     if constexpr (Is<T, std::vector>) {
-      require(member.size() < kMaxListLength);
+      require(member.size() < kMaxListLength<typename T::value_type>);
       read(member.emplace_back());
     } else if constexpr (Is<T, std::optional>) {
       read(member.emplace(typename T::value_type{}));

@@ -1,6 +1,8 @@
 #include "base/index_set.h"
 
 #include <algorithm>
+#include <numeric>
+#include <optional>
 
 #include "base/check.h"
 
@@ -13,6 +15,35 @@ void for_each_value(const std::vector<IndexSet::Run>& runs, auto&& visit) {
       visit(static_cast<std::uint32_t>(value));
     }
   }
+}
+
+using Run = IndexSet::Run;
+
+// The members of `run` from `low` to `high`.
+std::optional<Run> clip(const Run& run, std::int64_t low, std::int64_t high) {
+  const std::int64_t step = run.step;
+  const std::int64_t first =
+      run.first + (std::max<std::int64_t>(low - run.first, 0) + step - 1) / step * step;
+  const std::int64_t limit = std::min<std::int64_t>(high, run.last);
+  if (first > limit) return std::nullopt;
+  return Run{static_cast<std::uint32_t>(first), static_cast<std::uint32_t>(limit - (limit - first) % step),
+             run.step};
+}
+
+// The members of both. The first of them is within as many of the wider steps as the narrower is long.
+std::optional<Run> common(const Run& a, const Run& b) {
+  if (a.step < b.step) return common(b, a);
+  const auto overlap = clip(a, b.first, b.last);
+  if (!overlap) return std::nullopt;
+  const std::uint64_t step = std::lcm<std::uint64_t, std::uint64_t>(a.step, b.step);
+  for (std::uint64_t value = overlap->first; value <= overlap->last && value - overlap->first < step;
+       value += a.step) {
+    if ((value - b.first) % b.step != 0) continue;
+    const std::uint64_t last = overlap->last - (overlap->last - value) % step;
+    return Run{static_cast<std::uint32_t>(value), static_cast<std::uint32_t>(last),
+               last == value ? 1 : static_cast<std::uint32_t>(step)};
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -52,24 +83,27 @@ std::vector<std::uint32_t> IndexSet::values() const {
 }
 
 IndexSet IndexSet::intersection(const IndexSet& other) const {
-  if (other.size() < size()) return other.intersection(*this);
-  IndexSet common;
-  for_each_value(runs_, [&](auto value) {
-    if (other.contains(value)) common.append(value);
-  });
-  return common;
+  if (other.runs_.size() < runs_.size()) return other.intersection(*this);
+  IndexSet both;
+  for (const Run& run : runs_) {
+    for (const Run& theirs : other.runs_across(run)) both.append(common(run, theirs));
+  }
+  return both;
 }
 
 IndexSet IndexSet::without(const IndexSet& other) const {
   IndexSet rest;
-  if (other.size() == 1) {  // every start of an array task, so it must not walk the array
-    rest = *this;
-    rest.erase(other.front());
-    return rest;
+  for (const Run& run : runs_) {
+    std::int64_t next = run.first;
+    for (const Run& theirs : other.runs_across(run)) {
+      const auto gone = common(run, theirs);
+      if (!gone) continue;
+      rest.append(clip(run, next, std::int64_t{gone->first} - 1));
+      rest.append_between(*gone, run.step);
+      next = std::int64_t{gone->last} + 1;
+    }
+    rest.append(clip(run, next, run.last));
   }
-  for_each_value(runs_, [&](auto value) {
-    if (!other.contains(value)) rest.append(value);
-  });
   return rest;
 }
 
@@ -127,13 +161,26 @@ void IndexSet::append(std::uint32_t value) {
   runs_.push_back({value, value});
 }
 
-void IndexSet::erase(std::uint32_t value) {
-  if (!contains(value)) return;
-  auto position = run_reaching(value);
-  const Run run = *position;
-  position = runs_.erase(position);
-  if (value < run.last) position = runs_.insert(position, {value + run.step, run.last, run.step});
-  if (value > run.first) runs_.insert(position, {run.first, value - run.step, run.step});
+// After three values the last run has their step, whatever came before.
+void IndexSet::append(const std::optional<Run>& run) {
+  if (!run) return;
+  for (std::uint32_t index = 0; index < std::min<std::uint64_t>(run->size(), 3); ++index) {
+    append(run->first + index * run->step);
+  }
+  runs_.back().last = run->last;
+}
+
+void IndexSet::append_between(const Run& posts, std::uint32_t step) {
+  if (posts.first == posts.last || posts.step == step) return;
+  if (posts.step - step == step) return append(Run{posts.first + step, posts.last - step, posts.step});
+  for (std::uint32_t post = posts.first; post < posts.last; post += posts.step) {
+    append(Run{post + step, post + posts.step - step, step});
+  }
+}
+
+std::span<const IndexSet::Run> IndexSet::runs_across(const Run& run) const {
+  const auto first = run_reaching(run.first);
+  return {first, std::find_if(first, runs_.end(), [&](const Run& each) { return each.first > run.last; })};
 }
 
 std::vector<IndexSet::Run>::const_iterator IndexSet::run_reaching(std::uint32_t value) const {

@@ -3,6 +3,8 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -34,7 +36,7 @@ class IndexSet {
 
   [[nodiscard]] const std::vector<Run>& runs() const { return runs_; }
   [[nodiscard]] std::vector<std::uint32_t> values() const;
-  // Costs the size of the smaller set.
+  // These cost what the runs of the sets and of the result do, however long those are.
   [[nodiscard]] IndexSet intersection(const IndexSet& other) const;
   [[nodiscard]] IndexSet without(const IndexSet& other) const;
 
@@ -48,7 +50,10 @@ class IndexSet {
 
  private:
   void append(std::uint32_t value);
-  void erase(std::uint32_t value);
+  void append(const std::optional<Run>& run);
+  // The values in steps of `step` that lie between the members of `posts`.
+  void append_between(const Run& posts, std::uint32_t step);
+  [[nodiscard]] std::span<const Run> runs_across(const Run& run) const;
   [[nodiscard]] std::vector<Run>::const_iterator run_reaching(std::uint32_t value) const;
 
   std::vector<Run> runs_;  // ascending and disjoint; each `last` is a member

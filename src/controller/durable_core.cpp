@@ -19,6 +19,10 @@ tl::unexpected<Refusal> unreadable(const Error& error) {
   return refuse(unavailable("cannot read the cluster's state: " + error.message));
 }
 
+std::shared_ptr<const Payload> shared(Payload payload) {
+  return std::make_shared<Payload>(std::move(payload));
+}
+
 wire::NodeState state_of(const core::Core& core, const core::NodeRecord& record) {
   const auto completing = [&](JobId id) { return core.job(id)->completing(); };
   return {.status = record.status,
@@ -126,11 +130,14 @@ Result<Committed> DurableCore::commit(Instant now) {
 std::vector<Order> DurableCore::with_payloads(std::vector<Order> orders, Instant now) {
   std::vector<Order> complete;
   complete.reserve(orders.size());
+  std::map<JobId, Result<std::shared_ptr<const Payload>>> payloads;  // an array's tasks share one
   for (Order& order : orders) {
     auto* launch = std::get_if<order::Launch>(&order.body);
     if (launch != nullptr && launch->job.request().kind == JobKind::batch &&
         launch->job.run->placement.front().node == order.node) {
-      auto payload = store_->payload(launch->job.submission->id);
+      const auto [entry, is_new] = payloads.try_emplace(launch->job.submission->id);
+      auto& payload = entry->second;
+      if (is_new) payload = store_->payload(entry->first).map(shared);
       if (!payload) {
         hear(now,
              {order.node, report::RunEnded{.run = order.run,
@@ -140,7 +147,7 @@ std::vector<Order> DurableCore::with_payloads(std::vector<Order> orders, Instant
                                            .failure = "cannot read its script: " + payload.error().message}});
         continue;
       }
-      launch->payload = std::move(*payload);
+      launch->payload = *payload;
     }
     complete.push_back(std::move(order));
   }

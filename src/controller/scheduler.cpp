@@ -37,7 +37,7 @@ void Scheduler::stop() {
 
 std::optional<Instant> Scheduler::next_turn() {
   if (trouble_) return trouble_->retry_at;
-  if (!woken_.empty()) return now_;
+  if (waiters_.any_due()) return now_;
   const auto wake = state_.core().next_wake();
   return closers_.empty() ? wake : std::min(wake.value_or(closing_deadline_), closing_deadline_);
 }
@@ -46,7 +46,7 @@ void Scheduler::take_turn(std::vector<Input> inputs) {
   now_ = wall_clock();
   // The second test is for a clock that was set back.
   if (trouble_ && (now_ >= trouble_->retry_at || now_ < trouble_->retry_at - kRetryPause)) trouble_.reset();
-  for (OpenCall& call : std::exchange(woken_, {})) take(std::move(call));
+  if (!trouble_) waiters_.retry([&](OpenCall& call) { return !attempt(call); });
   for (Input& input : inputs) std::visit([&](auto& item) { take(std::move(item)); }, input);
   if (trouble_) return;
   if (auto committed = state_.commit(now_)) {
@@ -58,10 +58,10 @@ void Scheduler::take_turn(std::vector<Input> inputs) {
 
 void Scheduler::act_on(Committed committed) {
   for (const JobPtr& job : committed.view.jobs) {
-    waiters_.wake(job->id, woken_);
-    waiters_.wake(job->submission->id, woken_);
+    waiters_.touch(job->id);
+    waiters_.touch(job->submission->id);
   }
-  for (const auto& [key, step] : committed.view.steps) waiters_.wake(key.run.job, woken_);
+  for (const auto& [key, step] : committed.view.steps) waiters_.touch(key.run.job);
   view_.publish(std::move(committed.view));
   if (!committed.orders.empty()) nodes_->send(std::move(committed.orders));
   for (auto& [call, reply] : std::exchange(answered_, {})) {
@@ -83,15 +83,21 @@ void Scheduler::give_up_turn(const Error& error) {
 }
 
 void Scheduler::take(OpenCall call) {
-  if (trouble_ && std::holds_alternative<wire::call::AwaitJob>(call.call))
-    return woken_.push_back(std::move(call));
-  if (trouble_ && needs_commit(call.call)) return call.caller.answer->finish(unavailable(trouble_->message));
-  Handled handled = std::visit([&](auto& body) { return handle(call.caller, body); }, call.call);
-  if (auto* reply = std::get_if<wire::Reply>(&handled)) {
-    answered_.push_back({std::move(call), std::move(*reply)});
-  } else if (const auto* job = std::get_if<JobId>(&handled)) {
-    waiters_.add(*job, std::move(call));
+  if (const auto* await = std::get_if<wire::call::AwaitJob>(&call.call); await != nullptr && trouble_) {
+    const JobId job = await->job;
+    waiters_.add(job, std::move(call));
+    return waiters_.touch(job);
   }
+  if (trouble_ && needs_commit(call.call)) return call.caller.answer->finish(unavailable(trouble_->message));
+  if (const auto job = attempt(call)) waiters_.add(*job, std::move(call));
+}
+
+std::optional<JobId> Scheduler::attempt(OpenCall& call) {
+  Handled handled = std::visit([&](auto& body) { return handle(call.caller, body); }, call.call);
+  if (const auto* job = std::get_if<JobId>(&handled)) return *job;
+  if (auto* reply = std::get_if<wire::Reply>(&handled))
+    answered_.push_back({std::move(call), std::move(*reply)});
+  return std::nullopt;
 }
 
 void Scheduler::take(Report report) { state_.hear(now_, std::move(report)); }

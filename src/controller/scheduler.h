@@ -53,6 +53,8 @@ class Scheduler {
   void take(OpenCall call);
   void take(Report report);
   void take(const HangUp& hang_up);
+  // The job that the call must wait for. If there is none, the call has been moved from.
+  [[nodiscard]] std::optional<JobId> attempt(OpenCall& call);
 
   [[nodiscard]] Handled handle(const Caller& caller, wire::call::Submit& call);
   [[nodiscard]] Handled handle(const Caller& caller, const wire::call::AwaitJob& call);
@@ -72,7 +74,6 @@ class Scheduler {
   Instant now_;
   std::vector<Answered> answered_;  // in this turn
   Waiters waiters_;
-  std::vector<OpenCall> woken_;     // for the next turn
   std::optional<Trouble> trouble_;  // the last commit failed
   std::vector<Caller> closers_;     // waiting for the jobs to end, so that the daemon can
   Instant closing_deadline_;

@@ -1,8 +1,13 @@
 // Calls that cannot be answered until a job changes. They are not stored: after a restart their callers ask
 // again.
+//
+// Calls that ask the same of one job stand in a line, and while its first must wait the others are not tried.
+// So the end of a step costs as little with ten thousand sruns waiting as with one.
 #pragma once
 
+#include <functional>
 #include <map>
+#include <set>
 
 #include "controller/replies.h"
 
@@ -20,32 +25,29 @@ struct OpenCall {
 
 class Waiters {
  public:
-  void add(JobId job, OpenCall call) {
-    const Place place{job, arrivals_++};
-    places_.emplace(call.caller.answer.get(), place);
-    calls_.emplace(place, std::move(call));
-  }
+  // Requires: the call is an AwaitJob or a CreateStep.
+  void add(JobId job, OpenCall call);
 
-  // Moves those that wait for the job to the end of `woken`, oldest first.
-  void wake(JobId job, std::vector<OpenCall>& woken) {
-    for (auto next = calls_.lower_bound({job, 0}); next != calls_.end() && next->first.first == job;) {
-      places_.erase(next->second.caller.answer.get());
-      woken.push_back(std::move(calls_.extract(next++).mapped()));
-    }
-  }
+  // The job has changed, so its calls are due to be tried again.
+  void touch(JobId job);
+  [[nodiscard]] bool any_due() const { return !touched_.empty(); }
+  // Offers those calls to `take`, oldest first. It returns true if it has taken one, and must not add any.
+  void retry(const std::function<bool(OpenCall&)>& take);
 
   // The call whose answer would have gone there, if it is waiting.
-  [[nodiscard]] std::optional<OpenCall> remove(const wire::ReplySink* answer) {
-    const auto place = places_.extract(answer);
-    if (!place) return std::nullopt;
-    return std::move(calls_.extract(place.mapped()).mapped());
-  }
+  [[nodiscard]] std::optional<OpenCall> remove(const wire::ReplySink* answer);
 
  private:
-  using Place = std::pair<JobId, std::uint64_t>;
+  using Wish = std::variant<wire::call::AwaitJob::Until, StepRequest>;
+  using Line = std::map<std::uint64_t, OpenCall>;  // by arrival
+  using Lines = std::map<std::pair<JobId, Wish>, Line>;
 
-  std::map<Place, OpenCall> calls_;
-  std::map<const wire::ReplySink*, Place> places_;
+  [[nodiscard]] static Wish wish_of(const Command& call);
+  [[nodiscard]] Lines::iterator first_line_of(JobId job) { return lines_.lower_bound({job, Wish{}}); }
+
+  Lines lines_;  // none is empty
+  std::map<const wire::ReplySink*, std::pair<Lines::iterator, std::uint64_t>> places_;
+  std::set<JobId> touched_;
   std::uint64_t arrivals_ = 0;
 };
 

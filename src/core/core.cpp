@@ -5,6 +5,7 @@
 #include "core/change/job_changes.h"
 #include "core/change/node_changes.h"
 #include "core/life/dependencies.h"
+#include "core/life/faulty_nodes.h"
 #include "core/life/records.h"
 #include "core/life/runs.h"
 #include "core/life/steps.h"
@@ -64,7 +65,7 @@ Result<> Core::restore(Job job) {
   if (state_->job(job.id)) return {};
   if (!state_->nodes.can_hold(job)) {
     return fail("job " + std::to_string(number(job.id)) +
-                " is running on nodes or CPUs that the cluster would lose; keep them until it has ended");
+                " is running on a node that the cluster would lose; keep it until the job has ended");
   }
   if (job.state == JobState::pending) reconsider_dependency(*state_, job);
   core::restore(*state_, std::move(job));
@@ -77,7 +78,10 @@ void Core::restore(Step step) {
 }
 
 void Core::restore(const NodeStatus& status) {
-  if (const auto index = state_->nodes.find(status.name)) state_->nodes[*index].status = status;
+  const auto index = state_->nodes.find(status.name);
+  if (!index) return;
+  state_->nodes[*index].status = status;
+  if (status.resume_at) state_->resting_nodes.emplace(*status.resume_at, *index);
 }
 
 void Core::drop_excess_records() { drop_excess(*state_); }
@@ -123,6 +127,7 @@ void Core::hear(Instant now, Report report) {
 Effects Core::advance(Instant now) {
   State& state = *state_;
   state.now = now;
+  wake_nodes(state);
   ring_alarms(state);
   review_waiting_jobs(state);
   start_jobs(state);
@@ -133,12 +138,12 @@ Effects Core::advance(Instant now) {
 
 std::optional<Instant> Core::next_wake() const {
   if (state_->planner.wants_pass()) return state_->now;
-  const auto alarm = state_->alarms.next();
+  std::optional<Instant> wake = state_->alarms.next();
+  const auto consider = [&](Instant time) { wake = std::min(wake.value_or(time), time); };
+  if (!state_->resting_nodes.empty()) consider(state_->resting_nodes.begin()->first);
   // Expiry need not be punctual, and so an idle cluster wakes for it seldom.
-  const auto expiry = state_->expiries.next();
-  if (!expiry) return alarm;
-  const Instant rounded = std::chrono::ceil<Seconds>(*expiry);
-  return std::min(alarm.value_or(rounded), rounded);
+  if (const auto expiry = state_->expiries.next()) consider(std::chrono::ceil<Seconds>(*expiry));
+  return wake;
 }
 
 Result<Trial, Refusal> Core::try_out(Instant now, UserId owner, JobRequest request) const {

@@ -3,6 +3,7 @@
 #include <spdlog/spdlog.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <filesystem>
 
 #include "base/version.h"
@@ -20,19 +21,25 @@ class StopOnAnswer final : public wire::ReplySink {
  public:
   explicit StopOnAnswer(Door& door) : door_(door) {}
 
-  void finish(const wire::Reply& /*reply*/) override { door_.stop(); }
+  [[nodiscard]] bool refused() const { return refused_; }
+  void finish(const wire::Reply& reply) override {
+    refused_ = std::holds_alternative<Refusal>(reply);
+    door_.stop();
+  }
   void send_part(const wire::Reply& /*reply*/, std::function<void()> then) override { then(); }
 
  private:
   Door& door_;
+  std::atomic<bool> refused_ = false;
 };
 
 agent::Settings agent_settings(const Settings& settings, const Site& site) {
-  return {.spool_dir = settings.state_dir + "/spool",
-          .supervisor_program = settings.supervisor_program,
-          .socket = settings.socket,
-          .nodes = site.partitions.front().nodes,
-          .real_hardware = !settings.hardware.any()};
+  agent::Settings chosen{.spool_dir = settings.state_dir + "/spool",
+                         .supervisor_program = settings.supervisor_program,
+                         .socket = settings.socket,
+                         .real_hardware = !settings.hardware.any()};
+  for (const Node& node : site.nodes) chosen.nodes.push_back(node.name);
+  return chosen;
 }
 
 wire::DaemonFacts facts_of(const Settings& settings, const agent::Agent& agent) {
@@ -48,11 +55,19 @@ wire::DaemonFacts facts_of(const Settings& settings, const agent::Agent& agent) 
 
 enum class Exit : std::uint8_t { told_to_stop, lifeline_cut };
 
+// The socket stays behind when the daemon stops: it tells the commands inside jobs that it is worth waiting.
+Result<Fd> listen(const Settings& settings) {
+  auto listener = claim_socket(settings.socket);
+  if (!listener || settings.link.empty()) return listener;
+  if (const auto linked = link_socket(settings.socket, settings.link); !linked) {
+    spdlog::warn("the socket gets no link in the runtime folder: {}", linked.error().message);
+  }
+  return listener;
+}
+
 Result<Exit> serve(Settings& settings, store::Store& store, const Site& site,
                    const std::function<void()>& on_ready) {
-  // The socket stays behind when the daemon stops: it tells the commands inside jobs that it is worth
-  // waiting.
-  auto listener = claim_socket(settings.socket);
+  auto listener = listen(settings);
   ALLOT_TRY(listener);
   Door door;
   const auto opened = controller::Controller::open(store, site, [&] { door.stop(); });
@@ -62,6 +77,11 @@ Result<Exit> serve(Settings& settings, store::Store& store, const Site& site,
   const auto agent = agent::Agent::start(agent_settings(settings, site), controller);
   ALLOT_TRY(agent);
 
+  const auto closing = std::make_shared<StopOnAnswer>(door);
+  const auto cancel_and_stop = [&] {
+    controller.call({UserId{::geteuid()}}, wire::call::Shutdown{.cancel_jobs = true}, closing);
+  };
+  if (settings.only_cancel_jobs) cancel_and_stop();  // before the first turn, which would start some
   Exit exit = Exit::told_to_stop;
   const auto started = controller.start(**agent, facts_of(settings, **agent));
   if (started) {
@@ -69,8 +89,7 @@ Result<Exit> serve(Settings& settings, store::Store& store, const Site& site,
     if (settings.lifeline) {
       door.on_end_of(std::move(settings.lifeline), [&] {
         exit = Exit::lifeline_cut;
-        controller.call({UserId{::geteuid()}}, wire::call::Shutdown{.cancel_jobs = true},
-                        std::make_shared<StopOnAnswer>(door));
+        cancel_and_stop();
       });
     }
     spdlog::info("allot {} serves on {}", version(), settings.socket);
@@ -79,23 +98,27 @@ Result<Exit> serve(Settings& settings, store::Store& store, const Site& site,
   }
   controller.stop();
   ALLOT_TRY(started);
+  if (settings.only_cancel_jobs && closing->refused()) return fail("some jobs could not be cancelled");
   return exit;
 }
 
 Result<Exit> open_and_serve(Settings& settings, const std::function<void()>& on_ready) {
-  const auto store = store::Store::open(settings.state_dir + "/allot.db");
+  const auto store = store::Store::open(settings.state_dir + '/' + wire::kStoreName);
   ALLOT_TRY(store);
   const auto machine = agent::detect_hardware();
   ALLOT_TRY(machine);
   const auto hardware = hardware_to_claim(**store, settings.hardware);
   ALLOT_TRY(hardware);
   settings.hardware = *hardware;
-  return serve(settings, **store, own_site(*machine, *hardware), on_ready);
+  Site site = own_site(*machine, *hardware);
+  ALLOT_TRY(keep_busy_nodes(site, **store));
+  return serve(settings, **store, site, on_ready);
 }
 
 }  // namespace
 
 Result<> run(Settings settings, const std::function<void()>& on_ready) {
+  agent::allow_many_descriptors();  // before the door reckons its limits from that
   const auto lock = claim_state_folder(settings.state_dir);
   ALLOT_TRY(lock);
   const auto exit = open_and_serve(settings, on_ready);

@@ -12,12 +12,14 @@ struct Settings {
   std::string state_dir;  // these three are absolute paths
   std::string socket;
   std::string supervisor_program;
+  std::string link;  // to the socket; may be empty
   ClaimedHardware hardware;
-  Fd lifeline;  // a pipe at whose end every job is killed and the state folder removed
+  bool only_cancel_jobs = false;  // and then stop
+  Fd lifeline;                    // a pipe at whose end every job is killed and the state folder removed
 };
 
 // Serves until it is told to stop. `on_ready` is called once commands can connect; an error comes only
-// before.
+// before, or from jobs that it was to cancel and could not.
 [[nodiscard]] Result<> run(Settings settings, const std::function<void()>& on_ready);
 
 }  // namespace allot::daemon

@@ -92,7 +92,7 @@ class Visit final : public wire::ReplySink, public std::enable_shared_from_this<
   }
 
   void pass_on(wire::Request request) {
-    if (request.version != wire::kProtocolVersion) {
+    if (request.version == 0 || request.version > wire::kProtocolVersion) {
       return turn_away({.cause = Cause::unavailable,
                         .subject = "this command and the daemon are from different releases of allot; "
                                    "run `allot down` with the old one and `allot up` with the new"});

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <linux/magic.h>
+#include <spdlog/spdlog.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
@@ -67,6 +68,23 @@ Result<Fd> open_own_folder(const std::string& path) {
   return folder;
 }
 
+// Such a user could put a folder of their own in this one's place. Tests and trials do run in such places.
+void warn_of_open_ancestors(const std::string& path) {
+  for (std::filesystem::path folder = path; is_root() && folder.has_relative_path();) {
+    folder = folder.parent_path();
+    struct stat status{};
+    if (::stat(folder.c_str(), &status) != 0) continue;
+    const bool shared =
+        (status.st_mode & S_IWOTH) != 0 || ((status.st_mode & S_IWGRP) != 0 && status.st_gid != 0);
+    if (status.st_uid == 0 && (!shared || (status.st_mode & S_ISVTX) != 0)) continue;
+    spdlog::warn(
+        "a user other than root can change {}, and so could take over this cluster and its rights; "
+        "keep the state where only root can write, as in /var/lib/allot",
+        folder.string());
+    return;
+  }
+}
+
 Result<> require_local_disk(int folder, const std::string& path) {
   struct statfs system{};
   if (::fstatfs(folder, &system) != 0) return fail_errno(path);
@@ -86,6 +104,7 @@ Result<Fd> claim_state_folder(const std::string& path) {
   const auto folder = open_own_folder(path);
   ALLOT_TRY(folder);
   ALLOT_TRY(require_local_disk(folder->get(), path));
+  warn_of_open_ancestors(path);
   // Not the folder itself, which root's users can open, and so could lock.
   Fd lock{::openat(folder->get(), "lock", O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600)};
   if (!lock) return fail_errno(path + "/lock");
@@ -107,6 +126,12 @@ Result<Fd> claim_socket(const std::string& path) {
     std::this_thread::sleep_for(Millis{5});
   }
   return wire::listen_unix(path, is_root() ? 0666 : 0600);
+}
+
+Result<> link_socket(const std::string& socket, const std::string& link) {
+  ALLOT_TRY(open_own_folder(std::filesystem::path{link}.parent_path()));
+  ::unlink(link.c_str());
+  return ::symlink(socket.c_str(), link.c_str()) == 0 ? Result<>{} : fail_errno(link);
 }
 
 }  // namespace allot::daemon

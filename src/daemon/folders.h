@@ -14,4 +14,7 @@ namespace allot::daemon {
 // another user's.
 [[nodiscard]] Result<Fd> claim_socket(const std::string& path);
 
+// Replaces whatever is at `link`.
+[[nodiscard]] Result<> link_socket(const std::string& socket, const std::string& link);
+
 }  // namespace allot::daemon

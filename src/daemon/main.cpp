@@ -1,9 +1,6 @@
 // allotd. `allot up` starts it, and is the interface that users are promised; these options are between the
 // two.
 #include <fcntl.h>
-#include <spdlog/sinks/stdout_sinks.h>
-#include <spdlog/spdlog.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -11,6 +8,7 @@
 
 #include "base/text/strings.h"
 #include "daemon/daemon.h"
+#include "daemon/log.h"
 
 namespace {
 
@@ -35,6 +33,10 @@ Result<> read_option(std::string_view name, std::string_view value, Arguments& a
     settings.state_dir = value;
   } else if (name == "--socket" && value.starts_with('/')) {
     settings.socket = value;
+  } else if (name == "--link" && value.starts_with('/')) {
+    settings.link = value;
+  } else if (name == "--only" && value == "cancel-jobs") {
+    settings.only_cancel_jobs = true;
   } else if (name == "--nodes" && count > 0) {
     settings.hardware.nodes = count;
   } else if (name == "--cpus" && count > 0) {
@@ -66,17 +68,11 @@ Result<> read_arguments(int argc, char** argv, Arguments& arguments) {
 }
 
 void prepare_process() {
-  spdlog::set_default_logger(spdlog::stderr_logger_mt("allotd"));
-  spdlog::set_pattern("%Y-%m-%dT%H:%M:%S.%e %l: %v");
+  daemon::log_to_stderr();
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGCHLD, SIG_DFL);  // a child's id stays ours until we have waited for it
   // A file that reaches the size limit is then a failed commit, like a full disk.
   std::signal(SIGXFSZ, SIG_IGN);
-  // Every running job and every waiting command takes a descriptor.
-  if (rlimit files{}; ::getrlimit(RLIMIT_NOFILE, &files) == 0) {
-    files.rlim_cur = files.rlim_max;
-    ::setrlimit(RLIMIT_NOFILE, &files);
-  }
 }
 
 }  // namespace
@@ -91,7 +87,7 @@ int main(int argc, char** argv) {
   auto outcome = read_arguments(argc, argv, arguments);
   if (outcome) outcome = daemon::run(std::move(arguments.settings), [&] { tell("ready\n"); });
   if (outcome) return 0;
-  spdlog::error("{}", outcome.error().message);
+  daemon::log_failure(outcome.error());
   tell(outcome.error().message + '\n');
   return 1;
 }

@@ -1,19 +1,10 @@
 #include "daemon/own_site.h"
 
-#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "wire/places.h"
 
 namespace allot::daemon {
-namespace {
-
-std::uint64_t tmp_disk_mib() {
-  struct statvfs disk{};
-  return ::statvfs("/tmp", &disk) == 0 ? (disk.f_blocks * disk.f_frsize) >> 20 : 0;
-}
-
-}  // namespace
 
 Result<ClaimedHardware> hardware_to_claim(store::Store& store, const ClaimedHardware& asked) {
   if (asked.any()) return asked;
@@ -28,7 +19,6 @@ Site own_site(Node machine, const ClaimedHardware& claimed) {
     machine.cores_per_socket = *claimed.cpus;
   }
   machine.memory_mib = claimed.memory_mib.value_or(machine.memory_mib);
-  machine.tmp_disk_mib = tmp_disk_mib();
 
   Site site{.name = "allot", .administrator = UserId{::geteuid()}};
   Partition main{
@@ -41,6 +31,23 @@ Site own_site(Node machine, const ClaimedHardware& claimed) {
   }
   site.partitions.push_back(std::move(main));
   return site;
+}
+
+Result<> keep_busy_nodes(Site& site, store::Store& store) {
+  const auto known = store.nodes();
+  ALLOT_TRY(known);
+  std::set<std::string> gone;
+  for (const NodeStatus& status : *known) gone.insert(status.name);
+  for (const Node& node : site.nodes) gone.erase(node.name);
+  if (gone.empty()) return {};
+  const auto busy = store.busy_nodes();
+  ALLOT_TRY(busy);
+  Node former = site.nodes.front();
+  for (const std::string& name : *busy) {
+    former.name = name;
+    if (gone.contains(name)) site.nodes.push_back(former);
+  }
+  return {};
 }
 
 }  // namespace allot::daemon

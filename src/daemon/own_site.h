@@ -11,4 +11,8 @@ namespace allot::daemon {
 // `machine` is the real hardware.
 [[nodiscard]] Site own_site(Node machine, const ClaimedHardware& claimed);
 
+// Adds the nodes that stored jobs still run on and that the site has lost, as when the claim or the host's
+// name has changed. They are in no partition, and so take no new jobs.
+[[nodiscard]] Result<> keep_busy_nodes(Site& site, store::Store& store);
+
 }  // namespace allot::daemon

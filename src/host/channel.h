@@ -31,11 +31,12 @@ class Channel {
   // The next message, if it has come. A malformed one closes the channel.
   template <class Message>
   [[nodiscard]] std::optional<Message> receive() {
-    auto message = reader_.next<Message>();
-    if (message) return std::move(*message);
-    reader_ = wire::FrameReader{0};
-    close();
-    return std::nullopt;
+    return unless_broken(reader_.next<Message>());
+  }
+  // The same, but passes over a message that only a newer release knows.
+  template <class Message>
+  [[nodiscard]] std::optional<Message> receive_known() {
+    return unless_broken(reader_.next_known<Message>());
   }
   // The descriptor that came with the message just received; empty if we had no room for it.
   [[nodiscard]] Fd take_passed();
@@ -50,6 +51,14 @@ class Channel {
     Fd passed;
     std::size_t sent = 0;
   };
+
+  template <class Message>
+  std::optional<Message> unless_broken(Result<std::optional<Message>> message) {
+    if (message) return std::move(*message);
+    reader_ = wire::FrameReader{0};
+    close();
+    return std::nullopt;
+  }
 
   void read_some();
   void flush();

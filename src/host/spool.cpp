@@ -67,7 +67,8 @@ Result<std::vector<Record>> RunFolder::records() const {
   ALLOT_TRY(bytes);
   wire::FrameReader reader{wire::kMaxRequestBytes};
   reader.feed(*bytes);
-  while (auto record = reader.next<Record>().value_or(std::nullopt)) records.push_back(std::move(*record));
+  while (auto record = reader.next_known<Record>().value_or(std::nullopt))
+    records.push_back(std::move(*record));
   return records;
 }
 

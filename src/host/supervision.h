@@ -6,7 +6,8 @@
 //   Control, GrantStep, Signal, Adopt    --->
 //                                        <---      StepEnded ... RunEnded, each written to the journal first
 //
-// The supervisor listens, so that a restarted agent can connect. It then repeats its reports.
+// The supervisor listens, so that a restarted agent can connect. It then repeats its reports. That agent may
+// be of another release, so each side passes over a message or a record that it does not know.
 //
 // Supervisors are forked from a nursery, which is the same program, started once by each agent. Its argument
 // is "SPOOL/" and kFolderNameRoom spaces, and it inherits a packet socket as kNurseryFd. A request is the
@@ -50,11 +51,19 @@ using Instruction = std::variant<order::Control, order::GrantStep, change::Signa
 struct Launched {
   UserId owner{};
   CgroupPlace cgroup;
+  std::string boot_id;
 
-  static void fields(auto& s, auto& f) { f(1, s.owner)(2, s.cgroup); }
+  static void fields(auto& s, auto& f) { f(1, s.owner)(2, s.cgroup)(3, s.boot_id); }
 };
 
-struct Started {};
+// Raise it when a supervisor learns an Instruction, so that an agent can tell which ones will obey it.
+inline constexpr std::uint32_t kSupervisionVersion = 1;
+
+struct Started {
+  std::uint32_t version = kSupervisionVersion;
+
+  static void fields(auto& s, auto& f) { f(1, s.version); }
+};
 
 using Record = std::variant<Launched, Started, report::StepEnded, report::RunEnded>;
 

@@ -74,10 +74,12 @@ struct NodeStatus {
   std::string reason;  // these three say why it is not up
   UserId reason_user{};
   Instant reason_time;
-  std::string boot_id;  // the kernel's, as its agent last reported
+  std::string boot_id;               // the kernel's, as its agent last reported
+  std::optional<Instant> resume_at;  // it was drained for a fault, and is then tried again
 
   static void fields(auto& s, auto& f) {
     f(1, s.name)(2, s.availability)(3, s.reason)(4, s.reason_user)(5, s.reason_time)(6, s.boot_id);
+    f(7, s.resume_at);
   }
 };
 

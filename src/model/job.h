@@ -25,7 +25,9 @@ enum class JobState : std::uint8_t {
   requeued,  // an earlier run of a job that went back to the queue
 };
 
-[[nodiscard]] constexpr bool is_over(JobState state) { return state >= JobState::completed; }
+[[nodiscard]] constexpr bool is_over(JobState state) {
+  return state != JobState::pending && state != JobState::running && state != JobState::suspended;
+}
 
 // An admitted request. All tasks of an array share one, until some are changed by `scontrol update`.
 struct Submission {

@@ -12,6 +12,8 @@ inline constexpr std::size_t kNameBytes = 1024;            // a job's or step's 
 inline constexpr std::size_t kPathBytes = 4096;
 inline constexpr std::size_t kCommandLineBytes = 8192;  // kept for display; a longer one is cut
 inline constexpr std::uint32_t kArrayIndex = 4'000'000;
+// Evenly spaced runs of tasks that wait together. Each start of a task writes them all.
+inline constexpr std::size_t kArrayRanges = 20'000;
 inline constexpr std::size_t kDependencies = 10'000;
 inline constexpr std::uint32_t kTasksPerNode = 4096;
 inline constexpr std::uint32_t kStepsPerRun = 100'000;

@@ -12,6 +12,7 @@
 // A node keeps a run, and repeats its StepEndeds and RunEnded after each Hello, until it is told to forget.
 #pragma once
 
+#include <memory>
 #include <string>
 #include <variant>
 #include <vector>
@@ -48,7 +49,7 @@ struct Launch {
   Control control;  // a launch that is already stopped starts nothing, and ends at once
   std::string cluster;
   Seconds kill_wait{0};
-  Payload payload;  // for the first node; the core leaves it empty, and the controller fills it in
+  std::shared_ptr<const Payload> payload;  // for a script's node; the controller fills it in
 
   static void fields(auto& s, auto& f) {
     f(1, s.job)(2, s.control)(3, s.cluster)(4, s.kill_wait)(5, s.payload);
@@ -80,8 +81,10 @@ enum class Ending : std::uint8_t {
   stopped,        // by a Control, a cancelled step, or the loss of srun or salloc
   time_limit,     // their own: a step that dies at its job's limit was `stopped`
   out_of_memory,  // the limit killed at least one of them
-  launch_failed,
-  lost,  // the supervisor vanished
+  launch_failed,  // for a reason of the job's own, such as a missing folder
+  lost,           // the supervisor vanished
+  node_fault,     // the node could not start it, and nothing of it has run there
+  rebooted,       // the machine restarted
 };
 
 namespace report {
@@ -112,7 +115,7 @@ struct RunEnded {
   Instant time;
   Ending ending = Ending::exited;
   ExitStatus exit;      // of the script, or as the holder of the allocation gave it
-  std::string failure;  // for `launch_failed` and `lost`: what happened, in a sentence
+  std::string failure;  // for `launch_failed` and those after it: what happened, in a sentence
   Usage usage;          // of all its steps here
   std::vector<Sample> samples;
 

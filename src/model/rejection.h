@@ -10,7 +10,8 @@
 
 namespace allot {
 
-// The comments give the meaning of a Rejection's `asked`, `allowed` and `subject`.
+// The comments give the meaning of a Rejection's `asked`, `allowed` and `subject`. The values are stored, so
+// a new one goes at the very end, whatever its topic.
 enum class Cause : std::uint8_t {
   // A waiting job.
   resources,  // it is next, and the nodes are busy

@@ -29,6 +29,7 @@ struct StepRequest {
   // -m arbitrary: the tasks on each of required_nodes, in place of an even spread. They may share CPUs.
   std::vector<std::uint32_t> tasks_on_required;
 
+  friend auto operator<=>(const StepRequest&, const StepRequest&) = default;
   static void fields(auto& s, auto& f) {
     f(1, s.name)(2, s.min_nodes)(3, s.max_nodes)(4, s.tasks)(5, s.tasks_per_node)(6, s.cpus_per_task);
     f(7, s.memory)(8, s.required_nodes)(9, s.excluded_nodes)(10, s.relative)(11, s.time_limit);

@@ -1,6 +1,7 @@
 #include "store/store.h"
 
 #include <fcntl.h>
+#include <sqlite3.h>
 #include <sys/stat.h>
 
 #include <cerrno>
@@ -29,6 +30,13 @@ void write_arrival(Sql& sql, const Arrival& arrival) {
           Blob{encode(Payload{.arguments = arrival.payload.arguments})});
   sql.run("INSERT OR IGNORE INTO associations VALUES (?, ?)", submission.owner.user,
           submission.request.account);
+}
+
+// SQLite goes on writing to a file that has been removed, and all of that would be lost.
+void require_file(Sql& sql) {
+  int moved = 0;
+  ::sqlite3_file_control(sql.database().getHandle(), "main", SQLITE_FCNTL_HAS_MOVED, &moved);
+  if (moved != 0) throw SQLite::Exception("its file has been removed or renamed");
 }
 
 std::int64_t task_column(const Job& job) {
@@ -86,6 +94,7 @@ Store::~Store() = default;
 Result<> Store::commit(const std::vector<Arrival>& arrivals, const Journal& journal) {
   if (arrivals.empty() && journal.empty()) return {};
   return guarded([&] {
+    require_file(*sql_);
     SQLite::Transaction transaction{sql_->database()};
     for (const Arrival& arrival : arrivals) write_arrival(*sql_, arrival);
     write_journal(*sql_, journal);
@@ -106,7 +115,10 @@ Result<ClaimedHardware> Store::claimed_hardware() {
 }
 
 Result<JobId> Store::next_id() {
-  return guarded([&] { return *sql_->number<JobId>("SELECT coalesce(max(id), 0) + 1 FROM jobs"); });
+  return guarded([&] {
+    require_file(*sql_);
+    return *sql_->number<JobId>("SELECT coalesce(max(id), 0) + 1 FROM jobs");
+  });
 }
 
 Result<std::vector<NodeStatus>> Store::nodes() {
@@ -121,6 +133,19 @@ Result<std::vector<NodeStatus>> Store::nodes() {
 
 Result<bool> Store::has_unfinished_jobs() {
   return guarded([&] { return sql_->number("SELECT 1 FROM jobs WHERE ended = ?", kNotEnded).has_value(); });
+}
+
+Result<std::set<std::string>> Store::busy_nodes() {
+  return guarded([&] {
+    std::set<std::string> found;
+    JobDecoder decoder{*sql_};
+    for (Rows rows = sql_->query("SELECT submission, record FROM jobs WHERE ended = ?", kNotEnded);
+         rows.next();) {
+      const Job job = decoder.decode_job(rows.number<JobId>(0), rows.bytes(1));
+      if (job.run) found.insert(job.run->busy_nodes.begin(), job.run->busy_nodes.end());
+    }
+    return found;
+  });
 }
 
 Result<std::vector<JobId>> Store::submissions_active(Instant since) {

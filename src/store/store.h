@@ -5,6 +5,7 @@
 
 #include <functional>
 #include <memory>
+#include <set>
 
 #include "base/result.h"
 #include "model/journal.h"
@@ -35,6 +36,8 @@ class Store {
   [[nodiscard]] Result<JobId> next_id();
   [[nodiscard]] Result<std::vector<NodeStatus>> nodes();
   [[nodiscard]] Result<bool> has_unfinished_jobs();
+  // Those on which a job has not reported its end. Reads every unfinished job.
+  [[nodiscard]] Result<std::set<std::string>> busy_nodes();
   // The submissions with a job that is unfinished, or ended at `since` or later.
   [[nodiscard]] Result<std::vector<JobId>> submissions_active(Instant since);
   // Hands over the latest attempt of each of a submission's jobs. `take` may ask for steps, but not for jobs.

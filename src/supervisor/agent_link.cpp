@@ -38,7 +38,7 @@ void AgentLink::accept() {
 }
 
 void AgentLink::hear() {
-  while (auto instruction = agent_->receive<host::Instruction>()) {
+  while (auto instruction = agent_->receive_known<host::Instruction>()) {
     Fd connection = std::holds_alternative<host::Adopt>(*instruction) ? agent_->take_passed() : Fd{};
     handler_(std::move(*instruction), std::move(connection));
   }

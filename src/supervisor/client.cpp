@@ -52,7 +52,7 @@ void Client::handle_for_step(const session::ToSupervisor& message) {
   };
   std::visit(Overloaded{input, [&](const session::CloseInput& /*close*/) { relay_.close_input(); },
                         [&](const session::Resize& size) { relay_.resize(size); },
-                        [&](const session::SignalTasks& signal) { step->signal_all(signal.signal); },
+                        [&](const session::SignalTasks& signal) { step->signal_from_srun(signal.signal); },
                         [&](const session::StopTasks& stop) {
                           run_.stop_step(step_, stop.gently ? Manner::with_grace : Manner::at_once);
                         },

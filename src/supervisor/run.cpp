@@ -46,8 +46,10 @@ void RunningJob::begin(const host::RunFolder& folder) {
   const Share& lead = job().run->placement.front();
   const JobKind kind = lead.node == assignment_.node ? job().request().kind : JobKind::detached;
   if (kind == JobKind::batch) {
+    auto plan = plan_batch(assignment_, folder);
+    if (!plan) return fail_launch(plan.error().message);
     add_step({.run = job().run_id(), .id = StepId::batch, .placement = {lead}})
-        .start(plan_batch(assignment_, folder), nullptr);
+        .start(std::move(plan), nullptr);
     measure_soon();
   } else if (kind == JobKind::attended) {
     awaits_holder_ = true;
@@ -73,7 +75,7 @@ Result<> RunningJob::enclose(const host::RunFolder& folder) {
 void RunningJob::fail_launch(std::string why) {
   outcome_.failure = std::move(why);
   outcome_.exit = {.code = 1};
-  stop(Ending::launch_failed, StopReason::node_failure);
+  stop(Ending::node_fault, StopReason::node_failure);
 }
 
 void RunningJob::control(const order::Control& control) {
@@ -121,8 +123,10 @@ void RunningJob::signal(const change::Signal& signal) {
     const bool is_batch = id == StepId::batch;
     if (signal.scope == SignalScope::batch_shell) {
       if (is_batch) step.signal_tasks(signal.signal);
+    } else if (signal.scope == SignalScope::everything) {
+      step.signal_along_with_script(signal.signal);
     } else if (signal.scope != SignalScope::one_step) {
-      if (!is_batch || signal.scope == SignalScope::everything) step.signal_all(signal.signal);
+      if (!is_batch) step.signal_all(signal.signal);
     } else if (id == signal.step && signal.signal == SIGKILL) {
       step.stop(Ending::stopped, StopReason::cancelled, Manner::at_once);
     } else if (id == signal.step) {
@@ -213,6 +217,10 @@ void RunningJob::measure() {
   }
   outcome_.usage.peak_memory_bytes = std::max(outcome_.usage.peak_memory_bytes, bytes);
   tracker_->enforce_limits();
+  // The owner can continue their own processes, on CPUs that others now have.
+  for (auto& [id, step] : steps_) {
+    if (suspended_ && !stop_reason_) step.signal_all(SIGSTOP);
+  }
 
   measure_pause_ = std::min(measure_pause_ * 5 / 4, tracker_->longest_pause());
   measure_timer_.set(std::max(measure_pause_, (cpu_time() - cpu_before) * kPausePerCost),

@@ -2,6 +2,7 @@
 
 #include <sys/socket.h>
 
+#include <cerrno>
 #include <csignal>
 
 #include "supervisor/launch/launcher.h"
@@ -14,6 +15,7 @@ namespace {
 constexpr Millis kRecheckPause{200};
 // What the tasks leave behind is often about to end by itself, like the tee of `exec > >(tee log)`.
 constexpr Millis kLinger{250};
+constexpr Seconds kEchoPatience{2};
 
 }  // namespace
 
@@ -43,7 +45,12 @@ void RunningStep::start(Result<Plan> plan, Relay* relay) {
   for (std::string& mark : tracker_.marks(grant_.id)) plan->forced_variables.push_back(std::move(mark));
 
   const auto birth = tracker_.fork_step(grant_.id, has_own_limit() ? share().memory_mib << 20 : 0);
-  if (!birth) return fail_launch("cannot start the job's processes: " + birth.error().message);
+  if (!birth) {
+    // Memory may be short because of the job's own limit.
+    const bool nodes_fault = grant_.id == StepId::batch && birth.error().system_code != ENOMEM;
+    return fail_launch("cannot start the job's processes: " + birth.error().message,
+                       nodes_fault ? Ending::node_fault : Ending::launch_failed);
+  }
   if (birth->child == 0) launch(*plan, birth->inside, theirs.get());
 
   for (const session::Task& task : plan->start.tasks) tasks_.push_back({task.rank});
@@ -94,9 +101,9 @@ void RunningStep::launch_is_over() {
   if (relay_ != nullptr) relay_->all_tasks_added();
 }
 
-void RunningStep::fail_launch(std::string why) {
+void RunningStep::fail_launch(std::string why, Ending ending) {
   if (ending_) return;
-  ending_ = Ending::launch_failed;
+  ending_ = ending;
   failure_ = std::move(why);
   exit_ = {.code = 1};
   kill();
@@ -123,6 +130,16 @@ void RunningStep::task_exited(Task& task, ExitStatus exit, bool core_dumped) {
 void RunningStep::signal_all(int signal) {
   if (signal == SIGTERM || signal == SIGKILL) announce_cancel(StopReason::cancelled);
   tracker_.signal(grant_.id, signal);
+}
+
+void RunningStep::signal_along_with_script(int signal) {
+  echo_ = {signal, host::Clock::now() + kEchoPatience};
+  signal_all(signal);
+}
+
+void RunningStep::signal_from_srun(int signal) {
+  const auto echo = std::exchange(echo_, std::nullopt);
+  if (!echo || echo->first != signal || echo->second < host::Clock::now()) signal_all(signal);
 }
 
 void RunningStep::signal_tasks(int signal) {

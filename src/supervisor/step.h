@@ -35,6 +35,10 @@ class RunningStep {
   // As in Slurm, SIGTERM and SIGKILL add the line that says the step was cancelled.
   void signal_all(int signal);
   void signal_tasks(int signal);
+  // The same as signal_all(), for a signal that the batch script's processes get too. The step's srun is then
+  // likely to be among them, and what it passes on is left out, so that tasks hear it once.
+  void signal_along_with_script(int signal);
+  void signal_from_srun(int signal);
   void suspend(bool suspended);
 
   // SIGTERM, and SIGKILL when the grace is over. The first call decides the ending.
@@ -58,7 +62,7 @@ class RunningStep {
   [[nodiscard]] bool is_batch() const { return grant_.id == StepId::batch; }
   void take_news(News news);
   void launch_is_over();
-  void fail_launch(std::string why);
+  void fail_launch(std::string why, Ending ending = Ending::launch_failed);
   void task_exited(Task& task, ExitStatus exit, bool core_dumped);
   void announce_cancel(StopReason reason);
   void tell_user(const std::string& line);
@@ -84,6 +88,7 @@ class RunningStep {
   bool lingered_ = false;
   bool announced_ = false;
   bool suspended_ = false;
+  std::optional<std::pair<int, host::Clock::time_point>> echo_;  // a signal that srun may repeat, until then
   ExitStatus exit_;
   std::string failure_;
   host::Timer limit_timer_;  // for srun to come, and then for the step's own time limit

@@ -38,6 +38,17 @@ class FrameReader {
     return std::optional<Message>{std::move(*message)};
   }
 
+  // The same for a peer that is trusted and may be newer: passes over a message that cannot be decoded.
+  template <class Message>
+  [[nodiscard]] Result<std::optional<Message>> next_known() {
+    while (true) {
+      const auto body = next_body();
+      ALLOT_TRY(body);
+      if (!*body) return std::optional<Message>{};
+      if (auto message = from_frame_body<Message>(**body)) return std::optional<Message>{std::move(*message)};
+    }
+  }
+
  private:
   [[nodiscard]] Result<std::optional<std::string_view>> next_body();
 

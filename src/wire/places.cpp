@@ -30,9 +30,10 @@ Places own_places() {
   const auto state_home = folder_from("XDG_STATE_HOME");
   if (::geteuid() == 0 && !state_home) return {"/var/lib/allot", kSystemSocket};
   const auto runtime = folder_from("XDG_RUNTIME_DIR");
-  const std::string socket_dir = runtime ? *runtime + "/allot" : "/tmp/allot-" + std::to_string(::geteuid());
-  return {(state_home ? *state_home : home_folder() + "/.local/state") + "/allot/" + short_host_name(),
-          socket_dir + '/' + kSocketName};
+  const std::string link_dir = runtime ? *runtime + "/allot" : "/tmp/allot-" + std::to_string(::geteuid());
+  const std::string state_dir =
+      (state_home ? *state_home : home_folder() + "/.local/state") + "/allot/" + short_host_name();
+  return {state_dir, state_dir + '/' + kSocketName, link_dir + '/' + kSocketName};
 }
 
 std::string short_host_name() {

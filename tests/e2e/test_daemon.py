@@ -125,6 +125,27 @@ def test_history_and_waiting_jobs_survive_a_restart(cluster, end):
 # The socket
 
 
+def test_a_removed_store_acknowledges_nothing(cluster):
+    (cluster.state_dir / "allot.db").unlink()
+    assert cluster.run("sbatch", "--wrap", "true", check=False).returncode != 0
+    assert cluster.daemon.wait(PATIENCE_S) != 0
+    assert "has been removed" in cluster.log.read_text()
+
+
+def test_a_node_that_cannot_start_jobs_is_drained_and_loses_none(make_cluster):
+    cluster = make_cluster(cpus=2, nodes=1)
+    spool = cluster.state_dir / "spool"
+    spool.rename(spool.with_name("away"))
+    array = cluster.sbatch("--array=1-20", "--no-requeue", wrap="true")
+    wait_for(lambda: "cannot start jobs" in cluster.out("sinfo", "-ho", "%E"), "the node to be drained")
+    cluster.wait_for_state(array, "PENDING")
+
+    spool.with_name("away").rename(spool)
+    cluster.run("scontrol", "update", "NodeName=n1", "State=RESUME")
+    cluster.wait_for_state(array, "COMPLETED")
+    assert cluster.out("sacct", "-nXP", "-j", array, "-o", "State").split() == ["COMPLETED"] * 20
+
+
 def test_a_daemon_that_is_not_root_refuses_other_users(make_cluster):
     cluster = make_cluster(owner=ALICE)
     secret = cluster.sbatch("--hold", "-J", "secret", wrap="true")

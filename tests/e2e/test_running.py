@@ -6,6 +6,7 @@ tests/qemu/run repeats it on cgroup v2.
 import contextlib
 import json
 import os
+import shutil
 import signal
 import sys
 from pathlib import Path
@@ -333,3 +334,28 @@ def test_a_job_that_blocks_on_opening_its_output_can_be_cancelled(plain):
     plain.wait_for_state(job, "RUNNING")
     plain.run("scancel", job)
     plain.wait_for_state(job, "CANCELLED")
+
+
+def test_a_job_does_not_get_the_daemons_keys(make_cluster, as_root):
+    cluster = make_cluster(start=False)
+    if not shutil.which("keyctl") or cluster.run("keyctl", "session", "-", "true", check=False).returncode:
+        pytest.skip("needs keyctl, and a kernel that lets it work")
+    up = cluster.up_command()
+    keep_a_key = 'keyctl add user ticket secret @s >key && exec "$@"'
+    cluster.up_command = lambda: ["keyctl", "session", "-", "sh", "-c", keep_a_key, "sh", *up]
+    cluster.start()
+    key = cluster.wait_for_file("key").strip()
+
+    assert cluster.out("srun", "keyctl", "print", key) == "secret"
+    assert "denied" in cluster.run("srun", "keyctl", "print", key, user=ALICE, check=False).stderr
+    own_key = "keyctl print $(keyctl add user mine kept @s)"
+    assert cluster.out("srun", "sh", "-c", own_key, user=ALICE) == "kept"
+
+
+def test_an_owner_cannot_undo_a_suspension(cluster):
+    job = cluster.sbatch(wrap="echo $$; exec sleep 1000")
+    process = int(cluster.wait_for_file(f"slurm-{job}.out"))
+    cluster.run("scontrol", "suspend", job)
+    for _ in range(2):
+        wait_for(lambda: cluster.out("ps", "-o", "stat=", process).startswith("T"), "the job to stop")
+        os.kill(process, signal.SIGCONT)

@@ -194,3 +194,10 @@ def test_the_options_that_real_scripts_use_are_understood(cluster):
     header = "".join(f"#SBATCH {option}\n" for option in options.split())
     cluster.sbatch(input=f"#!/bin/sh\n{header}echo ran\n")
     assert cluster.wait_for_file("o") == "ran\n"
+
+
+def test_the_cause_of_a_failed_start_is_kept(cluster):
+    job = cluster.sbatch("-o", "/proc/none/out", wrap="true")
+    cluster.wait_for_state(job, "FAILED")
+    assert "/proc/none" in cluster.out("sacct", "-nXP", "-j", job, "-o", "SystemComment")
+    assert "SystemComment=" in cluster.out("scontrol", "show", "job", job)

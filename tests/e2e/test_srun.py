@@ -349,3 +349,24 @@ def test_tasks_are_bound_to_cpus_of_their_own(make_cluster):
     show = ["grep", "Cpus_allowed_list", "/proc/self/status"]
     assert len(set(cluster.out("srun", "-n2", "--mem=100", *show).splitlines())) == 2
     assert len(set(cluster.out("srun", "-n2", "--mem=100", "--cpu-bind=none", *show).splitlines())) == 1
+
+
+def test_a_signal_to_the_whole_job_reaches_a_task_once(cluster):
+    cluster.write("task", "#!/bin/sh\ntrap 'echo one' USR1; trap 'exit' USR2; echo up; while :; do :; done\n")
+    job = cluster.sbatch("-o", "out", wrap="trap : USR1; srun ./task & echo $! >srun; wait; wait")
+    cluster.wait_for_file("out", "up")
+    srun = int(cluster.wait_for_file("srun"))
+    os.kill(srun, signal.SIGSTOP)  # so that the two signals cannot merge
+    cluster.run("scancel", "--full", "--signal=USR1", job)
+    wait_for(lambda: int(cluster.out("ps", "-o", "pending=", srun), 16), "srun to be signalled")
+    os.kill(srun, signal.SIGCONT)
+    cluster.wait_for_file("out", "one")
+    os.kill(srun, signal.SIGUSR2)  # follows any echo of the first
+    cluster.wait_for_end(job)
+    assert (cluster.work / "out").read_text().split() == ["up", "one"]
+
+
+def test_waiting_steps_of_several_shapes_all_run(cluster):
+    script = "for i in $(seq 60); do srun -Q --exact -n1 -c$((i % 3 + 1)) echo $i & done; wait"
+    job = cluster.sbatch("-N1", "-n4", wrap=script)
+    assert sorted(map(int, cluster.output_of(job).split())) == list(range(1, 61))

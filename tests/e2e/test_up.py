@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import signal
 import time
 from pathlib import Path
@@ -34,7 +35,7 @@ def test_a_lasting_cluster_from_start_to_stop(host):
     assert host.out("allot", "up").startswith("The cluster is up.")
     facts = status(host)
     assert Path(facts["state_dir"]).is_relative_to(host.folder / "xdg-state")
-    assert Path(facts["socket"]).is_relative_to(host.folder / "xdg-run")
+    assert (host.folder / "xdg-run/allot/allot.sock").samefile(facts["socket"])
     assert [node["cpus"] for node in facts["nodes"]] == [len(os.sched_getaffinity(0))]
     assert facts["started"] <= time.time()
     assert host.out("srun", "--mem=100", "echo", "hello") == "hello"
@@ -64,6 +65,43 @@ def test_jobs_outlast_down_unless_it_cancels_them(host):
     assert not is_alive(pid)
     host.run("allot", "up", *claim)
     assert host.states(job) == ["CANCELLED"]
+
+
+def test_a_cluster_outlasts_the_runtime_folder(host):
+    host.run("allot", "up")
+    job = host.sbatch("--mem=100", wrap="until [ -e go ]; do sleep 0.05; done; srun echo step")
+    shutil.rmtree(host.folder / "xdg-run")
+    host.write("go", "")
+    assert host.output_of(job) == "step\n"
+    assert host.out("allot", "up").startswith("The cluster is already up.")
+
+
+def test_jobs_can_be_cancelled_while_the_cluster_is_down(host):
+    host.run("allot", "up", "--cpus", "1")
+    running = host.sbatch(wrap="echo $$; exec sleep 1000")
+    waiting = host.sbatch(wrap="true")
+    process = int(host.wait_for_file(f"slurm-{running}.out"))
+    host.run("allot", "down")
+
+    assert "cancelled" in host.out("allot", "down", "--cancel-jobs")
+    assert not is_alive(process) and status(host) == {"up": False}
+    host.run("allot", "up")
+    assert host.states(f"{running},{waiting}") == ["CANCELLED"] * 2
+    assert not (host.work / f"slurm-{waiting}.out").exists()
+
+
+@pytest.mark.parametrize("claim", [["--cpus", "2"], ["--nodes", "2", "--cpus", "2"]])
+def test_running_jobs_go_on_when_the_hardware_shrinks(host, claim):
+    host.run("allot", "up", "--nodes", "2", "--cpus", "8")
+    job = host.sbatch("-w", "n2", "-c", "8", wrap="echo; until [ -e go ]; do sleep 0.05; done; exit 6")
+    host.wait_for_file(f"slurm-{job}.out")
+    host.run("allot", "down")
+
+    host.run("allot", "up", *claim)
+    assert host.out("srun", "printenv", "SLURMD_NODENAME") == "n1"
+    host.write("go", "")
+    host.wait_for_end(job)
+    assert host.out("sacct", "-nXP", "-j", job, "-o", "State,ExitCode") == "FAILED|6:0"
 
 
 def test_several_ups_at_once_share_one_daemon(host):

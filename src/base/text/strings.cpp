@@ -1,6 +1,7 @@
 #include "base/text/strings.h"
 
 #include <algorithm>
+#include <bit>
 #include <charconv>
 
 namespace allot {
@@ -8,6 +9,21 @@ namespace {
 
 char lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
 char upper(char c) { return c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c; }
+
+// Of the UTF-8 sequence that `text` begins with, or 1 if it begins with none.
+std::size_t character_bytes(std::string_view text) {
+  const auto length = static_cast<std::size_t>(std::countl_one(static_cast<unsigned char>(text.front())));
+  if (length < 2 || length > 4 || length > text.size()) return 1;
+  const auto continues = [](char c) { return std::countl_one(static_cast<unsigned char>(c)) == 1; };
+  return std::all_of(text.begin() + 1, text.begin() + length, continues) ? length : 1;
+}
+
+// C1 counts both in UTF-8 and as a byte on its own, which an 8-bit terminal obeys.
+bool is_control(std::string_view character) {
+  if (character.size() == 2 && character.front() == '\xc2') character.remove_prefix(1);
+  const auto byte = static_cast<unsigned char>(character.front());
+  return character.size() == 1 && (byte < 0x20 || (byte >= 0x7f && byte <= 0x9f));
+}
 
 template <class Number>
 std::optional<Number> parse_whole(std::string_view text) {
@@ -63,6 +79,21 @@ std::string_view trim(std::string_view text) {
   return text.substr(first, text.find_last_not_of(kBlanks) - first + 1);
 }
 
+std::string with_unix_line_ends(std::string_view text) {
+  std::string plain;
+  plain.reserve(text.size());
+  if (text.find('\n') == std::string_view::npos) {  // then a lone CR can only be a line end
+    std::replace_copy(text.begin(), text.end(), std::back_inserter(plain), '\r', '\n');
+    return plain;
+  }
+  for (const char c : text) {
+    while (c == '\n' && plain.ends_with('\r')) plain.pop_back();
+    plain += c;
+  }
+  if (plain.ends_with('\r')) plain.back() = '\n';
+  return plain;
+}
+
 std::string to_lower(std::string_view text) {
   std::string result(text);
   for (char& c : result) c = lower(c);
@@ -93,15 +124,12 @@ std::optional<std::int64_t> parse_i64(std::string_view text) {
 }
 
 std::string printable(std::string_view text) {
-  const auto byte_at = [&](std::size_t i) {
-    return i < text.size() ? static_cast<unsigned char>(text[i]) : 0;
-  };
   std::string safe;
   safe.reserve(text.size());
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    const bool is_c1 = byte_at(i) == 0xc2 && byte_at(i + 1) >= 0x80 && byte_at(i + 1) <= 0x9f;
-    safe += is_c1 || byte_at(i) < 0x20 || byte_at(i) == 0x7f ? '?' : text[i];
-    if (is_c1) ++i;
+  while (!text.empty()) {
+    const std::string_view character = text.substr(0, character_bytes(text));
+    safe += is_control(character) ? "?" : character;
+    text.remove_prefix(character.size());
   }
   return safe;
 }

@@ -24,6 +24,7 @@ namespace allot {
 [[nodiscard]] inline std::string_view without_bom(std::string_view text) {
   return text.substr(text.starts_with("\xef\xbb\xbf") ? 3 : 0);
 }
+[[nodiscard]] std::string with_unix_line_ends(std::string_view text);
 [[nodiscard]] std::string to_lower(std::string_view text);
 [[nodiscard]] std::string to_upper(std::string_view text);
 [[nodiscard]] bool equals_ignoring_case(std::string_view a, std::string_view b);
@@ -35,7 +36,7 @@ namespace allot {
 [[nodiscard]] std::optional<std::int64_t> parse_i64(std::string_view text);
 
 // Another user's text made safe for a terminal and for line-based readers: control characters (C0, DEL, and
-// C1 in UTF-8) become '?'. Other bytes are kept.
+// C1) become '?'. Other bytes are kept.
 [[nodiscard]] std::string printable(std::string_view text);
 
 // The candidate that `word` is most likely a misspelling of, if any is close.

@@ -38,7 +38,7 @@ Result<wire::Submitted, Exit> submit_job(const Options& options) {
   auto submitted = ask<wire::Submitted>(call);
   if (!submitted) {
     print_failure(submit::failure_lead(options.program), submitted.error(), &*request);
-    return ends_with(1);
+    return ends_with(submit::error_status());
   }
   submit::warn_of_unknown_dependencies(*submitted);
   return std::move(*submitted);

@@ -78,6 +78,25 @@ Fd watch_peer(int socket) {
   return Fd{static_cast<int>(::syscall(SYS_pidfd_open, peer.pid, 0))};
 }
 
+Result<pid_t> start(std::vector<std::string> command, const std::string& state_dir, const Fd& lifeline) {
+  const auto log = open_log(state_dir);
+  ALLOT_TRY(log);
+  auto ready = make_pipe();
+  ALLOT_TRY(ready);
+  command.insert(command.end(), {"--ready-fd", std::to_string(ready->write_end.get())});
+  if (lifeline) command.insert(command.end(), {"--lifeline-fd", std::to_string(lifeline.get())});
+
+  auto daemon = spawn(command, [&] { detach(log->get(), {ready->write_end.get(), lifeline.get()}); });
+  ALLOT_TRY(daemon);
+  ready->write_end.reset();
+  const auto answer = read_all(ready->read_end.get(), 1 << 16);
+  if (answer && *answer == "ready\n") return daemon;
+  const ExitStatus exit = reap(*daemon);
+  if (answer && !answer->empty()) return fail(std::string(trim(*answer)));
+  return fail(fmt::format("the daemon ended with status {} before it was ready; its log is {}",
+                          exit.shell_status(), log_path(state_dir)));
+}
+
 }  // namespace
 
 Result<std::string> bin_folder() {
@@ -112,31 +131,27 @@ Result<std::vector<std::string>> daemon_command(const wire::Places& places, cons
   ALLOT_TRY(bin);
   const auto program = std::filesystem::path(*bin).parent_path() / "libexec/allot/allotd";
   std::vector<std::string> command{program, "--state", places.state_dir, "--socket", places.socket};
+  if (!places.link.empty()) command.insert(command.end(), {"--link", places.link});
   if (claim.nodes) command.insert(command.end(), {"--nodes", std::to_string(*claim.nodes)});
   if (claim.cpus) command.insert(command.end(), {"--cpus", std::to_string(*claim.cpus)});
   if (claim.memory_mib) command.insert(command.end(), {"--memory-mib", std::to_string(*claim.memory_mib)});
   return command;
 }
 
-Result<pid_t> start_daemon(const wire::Places& places, const Claim& claim, Fd lifeline) {
+Result<pid_t> start_daemon(const wire::Places& places, const Claim& claim, const Fd& lifeline) {
   auto command = daemon_command(places, claim);
   ALLOT_TRY(command);
-  const auto log = open_log(places.state_dir);
-  ALLOT_TRY(log);
-  auto ready = make_pipe();
-  ALLOT_TRY(ready);
-  command->insert(command->end(), {"--ready-fd", std::to_string(ready->write_end.get())});
-  if (lifeline) command->insert(command->end(), {"--lifeline-fd", std::to_string(lifeline.get())});
+  return start(std::move(*command), places.state_dir, lifeline);
+}
 
-  auto daemon = spawn(*command, [&] { detach(log->get(), {ready->write_end.get(), lifeline.get()}); });
+Result<> cancel_jobs_left_at(const wire::Places& places) {
+  auto command = daemon_command(places, {});
+  ALLOT_TRY(command);
+  command->insert(command->end(), {"--only", "cancel-jobs"});
+  const auto daemon = start(std::move(*command), places.state_dir, {});
   ALLOT_TRY(daemon);
-  ready->write_end.reset();
-  const auto answer = read_all(ready->read_end.get(), 1 << 16);
-  if (answer && *answer == "ready\n") return daemon;
-  const ExitStatus exit = reap(*daemon);
-  if (answer && !answer->empty()) return fail(std::string(trim(*answer)));
-  return fail(fmt::format("the daemon ended with status {} before it was ready; its log is {}",
-                          exit.shell_status(), log_path(places.state_dir)));
+  if (reap(*daemon).ok()) return {};
+  return fail("the jobs could not all be cancelled; see " + log_path(places.state_dir));
 }
 
 Result<std::optional<RunningDaemon>> RunningDaemon::find(const std::string& socket) {

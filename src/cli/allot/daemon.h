@@ -28,7 +28,11 @@ namespace allot::cli {
 
 // Starts the daemon as a child in a session of its own, and waits until it serves. Given the reading end of a
 // pipe as `lifeline`, it removes its jobs, its state and itself when that pipe closes.
-[[nodiscard]] Result<pid_t> start_daemon(const wire::Places& places, const Claim& claim, Fd lifeline = {});
+[[nodiscard]] Result<pid_t> start_daemon(const wire::Places& places, const Claim& claim,
+                                         const Fd& lifeline = {});
+
+// For a cluster that is down: has a daemon end the jobs that still run or wait there, and start none.
+[[nodiscard]] Result<> cancel_jobs_left_at(const wire::Places& places);
 
 // A daemon that has answered. Unlike Slurm's commands, this never waits for one that is away.
 class RunningDaemon {

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <cstdlib>
+#include <filesystem>
 
 #include "base/text/strings.h"
 #include "cli/allot/daemon.h"
@@ -118,6 +119,27 @@ std::string stopped_text(const wire::ClusterState& before, bool cancelled_jobs) 
       count_of(before.running_jobs, "job"), before.pending_jobs);
 }
 
+// The folder of the cluster that is meant, when no daemon can be asked.
+std::string state_dir_meant(const std::string& state_dir) {
+  const std::string_view chosen = variable(wire::kSocketVariable);
+  if (!state_dir.empty() || chosen.empty() || chosen == wire::own_places().socket) return state_dir;
+  return std::filesystem::path{chosen}.parent_path() / ".";
+}
+
+Result<int> cancel_while_down(const std::string& state_dir, Style style) {
+  const auto places = places_for(state_dir_meant(state_dir));
+  ALLOT_TRY(places);
+  const bool has_state = ::access((places->state_dir + '/' + wire::kStoreName).c_str(), F_OK) == 0;
+  if (has_state) ALLOT_TRY(cancel_jobs_left_at(*places));
+  if (style == Style::json) {
+    print(no_cluster_json());
+  } else {
+    print(has_state ? "The cluster is down, and any jobs that it had left are cancelled.\n"
+                    : no_cluster_text(state_dir));
+  }
+  return 0;
+}
+
 }  // namespace
 
 Result<int> up_in_background(const std::string& state_dir, const Claim& claim, Style style) {
@@ -164,8 +186,7 @@ Result<int> down(const std::string& state_dir, bool cancel_jobs, Style style) {
   auto daemon = find_daemon(state_dir);
   ALLOT_TRY(daemon);
   if (!*daemon) {
-    if (cancel_jobs)
-      print_warning("jobs that an earlier daemon left running are cancelled only while one is up");
+    if (cancel_jobs) return cancel_while_down(state_dir, style);
     print(style == Style::json ? no_cluster_json() : no_cluster_text(state_dir));
     return 0;
   }

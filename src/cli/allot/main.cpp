@@ -129,6 +129,7 @@ int main(int argc, char** argv) {
   add_command(app, "down", "Stop the cluster; running jobs go on", arguments)
       .add_flag("--cancel-jobs", arguments.cancel_jobs, "Cancel every job first");
 
+  if (argc == 2 && argv[1] == std::string_view{"help"}) return app.exit(CLI::CallForHelp{});
   char** const end = argv + argc;
   char** const dashes = std::find(argv, end, std::string_view("--"));
   if (dashes != end) arguments.command.emplace(dashes + 1, end);

@@ -54,7 +54,7 @@ Result<> ThrowawayCluster::make_folder() {
 Result<> ThrowawayCluster::start_on_lifeline(const Claim& claim) {
   auto pipe = make_pipe();
   ALLOT_TRY(pipe);
-  const auto daemon = start_daemon(places_, claim, std::move(pipe->read_end));
+  const auto daemon = start_daemon(places_, claim, pipe->read_end);
   ALLOT_TRY(daemon);
   lifeline_ = std::move(pipe->write_end);
   daemon_ = *daemon;

@@ -78,6 +78,7 @@ Fault array_fault(const JobRequest& request) {
   if (!request.array) return std::nullopt;
   if (request.kind != JobKind::batch) return malformed("only a batch job can be an array");
   if (request.array->tasks.empty()) return malformed("the array has no tasks");
+  if (auto fault = fault_in(request.array->tasks)) return fault;
   return over_limit("array index", request.array->tasks.back(), limits::kArrayIndex);
 }
 
@@ -138,6 +139,10 @@ Fault fault_in(const Payload& payload) {
                  limits::kEnvironmentBytes),
       over_limit("resource limits", payload.context.limits.size(), kMostResourceLimits),
   });
+}
+
+Fault fault_in(const IndexSet& tasks) {
+  return over_limit("separate ranges of array tasks", tasks.runs().size(), limits::kArrayRanges);
 }
 
 Fault fault_in(const StepRequest& r) {

@@ -11,6 +11,7 @@ namespace allot::core {
 [[nodiscard]] std::optional<Rejection> fault_in(const JobRequest& request);
 [[nodiscard]] std::optional<Rejection> fault_in(const Payload& payload);
 [[nodiscard]] std::optional<Rejection> fault_in(const StepRequest& request);
+[[nodiscard]] std::optional<Rejection> fault_in(const IndexSet& tasks);  // that would wait together
 
 [[nodiscard]] Rejection malformed(std::string what);
 [[nodiscard]] std::optional<Rejection> over_limit(std::string_view what, std::uint64_t amount,

@@ -162,6 +162,10 @@ class Changer {
 Refused change_one(State& state, UserId caller, const JobPtr& job, const std::optional<IndexSet>& tasks,
                    const JobChange& change) {
   if (caller != job->user() && !state.site.is_administrator(caller)) return because(Cause::access_denied);
+  if (tasks && job->array) {
+    if (auto fault = fault_in(job->array->tasks.intersection(*tasks))) return fault;
+    if (auto fault = fault_in(job->array->tasks.without(*tasks))) return fault;
+  }
   return std::visit(Changer{state, caller, job, tasks}, change);
 }
 

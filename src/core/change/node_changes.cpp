@@ -25,6 +25,7 @@ std::optional<Rejection> change_nodes(State& state, UserId caller, const NodeCha
   for (const std::string& name : change.nodes) {
     const NodeIndex index = *state.nodes.find(name);
     NodeStatus& status = state.nodes[index].status;
+    status.resume_at.reset();
     status.availability = change.availability.value_or(status.availability);
     if (status.availability == Availability::up) {
       status = {.name = name, .boot_id = status.boot_id};

@@ -91,6 +91,9 @@ bool needs_administrator(const Job& job, const change::Update& update, std::opti
 Applied readmit(const State& state, Job& job, Submission& submission, bool new_dependency) {
   if (new_dependency) {
     resolve(state, submission.request.dependency);
+    const auto& conditions = submission.request.dependency.conditions;
+    const auto on_itself = [&](const Condition& condition) { return condition.job == submission.id; };
+    if (std::any_of(conditions.begin(), conditions.end(), on_itself)) return refuse(Cause::dependency);
     if (leads_back_to(state, submission.request.dependency, submission.id)) {
       return refuse(Cause::circular_dependency);
     }

@@ -3,13 +3,6 @@
 #include <algorithm>
 
 namespace allot::core {
-namespace {
-
-std::pair<int, bool> severity(const Job& job) {
-  return {job.outcome->exit.shell_status(), job.state != JobState::completed};
-}
-
-}  // namespace
 
 IndexSet tasks_of(const Job& job) { return job.array ? job.array->tasks : IndexSet::range(0, 0); }
 
@@ -24,13 +17,7 @@ void Family::add(const JobPtr& job) {
   if (job->state != JobState::pending) {
     last_begun_ = std::max(last_begun_, job->run ? job->run->start : job->outcome->time);
   }
-  if (is_finished(*job)) {
-    set_verdicts(*job, job->state == JobState::completed ? Verdict::succeeded : Verdict::failed);
-    if (!worst_ || severity(*job) > severity(*worst_)) worst_ = job;
-  } else if (job->attempt > 0) {  // it may have finished once, and been requeued
-    set_verdicts(*job, Verdict::open);
-    if (worst_ && worst_->id == job->id) worst_.reset();
-  }
+  if (is_finished(*job)) fates_.close(job, tasks_of(*job));
 }
 
 void Family::remove(const Job& job) {
@@ -43,16 +30,6 @@ void Family::count(const Job& job, std::int64_t sign) {
   if (job.state == JobState::pending) pending_ += change;
   if (job.run && !job.settled()) running_ += change;
   if (!is_finished(job)) unfinished_ += change;
-}
-
-void Family::set_verdicts(const Job& job, Verdict verdict) {
-  const IndexSet tasks = tasks_of(job);
-  if (verdicts_.size() <= tasks.back()) verdicts_.resize(std::size_t{tasks.back()} + 1);
-  for (const auto task : tasks.values()) {
-    if (verdicts_[task] == Verdict::failed) --failed_tasks_;
-    if (verdict == Verdict::failed) ++failed_tasks_;
-    verdicts_[task] = verdict;
-  }
 }
 
 std::vector<JobId> Family::records(const std::optional<IndexSet>& tasks) const {
@@ -68,11 +45,7 @@ std::vector<JobId> Family::records(const std::optional<IndexSet>& tasks) const {
 
 Verdict Family::verdict() const {
   if (unfinished_ > 0) return Verdict::open;
-  return failed_tasks_ > 0 ? Verdict::failed : Verdict::succeeded;
-}
-
-Verdict Family::verdict(std::uint32_t task) const {
-  return task < verdicts_.size() ? verdicts_[task] : Verdict::open;
+  return fates_.any_failed() ? Verdict::failed : Verdict::succeeded;
 }
 
 }  // namespace allot::core

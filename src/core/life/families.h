@@ -6,7 +6,7 @@
 #include <set>
 #include <vector>
 
-#include "model/journal.h"
+#include "core/life/fates.h"
 
 namespace allot::core {
 
@@ -19,13 +19,13 @@ namespace allot::core {
   return job.array ? job.array->tasks.size() : 1;
 }
 
-enum class Verdict : std::uint8_t { open, succeeded, failed };
-
 class Family {
  public:
   // Call these as a record comes and goes. Replacing one is remove() and then add().
   void add(const JobPtr& job);
   void remove(const Job& job);
+  // A finished record is being replaced by one that will run again.
+  void reopen(const Job& job) { fates_.reopen(job.id, tasks_of(job)); }
 
   [[nodiscard]] bool is_array() const { return is_array_; }
   [[nodiscard]] bool has_records() const { return !singles_.empty() || !groups_.empty(); }
@@ -38,23 +38,20 @@ class Family {
   [[nodiscard]] Instant last_begun() const { return last_begun_; }
   // Of the whole: open until every task has finished, then failed if any did.
   [[nodiscard]] Verdict verdict() const;
-  [[nodiscard]] Verdict verdict(std::uint32_t task) const;
-  // The finished task with the worst ending.
-  [[nodiscard]] const JobPtr& worst() const { return worst_; }
+  [[nodiscard]] Verdict verdict(std::uint32_t task) const { return fates_.verdict(task); }
+  // A finished task with the worst ending.
+  [[nodiscard]] JobPtr worst() const { return fates_.worst(); }
 
  private:
   void count(const Job& job, std::int64_t sign);
-  void set_verdicts(const Job& job, Verdict verdict);
 
   std::map<std::uint32_t, JobId> singles_;  // records of one task, by task
   std::set<JobId> groups_;                  // records of several
-  std::vector<Verdict> verdicts_;           // by task, as far as any has finished
-  JobPtr worst_;
+  Fates fates_;
   Instant last_begun_;
   std::uint64_t pending_ = 0;  // these three count records
   std::uint64_t running_ = 0;
   std::uint64_t unfinished_ = 0;
-  std::uint64_t failed_tasks_ = 0;
   bool is_array_ = false;
 };
 

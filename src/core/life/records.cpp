@@ -63,7 +63,7 @@ void alert_watchers(State& state, const Job& before, const Job& after) {
   const IndexSet tasks = tasks_of(after);
   review_all(state, state.watchers.of_tasks(id, tasks));
   if ((begun && family.all_begun()) || family.verdict() != Verdict::open) {
-    review_all(state, state.watchers.of_whole(id));
+    review_all(state, state.watchers.of_family(id));  // also those that named a task which it never had
   }
   if (!finished) return;
   for (const JobId group : state.watchers.task_by_task(id)) state.to_separate.emplace_back(group, tasks);
@@ -74,6 +74,8 @@ JobPtr replace(State& state, Job job) {
   auto after = std::make_shared<const Job>(std::move(job));
   const JobPtr before = std::exchange(state.jobs[after->id], after);
   if (before) unindex(state, *before);
+  if (before && is_finished(*before) && !is_finished(*after))
+    state.families.at(after->submission->id).reopen(*before);
   index(state, after);
   move_resources(state, before.get(), *after);
   if (before) alert_watchers(state, *before, *after);

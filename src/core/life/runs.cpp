@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/life/faulty_nodes.h"
 #include "core/life/records.h"
 #include "core/life/steps.h"
 
@@ -45,7 +46,9 @@ JobState state_after(const report::RunEnded& report, bool from_lead) {
     case Ending::time_limit: return JobState::timeout;
     case Ending::out_of_memory: return JobState::out_of_memory;
     case Ending::stopped: return JobState::cancelled;
-    case Ending::lost: return JobState::node_fail;
+    case Ending::lost:
+    case Ending::node_fault:
+    case Ending::rebooted: return JobState::node_fail;
     case Ending::launch_failed: return JobState::failed;
     case Ending::exited: break;
   }
@@ -64,6 +67,13 @@ std::optional<Hold> requeue_after_failure(const Job& job) {
   return job.request().requeue ? std::optional{Hold::none} : std::nullopt;
 }
 
+// A script that never began is safe to run again, even under --no-requeue.
+std::optional<Hold> requeue_after(Ending ending, const Job& job, bool from_lead) {
+  if (ending == Ending::node_fault && from_lead && job.request().kind == JobKind::batch) return Hold::none;
+  return ending == Ending::node_fault || ending == Ending::rebooted ? requeue_after_failure(job)
+                                                                    : std::nullopt;
+}
+
 // The controller may call a job timed out that in fact ended in time, while its node could not be heard.
 bool ended_in_time(const Job& job, const report::RunEnded& report) {
   const bool by_itself = report.ending == Ending::exited || report.ending == Ending::out_of_memory;
@@ -74,10 +84,10 @@ Job with_report(State& state, Job job, const std::string& node, const report::Ru
   const bool from_lead = node == job.run->placement.front().node;
   const Instant time = std::clamp(report.time, job.run->start, std::max(job.run->start, state.now));
   if (!job.outcome || (from_lead && ended_in_time(job, report))) {
-    const bool rebooted = state.lost_to_reboot.contains(report.run) && report.ending == Ending::lost;
+    const bool rebooted = report.ending == Ending::rebooted;
     decide_end(job,
                {.state = state_after(report, from_lead),
-                .requeue = rebooted ? requeue_after_failure(job) : std::nullopt,
+                .requeue = requeue_after(report.ending, job, from_lead),
                 .failure = rebooted ? node + " restarted while the job was running" : report.failure},
                time);
   }
@@ -167,10 +177,9 @@ void node_said_hello(State& state, NodeIndex node, const report::Hello& hello) {
   for (const JobId id : std::set{record.jobs}) {
     const JobPtr job = state.job(id);
     const bool node_has_it = unclaimed.erase(job->run_id()) > 0;
-    if (rebooted) state.lost_to_reboot.insert(job->run_id());
     // A power cut can take the node's record of a launch with it, so that run is not simply launched again.
     if (rebooted && !node_has_it) {
-      run_ended(state, name, {.run = job->run_id(), .time = state.now, .ending = Ending::lost});
+      run_ended(state, name, {.run = job->run_id(), .time = state.now, .ending = Ending::rebooted});
       continue;
     }
     if (!node_has_it) send_launch(state, name, *job);
@@ -188,6 +197,7 @@ void run_ended(State& state, const std::string& node, report::RunEnded report) {
       !job || job->attempt != report.run.attempt || !is_busy_on(*job, node)) {
     return;
   }
+  if (report.ending == Ending::node_fault) rest_node(state, *state.nodes.find(node), report.failure);
   end_steps_on(state, report.run, node, report.time);
   const JobPtr before = state.job(report.run.job);
   Job next = with_report(state, *before, node, report);
@@ -203,7 +213,6 @@ void run_ended(State& state, const std::string& node, report::RunEnded report) {
     return;
   }
   state.alarms.set(next.id, std::nullopt);
-  state.lost_to_reboot.erase(report.run);
   const JobPtr ended = save(state, std::move(next), Event::Kind::ended);
   if (const auto hold = ended->outcome->requeue)
     requeue_settled(state, *ended, *hold, ended->outcome->stopped_by);

@@ -45,7 +45,7 @@ struct State {
   std::set<JobId> to_review;
   std::vector<std::pair<JobId, IndexSet>> to_separate;  // a group, and tasks whose counterparts have finished
   std::set<JobId> maybe_unused_families;
-  std::set<RunId> lost_to_reboot;
+  std::set<std::pair<Instant, NodeIndex>> resting_nodes;
 
   Effects effects;
 };

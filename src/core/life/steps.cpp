@@ -39,11 +39,22 @@ JobState state_after(const report::StepEnded& report) {
     case Ending::out_of_memory: return JobState::out_of_memory;
     case Ending::launch_failed: return JobState::failed;
     case Ending::stopped:
-    case Ending::lost: return JobState::cancelled;
+    case Ending::lost:
+    case Ending::node_fault:
+    case Ending::rebooted: return JobState::cancelled;
     case Ending::exited: break;
   }
   if (report.exit.signal != 0) return JobState::cancelled;  // Slurm's word for any death by signal
   return report.exit.ok() ? JobState::completed : JobState::failed;
+}
+
+// Of the states in which a step ended on two nodes, the one that tells more.
+JobState graver(JobState a, JobState b) {
+  for (const JobState state :
+       {JobState::out_of_memory, JobState::timeout, JobState::cancelled, JobState::failed}) {
+    if (a == state || b == state) return state;
+  }
+  return JobState::completed;
 }
 
 std::optional<Rejection> why_no_step(const State& state, UserId caller, const JobPtr& job) {
@@ -109,8 +120,7 @@ void step_ended(State& state, const std::string& node, const report::StepEnded& 
     step.peak_node = node;
   step.usage = combined(step.usage, report.usage);
   step.exit = worse(step.exit, report.exit);
-  // The final states are declared from the mildest to the gravest.
-  step.state_so_far = std::max(step.state_so_far, state_after(report));
+  step.state_so_far = graver(step.state_so_far, state_after(report));
   if (step.busy_nodes.empty()) {
     step.state = step.state_so_far;
     step.end = std::clamp(report.time, step.start, std::max(step.start, state.now));

@@ -41,9 +41,15 @@ std::optional<Instant> next_look(const JobRequest& request, const Progress& prog
   return next;
 }
 
-bool same_conditions(const Dependency& a, const Dependency& b) {
-  return std::equal(a.conditions.begin(), a.conditions.end(), b.conditions.begin(), b.conditions.end(),
-                    [](const Condition& x, const Condition& y) { return x.failed == y.failed; });
+// Saving a list costs its length. So a long one is saved only as it shrinks by an eighth, and until then
+// shows some conditions that are met.
+bool worth_saving(const Dependency& remaining, const Dependency& saved) {
+  constexpr std::size_t kShortList = 64;
+  const std::size_t size = saved.conditions.size();
+  if (size > kShortList) return remaining.conditions.size() <= size - size / 8;
+  return !std::equal(remaining.conditions.begin(), remaining.conditions.end(), saved.conditions.begin(),
+                     saved.conditions.end(),
+                     [](const Condition& x, const Condition& y) { return x.failed == y.failed; });
 }
 
 void review(State& state, const JobPtr& job) {
@@ -56,7 +62,7 @@ void review(State& state, const JobPtr& job) {
   const auto wait = blocker(*job, progress, state.now);
   const auto eligible = eligible_from(*job, wait, state.now);
   JobPtr current = job;
-  if (wait != job->wait || eligible != job->eligible || !same_conditions(progress.remaining, job->awaited)) {
+  if (wait != job->wait || eligible != job->eligible || worth_saving(progress.remaining, job->awaited)) {
     Job next = *job;
     next.wait = wait;
     next.eligible = eligible;

@@ -70,7 +70,7 @@ bool Watchers::any_of_family(JobId family) const {
   return watch != watches_.end() && std::get<0>(*watch) == family;
 }
 
-std::vector<JobId> Watchers::of_whole(JobId family) const { return between(family, kWhole, kWhole, nullptr); }
+std::vector<JobId> Watchers::of_family(JobId family) const { return between(family, 0, kWhole, nullptr); }
 
 std::vector<JobId> Watchers::of_tasks(JobId family, const IndexSet& tasks) const {
   return between(family, tasks.front(), tasks.back(), &tasks);

@@ -18,8 +18,8 @@ class Watchers {
   void remove(const Job& job) { account(job, false); }
 
   [[nodiscard]] bool any_of_family(JobId family) const;
-  // Those that wait for the family as a whole.
-  [[nodiscard]] std::vector<JobId> of_whole(JobId family) const;
+  // Those that wait for the family or any task of it.
+  [[nodiscard]] std::vector<JobId> of_family(JobId family) const;
   // Those that wait for one of these tasks.
   [[nodiscard]] std::vector<JobId> of_tasks(JobId family, const IndexSet& tasks) const;
   // Groups of array tasks, each task of which waits for the family's task of the same index.

@@ -16,8 +16,10 @@ void for_each_busy_share(const Job& job, auto&& visit) {
   }
 }
 
+// With no limit, a little less than a job that starts at the same moment is planned for. That job would
+// otherwise seem to fit exactly into the gap before whoever waits for this one.
 Window stay_of(const Job& job) {
-  return {Instant::min(), job.due().value_or(job.run->start + kPlanningHorizon)};
+  return {Instant::min(), job.due().value_or(job.run->start + kPlanningHorizon - Minutes{1})};
 }
 
 IndexSet first_of(std::vector<std::uint32_t> values, std::int64_t count) {
@@ -115,11 +117,7 @@ Placement NodePool::pick(const Layout& layout, const Demand& demand) const {
 
 bool NodePool::can_hold(const Job& job) const {
   bool all_there = true;
-  for_each_busy_share(job, [&](const Share& share) {
-    const auto index = find(share.node);
-    all_there = all_there && index && share.cpus.back() < node(*index).cpus() &&
-                (share.gpus.empty() || share.gpus.back() < node(*index).gpus.size());
-  });
+  for_each_busy_share(job, [&](const Share& share) { all_there = all_there && find(share.node); });
   return all_there;
 }
 
@@ -128,8 +126,13 @@ void NodePool::account(const Job& job, bool holding) {
     NodeRecord& record = (*this)[by_name_.at(share.node)];
     const auto cpus = job.state == JobState::suspended ? std::vector<std::uint32_t>{} : share.cpus.values();
     const auto gpus = share.gpus.values();
-    for (const auto cpu : cpus) holding ? ++record.cpu_holders[cpu] : --record.cpu_holders[cpu];
-    for (const auto gpu : gpus) record.gpu_held[gpu] = holding;
+    // A node may have shrunk since. What the job has beyond it still counts in the amounts.
+    for (const auto cpu : cpus) {
+      if (cpu < record.cpu_holders.size()) holding ? ++record.cpu_holders[cpu] : --record.cpu_holders[cpu];
+    }
+    for (const auto gpu : gpus) {
+      if (gpu < record.gpu_held.size()) record.gpu_held[gpu] = holding;
+    }
 
     const Amounts amounts{static_cast<std::int64_t>(cpus.size()), static_cast<std::int64_t>(share.memory_mib),
                           static_cast<std::int64_t>(gpus.size())};

@@ -49,7 +49,7 @@ class NodePool {
   // Picks particular CPUs and GPUs. Requires: the layout fits what is free_in_fact().
   [[nodiscard]] Placement pick(const Layout& layout, const Demand& demand) const;
 
-  // Whether the site still has all that a restored job holds.
+  // Whether the site still has the nodes that a restored job is busy on.
   [[nodiscard]] bool can_hold(const Job& job) const;
   // Count, or stop counting, what the job holds on its busy nodes. A suspended job holds no CPUs.
   void acquire(const Job& job) { account(job, true); }

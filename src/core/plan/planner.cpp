@@ -6,9 +6,9 @@ namespace {
 constexpr std::size_t kReservationDepth = 16;
 // Past this many entries, jobs behind a group's first get no reason of their own.
 constexpr std::size_t kExplainedJobs = 128;
-// Backfill looks no deeper than this many shapes.
+// After so many shapes or starts a pass gives way, so that its starts are saved and requests are served. The
+// next goes on from there.
 constexpr std::size_t kExaminedPerPass = 2000;
-// A pass then gives way, so that these starts are saved and requests are served.
 constexpr std::size_t kStartsPerPass = 1000;
 
 Rank just_after(Rank rank) {
@@ -38,11 +38,11 @@ void Planner::pass(Instant now, const Hooks& hooks) {
   Rank cursor = *std::exchange(stale_from_, std::nullopt);
   Followers followers = discard_from(cursor);
   std::size_t starts = 0;
-  for (std::size_t examined = 0; examined < kExaminedPerPass + starts; ++examined) {
+  for (std::size_t examined = 0;; ++examined) {
     const JobPtr job = take_next(cursor, followers);
     if (!job) return;
     cursor = rank_of(*job);
-    if (starts == kStartsPerPass) return reconsider_from(cursor);
+    if (starts == kStartsPerPass || examined == kExaminedPerPass) return reconsider_from(cursor);
 
     auto obstacle = hooks.obstacle(*job);
     const bool cpu_free = nodes_.any_cpu_free();

@@ -33,7 +33,6 @@ class Queue {
   [[nodiscard]] JobPtr leader_from(Rank from) const;
   // The first job of the same shape that ranks after this one. Null if there is none.
   [[nodiscard]] JobPtr follower_of(const Job& job) const;
-  [[nodiscard]] bool empty() const { return leaders_.empty(); }
 
  private:
   struct Shape {

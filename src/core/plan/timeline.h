@@ -17,8 +17,6 @@ struct Window {
 class Timeline {
  public:
   void add(Window window, const Amounts& amounts);
-  // Undoes an add() with the same arguments.
-  void remove(Window window, const Amounts& amounts) { add(window, -amounts); }
 
   // The most of each resource that is taken at any moment of the window.
   [[nodiscard]] Amounts peak(Window window) const;

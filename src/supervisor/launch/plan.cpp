@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/check.h"
 #include "jobenv/file_names.h"
 #include "jobenv/variables.h"
 #include "supervisor/launch/user.h"
@@ -44,7 +45,8 @@ IndexSet os_cpus_of(const host::Assignment& assignment, const IndexSet& cpus) {
 
 Result<Plan> plan_batch(const host::Assignment& assignment, const host::RunFolder& folder) {
   const Job& job = assignment.launch.job;
-  const Payload& payload = assignment.launch.payload;
+  ALLOT_CHECK(assignment.launch.payload != nullptr);
+  const Payload& payload = *assignment.launch.payload;
   ALLOT_TRY(write_script(folder.script(), payload.script, job.submission->owner));
 
   const std::string user = account_of(job.user()).name;

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <grp.h>
+#include <linux/keyctl.h>
 #include <pwd.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -13,6 +14,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cerrno>
 #include <csignal>
 
 #include "base/fd.h"
@@ -33,6 +35,14 @@ void set_soft_limit(int resource, rlim_t soft) {
   if (::getrlimit(resource, &limit) != 0) return;
   limit.rlim_cur = std::min(soft, limit.rlim_max);
   ::setrlimit(resource, &limit);
+}
+
+// Whoever inherits a session keyring may use its keys, such as the tickets of the administrator who started
+// the daemon. Root makes the new one, since a user's quota would allow only 200 jobs.
+Result<> leave_session_keyring() {
+  const bool left = ::syscall(SYS_keyctl, KEYCTL_JOIN_SESSION_KEYRING, nullptr) >= 0;
+  const bool has_no_keys = !left && (errno == ENOSYS || errno == EPERM);  // as under a container's filter
+  return left || has_no_keys ? Result<>{} : fail_errno("cannot make a keyring for the job");
 }
 
 [[noreturn]] void list_login_environment(const Account& account, int output) {
@@ -71,6 +81,7 @@ Result<> become(const Identity& owner, int kept) {
   if (::geteuid() != 0) {
     return user == ::geteuid() ? Result<>{} : fail("a cluster that is not root's runs only its owner's jobs");
   }
+  if (user != 0) ALLOT_TRY(leave_session_keyring());
   std::vector<gid_t> groups;
   groups.reserve(owner.supplementary_groups.size());
   for (const GroupId extra : owner.supplementary_groups) groups.push_back(number(extra));
@@ -79,6 +90,8 @@ Result<> become(const Identity& owner, int kept) {
   if (!has_groups || ::setresgid(group, group, group) != 0 || ::setresuid(user, user, user) != 0) {
     return fail_errno(fmt::format("cannot become user {}", user));
   }
+  // As a login does, so that the user's own keys are found.
+  if (user != 0) ::syscall(SYS_keyctl, KEYCTL_LINK, KEY_SPEC_USER_KEYRING, KEY_SPEC_SESSION_KEYRING);
   // Until exec, this process holds the supervisor's memory and a socket that the supervisor trusts.
   ::prctl(PR_SET_DUMPABLE, 0);
   return {};

@@ -83,7 +83,8 @@ class AgentTest : public testing::Test {
     const auto submission = std::make_shared<Submission>(Submission{kRun.job, self, wall_clock(), request});
     const Job job{
         .id = kRun.job, .submission = submission, .run = allot::Run{wall_clock() - 1h, "main", placement}};
-    order(order::Launch{job, control, "test", kill_wait, {"#!/bin/bash\n" + script, {}, context}});
+    const Payload payload{"#!/bin/bash\n" + script, {}, context};
+    order(order::Launch{job, control, "test", kill_wait, std::make_shared<Payload>(payload)});
     launched_ = true;
   }
 

@@ -31,6 +31,7 @@ Words words(const Actions& actions) {
       [](const report::Hello& hello) { return "hello " + std::to_string(hello.runs.size()); },
       [](const report::StepEnded& /*step*/) { return std::string("step ended"); },
       [](const report::RunEnded& run) {
+        if (run.ending == Ending::rebooted) return std::string("rebooted");
         return run.ending == Ending::lost ? "lost" : "exit " + std::to_string(run.exit.code);
       }};
   const Words names{"spawn", "instruct", "sweep", "save", "erase"};
@@ -67,6 +68,14 @@ TEST(Ledger, ReportsEachEndOnce) {
   const std::vector<host::Record> journal{step_ended(StepId{0}), step_ended(StepId::batch), ended()};
   EXPECT_EQ(words(ledger.supervisor_gone(key, journal)), (Words{"step ended", "exit 0"}));
   EXPECT_EQ(words(ledger.heard(key, ended())), Words{});
+}
+
+TEST(Ledger, TellsARebootFromAVanishedSupervisor) {
+  for (const std::string boot : {"boot", "an earlier boot"}) {
+    Ledger ledger;
+    std::ignore = recovering(ledger, false, {host::Launched{.boot_id = boot}, host::Started{}});
+    EXPECT_EQ(words(ledger.swept(key, Instant{})), (Words{"save", boot == "boot" ? "lost" : "rebooted"}));
+  }
 }
 
 TEST(Ledger, CallsARunLostOnlyOnceItsProcessesAreGone) {

@@ -36,6 +36,33 @@ TEST(IndexSet, AgreesWithAPlainSet) {
   }));
 }
 
+TEST(IndexSet, AgreesWithAPlainSetOnLongRuns) {
+  const auto some_run = [] {
+    const auto first = *rc::gen::inRange(0U, 40U);
+    return IndexSet::range(first, first + *rc::gen::inRange(0U, 200U), *rc::gen::inRange(1U, 8U));
+  };
+  const auto kept = [](const IndexSet& from, const IndexSet& other, bool if_in_other) {
+    Values values = from.values();
+    std::erase_if(values, [&](auto value) { return other.contains(value) != if_in_other; });
+    return values;
+  };
+  EXPECT_TRUE(rc::check([&] {
+    IndexSet a = some_run();
+    for (int round = 0; round < 4; ++round) {
+      const IndexSet b = some_run();
+      RC_ASSERT(a.intersection(b).values() == kept(a, b, true) && a.intersection(b).valid());
+      RC_ASSERT(b.without(a).values() == kept(b, a, false) && b.without(a).valid());
+      RC_ASSERT(a.without(b).to_string() == IndexSet::of(kept(a, b, false)).to_string());
+      a = a.without(b);
+    }
+  }));
+}
+
+TEST(IndexSet, TheMostRaggedSetOfTasksCanBeReadBack) {
+  const IndexSet ragged = IndexSet::range(0, 4'000'000).without(IndexSet::range(0, 4'000'000, 3));
+  EXPECT_EQ(codec::decode<IndexSet>(codec::encode(ragged)).value().size(), 2'666'667U);
+}
+
 TEST(IndexSet, AMillionTasksStayAFewRuns) {
   const IndexSet rest = IndexSet::range(0, 2'999'999, 3).without(IndexSet::of({300}));
   EXPECT_EQ(rest.size(), 999'999U);

@@ -202,6 +202,7 @@ TEST(Strings, NumbersAreWholeAndInRange) {
 
 TEST(Strings, PrintableKeepsTextAndDisarmsControls) {
   EXPECT_EQ(printable("caf\xc3\xa9 \x1b[2J\n\x7f\xc2\x9b"), "caf\xc3\xa9 ?[2J???");
+  EXPECT_EQ(printable("\x9b \xe9\x9b \xe2\x80\x9b \xe9"), "? \xe9? \xe2\x80\x9b \xe9");
 }
 
 TEST(Strings, OnlyACloseWordIsSuggested) {

@@ -112,7 +112,7 @@ class ControllerTest : public testing::Test {
 TEST_F(ControllerTest, AnAcknowledgedJobIsInTheQueueAndTheHistory) {
   submit();
   const JobId second = submit();
-  EXPECT_EQ(next_from(node.launches).payload.script, "#!/bin/sh\n");
+  EXPECT_EQ(next_from(node.launches).payload->script, "#!/bin/sh\n");
   EXPECT_EQ(queue().at(1).job.wait->cause, Cause::resources);
   EXPECT_EQ(ask<wire::HistoryRows>(HistoryQuery{}).rows.at(1).job.id, second);
   EXPECT_EQ(ask<wire::ClusterState>(call::QueryCluster{}).nodes.at(0).allocated_cpus, 1U);

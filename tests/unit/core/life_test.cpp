@@ -203,6 +203,87 @@ TEST(Runs, ARebootRequeuesOnlyTheJobsThatAllowIt) {
   EXPECT_EQ(cluster.state(once), node_fail);
 }
 
+TEST(Runs, ARebootThatIsReportedAfterARestartStillRequeues) {
+  TestCluster cluster{nodes(1, 1)};
+  const JobId id = cluster.submit(job());
+  cluster.restart();
+  cluster.finish(id, {}, Ending::rebooted);
+  EXPECT_EQ(cluster.record(id).attempt, 1U);
+  EXPECT_EQ(cluster.state(id), running);
+}
+
+TEST(Runs, ANodeThatCannotStartJobsRestsAndLosesNone) {
+  TestCluster cluster{nodes(1, 1)};
+  const JobId id = cluster.submit(job().with([](auto& r) { r.requeue = false; }));
+  const JobId behind = cluster.submit(job());
+  cluster.finish(id, {.code = 1}, Ending::node_fault);
+  EXPECT_EQ(cluster.reason(id), Cause::nodes_unavailable);
+  EXPECT_EQ(cluster.state(behind), pending);
+  cluster.restart();
+  cluster.pass(30s);
+  EXPECT_EQ(cluster.state(id), running);
+
+  cluster.finish(id, {.code = 1}, Ending::node_fault);
+  cluster.set_node("n1", Availability::drained);
+  cluster.pass(1h);
+  EXPECT_EQ(cluster.state(id), pending);
+}
+
+TEST(Arrays, TheWorstEndingIsFoundAgainAfterARequeue) {
+  TestCluster cluster{nodes(1, 3)};
+  const JobId array = cluster.submit(job().array(0, 2));
+  cluster.finish(cluster.task(array, 0), {.code = 3});
+  cluster.finish(cluster.task(array, 1), {.code = 9});
+  EXPECT_FALSE(cluster.change({array, IndexSet::of({1})}, change::Requeue{}));
+  cluster.finish(cluster.task(array, 1));
+  cluster.finish(cluster.task(array, 2));
+  EXPECT_EQ(cluster.core().final_record(array)->outcome->exit.code, 3);
+}
+
+TEST(Arrays, TasksCancelledInBulkAreJudgedOneByOne) {
+  TestCluster cluster{nodes(1, 1)};
+  const JobId array = cluster.submit(job().array(0, 999));
+  EXPECT_FALSE(cluster.change({array, IndexSet::range(100, 999, 2)}, change::Cancel{}));
+  const auto follower_of = [&](std::uint32_t task) {
+    return cluster.reason(cluster.submit(job().after(Condition::Kind::after_ok, array, task)));
+  };
+  EXPECT_EQ(follower_of(500), Cause::dependency_failed);
+  EXPECT_EQ(follower_of(501), Cause::dependency);
+  EXPECT_FALSE(cluster.change({array, IndexSet::of({500})}, change::Requeue{}));
+  EXPECT_EQ(follower_of(500), Cause::dependency);
+  EXPECT_EQ(follower_of(502), Cause::dependency_failed);
+}
+
+TEST(Arrays, AChangeThatWouldShredTheWaitingTasksIsRefused) {
+  TestCluster cluster{nodes(1, 1)};
+  const JobId array = cluster.submit(job().array(0, 999'999).with([](auto& r) { r.hold = true; }));
+  EXPECT_EQ(cluster.change({array, IndexSet::range(0, 999'999, 3)}, change::Cancel{}), Cause::over_limit);
+  EXPECT_FALSE(cluster.change({array, IndexSet::range(0, 999'999, 2)}, change::Cancel{}));
+  EXPECT_EQ(cluster.core().census().pending_tasks, 500'000U);
+}
+
+TEST(Dependencies, ATaskThatTheArrayNeverHadIsJudgedWithTheArray) {
+  TestCluster cluster{nodes(1, 2)};
+  const JobId array = cluster.submit(job().array(0, 0));
+  const JobId follower = cluster.submit(job().after(Condition::Kind::after_ok, array, 9));
+  cluster.finish(cluster.task(array, 0));
+  EXPECT_EQ(cluster.state(follower), running);
+}
+
+TEST(Dependencies, ALongListIsMetByItsLastJobAndNoSooner) {
+  TestCluster cluster{nodes(1, 201)};
+  std::vector<JobId> firsts(200);
+  Ask gather = job();
+  for (JobId& id : firsts) gather.after(Condition::Kind::after_ok, id = cluster.submit(job()));
+  const JobId last = cluster.submit(gather);
+  for (const JobId id : firsts) {
+    ASSERT_EQ(cluster.reason(last), Cause::dependency);
+    if (id == firsts[5]) cluster.restart();
+    cluster.finish(id);
+  }
+  EXPECT_EQ(cluster.state(last), running);
+}
+
 TEST(Runs, ANodeThatIsSetDownLosesItsJobsToOthers) {
   TestCluster cluster{nodes(2, 1)};
   const JobId id = cluster.submit(job());

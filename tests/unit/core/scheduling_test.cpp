@@ -177,5 +177,30 @@ TEST(Arrays, SomeTasksCanBeHeldOrCancelledAlone) {
   EXPECT_EQ(cluster.state(array), running);
 }
 
+TEST(Backfill, JobsWithNoLimitDoNotPassOneThatWaitsForAnother) {
+  TestCluster cluster{nodes(1, 4)};
+  const JobId blocker = cluster.submit(job().cpus(4));
+  const JobId first = cluster.submit(job());
+  cluster.submit(job().cpus(4));
+  const JobId later = cluster.submit(job());
+  cluster.finish(blocker);
+  EXPECT_EQ(cluster.state(first), running);
+  EXPECT_EQ(cluster.reason(later), Cause::priority);
+}
+
+TEST(Backfill, ReachesAJobBehindThousandsOfShapesThatCannotStart) {
+  core::Core core{nodes(2, 1), JobId{1}};
+  JobId last{};
+  for (int minutes = 1; minutes <= 2500; ++minutes) {
+    const auto where = [&](JobRequest& r) { r.resources.required_nodes = {minutes < 2500 ? "n2" : "n1"}; };
+    last = core.submit(kDawn, {kAlice}, job().minutes(minutes).with(where).request).value().submission->id;
+  }
+  core.hear(kDawn, {"n1", report::Hello{"boot"}});
+  do {
+    std::ignore = core.advance(kDawn);
+  } while (core.next_wake() == kDawn);
+  EXPECT_EQ(core.job(last)->state, running);
+}
+
 }  // namespace
 }  // namespace allot::test

@@ -4,10 +4,12 @@
 
 #include <cstdlib>
 #include <filesystem>
+#include <fstream>
 
 #include "host/files.h"
 #include "host/processes.h"
 #include "host/spool.h"
+#include "wire/framing.h"
 
 namespace allot::host {
 namespace {
@@ -39,6 +41,16 @@ class SpoolTest : public testing::Test {
 
   std::string path = "/tmp/allot-spool-test.XXXXXX";
 };
+
+TEST_F(SpoolTest, PassesOverARecordOfALaterRelease) {
+  const RunFolder folder = Spool::open(path).value().folder({"n1", {JobId{1}}});
+  ASSERT_TRUE(folder.create({}));
+  std::ofstream{folder.path() + "/journal", std::ios::app} << wire::with_length_prefix({"\x7a\0", 2});
+  ASSERT_TRUE(folder.append(Started{}));
+  const auto records = folder.records().value();
+  ASSERT_EQ(records.size(), 2U);
+  EXPECT_TRUE(std::holds_alternative<Started>(records.back()));
+}
 
 TEST_F(SpoolTest, KeepsEveryWholeRecordOfAJournalThatIsCutAnywhere) {
   const RunKey key{"node.example", {JobId{7}, 2}};
