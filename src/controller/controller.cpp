@@ -22,7 +22,7 @@ class Assembly final : public Controller {
 
   void call(Identity caller, wire::Call call, std::shared_ptr<wire::ReplySink> answer) override {
     Caller from{std::move(caller), std::move(answer)};
-    std::visit([&](auto& body) { route(std::move(from), std::move(body)); }, call);
+    std::visit([&](auto& body) { route(from, body); }, call);
   }
 
   void hang_up(std::shared_ptr<wire::ReplySink> answer) override {
@@ -32,7 +32,7 @@ class Assembly final : public Controller {
 
  private:
   template <class Body>
-  void route(Caller&& from, Body&& body) {
+  void route(Caller& from, Body& body) {
     if constexpr (std::is_same_v<Body, wire::call::Attach>) {
       from.answer->finish(refusal({.cause = Cause::malformed, .subject = "this call is for an agent"}));
     } else if constexpr (std::is_constructible_v<Command, Body>) {

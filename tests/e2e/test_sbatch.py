@@ -183,13 +183,13 @@ def test_the_options_that_real_scripts_use_are_understood(cluster):
     options = """
         --time=5 --job-name=all --output=o --partition=main --nodes=1 --cpus-per-task=1 --mem=1G --ntasks=1
         --gres=gpu:0 --error=e --mail-type=ALL --account=lab --ntasks-per-node=1 --mail-user=me --array=1
-        --qos=long --constraint= --exclusive --export=ALL --gpus=0 --gpus-per-node=0 --chdir=. --tasks-per-node=1
-        --exclude=n2 --nodelist=n1 --hint=nomultithread --gpus-per-task=0 --no-requeue --open-mode=append
-        --requeue --signal=USR1 --reservation= --get-user-env --comment=c --ntasks-per-core=1 --threads-per-core=1
-        --clusters=allot --out=o --gpu-bind=closest --tmp=0 --dependency=singleton --distribution=block:block
-        --ntasks-per-socket=1 --overcommit --tasks=1 --licenses= --gres-flags=enforce-binding --cores-per-socket=1
-        --verbose --err=e --cluster=allot --oversubscribe --wait-all-nodes=1 --parsable --nice --begin=now
-        --time-min=1 --mincpus=1
+        --qos=long --constraint= --exclusive --export=ALL --gpus=0 --gpus-per-node=0 --chdir=.
+        --tasks-per-node=1 --exclude=n2 --nodelist=n1 --hint=nomultithread --gpus-per-task=0 --no-requeue
+        --open-mode=append --requeue --signal=USR1 --reservation= --get-user-env --comment=c
+        --ntasks-per-core=1 --threads-per-core=1 --clusters=allot --out=o --gpu-bind=closest --tmp=0
+        --dependency=singleton --distribution=block:block --ntasks-per-socket=1 --overcommit --tasks=1
+        --licenses= --gres-flags=enforce-binding --cores-per-socket=1 --verbose --err=e --cluster=allot
+        --oversubscribe --wait-all-nodes=1 --parsable --nice --begin=now --time-min=1 --mincpus=1
     """
     header = "".join(f"#SBATCH {option}\n" for option in options.split())
     cluster.sbatch(input=f"#!/bin/sh\n{header}echo ran\n")

@@ -7,8 +7,8 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 HISTORY = (
-    "JobID,JobName,User,Account,QOS,Partition,State,ExitCode,Submit,Start,End,Timelimit,NodeList,NCPUS,ReqMem,"
-    "MaxRSS,TotalCPU,Comment,WCKey,WorkDir"
+    "JobID,JobName,User,Account,QOS,Partition,State,ExitCode,Submit,Start,End,Timelimit,NodeList,NCPUS,"
+    "ReqMem,MaxRSS,TotalCPU,Comment,WCKey,WorkDir"
 )
 QUEUE = "%i|%j|%T|%r|%E|%l|%D|%C|%m|%y|%n|%x|%k|%Z"
 

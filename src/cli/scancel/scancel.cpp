@@ -177,6 +177,7 @@ class Canceller {
       const Cause cause = result.rejection->cause;
       if (!is_gone(cause) || cause == Cause::unknown_step) {
         complain({result.target, step}, cause, cause == Cause::access_denied ? kDeniedStatus : 1);
+        if (cause == Cause::over_limit) print_error(explain(*result.rejection));
       } else if (settings_.verbose) {
         complain({result.target, step}, cause, 0);
       }

@@ -28,7 +28,9 @@ void Fates::assign(JobId record, const IndexSet& tasks, Severity severity) {
 
 void Fates::count(Severity severity, std::int64_t tasks) {
   if (severity == kOpen) return;
-  if ((tallies_[severity].tasks += static_cast<std::uint64_t>(tasks)) == 0) tallies_.erase(severity);
+  Tally& tally = tallies_[severity];
+  tally.tasks += static_cast<std::uint64_t>(tasks);
+  if (tally.tasks == 0) tallies_.erase(severity);
 }
 
 Fates::Severity Fates::severity_of(std::uint32_t task) const {

@@ -77,7 +77,7 @@ class AgentTest : public testing::Test {
     return inbox.await<report::Hello>();
   }
 
-  void order(decltype(Order::body) body) { agent->send({{"n1", kRun, std::move(body)}}); }
+  void order(decltype(Order::body) body) const { agent->send({{"n1", kRun, std::move(body)}}); }
 
   void launch(const std::string& script, order::Control control = {}, Seconds kill_wait = 1000s) {
     const auto submission = std::make_shared<Submission>(Submission{kRun.job, self, wall_clock(), request});
@@ -105,7 +105,7 @@ class AgentTest : public testing::Test {
     await([&] { return output().find(text) != std::string::npos; });
   }
 
-  wire::Connection attach(UserId user) {
+  [[nodiscard]] wire::Connection attach(UserId user) const {
     std::array<int, 2> ends{};
     ::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data());
     agent->attach({user}, {kRun, "n1"}, Fd{ends[0]});
@@ -117,7 +117,7 @@ class AgentTest : public testing::Test {
     return std::get<Message>(connection.receive<session::FromSupervisor>(kPatience).value());
   }
 
-  wire::Connection start_step(const std::string& script, std::uint32_t tasks = 1) {
+  wire::Connection start_step(const std::string& script, std::uint32_t tasks = 1) const {
     auto srun = attach(self.user);
     next<session::Attached>(srun);
     const session::Task task{.output = {session::Route::Kind::relay},
