@@ -78,7 +78,7 @@ TEST(OptionTable, AnyValueIsTakenOrExplained) {
     const std::string value = join(*rc::gen::resize(5, pieces), "");
     for (const OptionSpec* spec : options_of(program)) {
       const auto options = typed("--" + std::string(spec->name) + '=' + value, program);
-      RC_ASSERT(options.has_value() || !options.error().lines.back().empty());
+      if (!options) RC_ASSERT(!options.error().lines.back().empty());
     }
   }));
 }
