@@ -45,3 +45,9 @@ def shared_cluster():
 def as_root():
     if os.geteuid() != 0:
         pytest.skip("needs root")
+
+
+@pytest.fixture
+def without_sanitizers():
+    if any(name.endswith("SAN_OPTIONS") for name in os.environ):
+        pytest.skip("a sanitizer's own memory would count as the job's")

@@ -46,7 +46,7 @@ def typed(unix_time):
     return datetime.datetime.fromtimestamp(unix_time, datetime.timezone.utc).strftime("%Y-%m-%dT%H:%M:%S")
 
 
-def test_usage_is_measured_while_a_step_runs_and_kept_afterwards(cluster):
+def test_usage_is_measured_while_a_step_runs_and_kept_afterwards(cluster, without_sanitizers):
     cluster.write("work.py", WORK)
     job = cluster.sbatch("-n2", "-N1", wrap="srun ./work.py")
     pids = {cluster.wait_for_file(f"ready.{task}").strip() for task in (0, 1)}

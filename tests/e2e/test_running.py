@@ -175,7 +175,7 @@ def test_a_job_over_its_memory_is_killed_and_told_why(node):
     assert "exceeded its memory limit of 60 MiB" in output
 
 
-def test_steps_share_their_jobs_memory(node):
+def test_steps_share_their_jobs_memory(node, without_sanitizers):
     job = submit(node, f"srun {HOG}", "--mem=60M")
     node.wait_for_state(job, "OUT_OF_MEMORY")
     assert record(node, job, ".0", "State") == ["OUT_OF_MEMORY"]
@@ -201,7 +201,7 @@ def test_the_peak_of_a_short_job_is_recorded(node):
     assert 75 * MIB < amount(record(node, job, ".batch", "MaxRSS")[0]) < 100 * MIB
 
 
-def test_file_cache_is_io_and_not_memory(node):
+def test_file_cache_is_io_and_not_memory(node, without_sanitizers):
     if os.popen(f"stat -f -c %T {node.work}").read().strip() == "tmpfs":
         pytest.skip("files in /tmp are memory here")
     job = submit(node, "head -c 100M /dev/zero > big; cat big big > /dev/null; rm big", "--mem=60M")

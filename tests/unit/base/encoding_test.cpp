@@ -142,7 +142,7 @@ TEST(Codec, ADamagedMessageIsRefusedOrWellFormed) {
     std::string bytes = codec::encode(some_message());
     bytes[*rc::gen::inRange<std::size_t>(0, bytes.size())] = *rc::gen::arbitrary<char>();
     const auto message = codec::decode<Newer>(bytes);
-    RC_ASSERT(!message || message->cpus.valid());
+    if (message) RC_ASSERT(message->cpus.valid());
   }));
 }
 

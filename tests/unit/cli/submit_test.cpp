@@ -205,7 +205,7 @@ TEST(Directives, AnyHeaderIsTakenOrExplained) {
         rc::gen::element<std::string>("\n#SBATCH ", "\n#PBS -l ", "\n#BSUB ", " ", "-", "-J", "-n", "--", "=",
                                       ":", "+", "1", "nodes", "ppn", "\\", "'"));
     const auto options = from_header(join(pieces, ""));
-    RC_ASSERT(options.has_value() || !options.error().lines.back().empty());
+    if (!options) RC_ASSERT(!options.error().lines.back().empty());
   }));
 }
 

@@ -18,7 +18,8 @@ TEST(Process, IsReadWhateverItCallsItself) {
   EXPECT_TRUE(rc::check([](const std::string& name) {
     const auto process =
         parse_process("12 (" + name + ") Z 1) S 3 4 5 0 -1 0 0 0 0 0 100 200 300 400 20 0 1 0\n");
-    RC_ASSERT(process && process->pid == 12 && process->parent == 3 && process->group == 4);
+    RC_ASSERT(process.has_value());
+    RC_ASSERT(process->pid == 12 && process->parent == 3 && process->group == 4);
     RC_ASSERT(process->session == 5 && !process->zombie);
     RC_ASSERT(process->user_cpu == Seconds{4} && process->system_cpu == Seconds{6});
   }));
