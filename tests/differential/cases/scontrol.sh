@@ -49,6 +49,7 @@ case_show_array() {
 }
 
 case_show_step() {
+  shows_identity
   mask 's/ Dist=[A-Za-z]+//; s/(SrunHost:Pid)=.*/\1=X/'
   job=$(submit -o /dev/null -t 5 --wrap 'srun -J inner --mem=1G -t 3 sleep 600')
   wait_until prints "$job.0" squeue -h -s "$job.0" -o %i
