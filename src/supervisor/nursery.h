@@ -1,6 +1,6 @@
 // The process that a host's supervisors are forked from. host/supervision.h has the protocol.
 //
-// Forking costs a fifth of what loading the program again does. It also means that a daemon keeps the
+// Forking costs a quarter of what loading the program again does. It also means that a daemon keeps the
 // supervisor of its own release, whatever is installed meanwhile. The nursery never reads a job.
 #pragma once
 
