@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <cstdio>
 #include <filesystem>
 #include <thread>
 
@@ -125,7 +126,11 @@ Result<Fd> claim_socket(const std::string& path) {
       return fail("another daemon is already listening on " + path);
     std::this_thread::sleep_for(Millis{5});
   }
-  return wire::listen_unix(path, is_root() ? 0666 : 0600);
+  // A command that found no socket, even for a moment, would stop waiting for this daemon.
+  const std::string fresh = path + ".new";
+  auto listener = wire::listen_unix(fresh, is_root() ? 0666 : 0600);
+  if (listener && ::rename(fresh.c_str(), path.c_str()) != 0) return fail_errno(path);
+  return listener;
 }
 
 Result<> link_socket(const std::string& socket, const std::string& link) {

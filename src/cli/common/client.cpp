@@ -83,7 +83,8 @@ bool inside_job() {
 
 SteadyClock::duration patience_for_restart(const Habits& habits, bool was_connected) {
   const bool in_job = inside_job();
-  if (habits.waits && habits.repeatable && was_connected) return SteadyClock::duration::max();
+  // Such a call follows one that was answered, and the daemon may die just between the two.
+  if (habits.waits && habits.repeatable) return SteadyClock::duration::max();
   if (habits.needs_running_job && in_job) return SteadyClock::duration::max();
   if (in_job) return kRestartPatienceInJob;
   return was_connected || habits.needs_running_job ? kRestartPatience : Seconds{0};
