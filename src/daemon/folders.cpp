@@ -44,6 +44,12 @@ constexpr std::array kNetworkFileSystems = std::to_array<FileSystem>({
 
 bool is_root() { return ::geteuid() == 0; }
 
+// An ordinary user's group is often theirs alone.
+bool others_can_write(const struct stat& folder) {
+  return (folder.st_mode & S_IWOTH) != 0 ||
+         (is_root() && (folder.st_mode & S_IWGRP) != 0 && folder.st_gid != 0);
+}
+
 // Whoever else could write there could replace the socket, or hand us jobs to run as anyone.
 Result<Fd> open_own_folder(const std::string& path) {
   const mode_t umask_before = ::umask(is_root() ? 022 : 077);
@@ -60,9 +66,7 @@ Result<Fd> open_own_folder(const std::string& path) {
   if (status.st_uid != ::geteuid() || (link.st_uid != ::geteuid() && link.st_uid != 0)) {
     return fail(path + " belongs to another user; choose a folder of your own with --state");
   }
-  const bool others_write =
-      (status.st_mode & S_IWOTH) != 0 || (is_root() && (status.st_mode & S_IWGRP) != 0 && status.st_gid != 0);
-  if (others_write) {
+  if (others_can_write(status)) {
     return fail("other users can write to " + path +
                 "; run `chmod go-w` on it, or choose another with --state");
   }
@@ -75,9 +79,7 @@ void warn_of_open_ancestors(const std::string& path) {
     folder = folder.parent_path();
     struct stat status{};
     if (::stat(folder.c_str(), &status) != 0) continue;
-    const bool shared =
-        (status.st_mode & S_IWOTH) != 0 || ((status.st_mode & S_IWGRP) != 0 && status.st_gid != 0);
-    if (status.st_uid == 0 && (!shared || (status.st_mode & S_ISVTX) != 0)) continue;
+    if (status.st_uid == 0 && (!others_can_write(status) || (status.st_mode & S_ISVTX) != 0)) continue;
     spdlog::warn(
         "a user other than root can change {}, and so could take over this cluster and its rights; "
         "keep the state where only root can write, as in /var/lib/allot",

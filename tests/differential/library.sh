@@ -24,6 +24,9 @@ mask() { printf '%s\n' "$1" >>"$CASE_FILES/masks"; }
 # mask_job ID NAME: for a job whose id must vary, as after a refusal that used up an id in Slurm.
 mask_job() { mask "s/(^|[^0-9])$1([^0-9]|\$)/\\1$2\\2/g"; }
 
+# mask_date_line: for the line that `squeue -l` and `sinfo -l` begin with.
+mask_date_line() { mask 's/^[A-Z][a-z]{2} [A-Z][a-z]{2} [0-9]{2} [0-9:]{8} 20[0-9]{2}$/DATE/'; }
+
 # shows_identity: this case's output depends on who runs it, in a way other than the word "root".
 shows_identity() { echo '[as root]'; }
 

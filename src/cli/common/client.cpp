@@ -69,8 +69,9 @@ Result<Fd> connect_to_trusted(const std::string& path) {
 Result<Fd> connect_to_default() {
   const wire::Places places = wire::own_places();
   auto own = connect_to_trusted(places.socket);
+  if (own) return own;
   for (const std::string& other : {places.link, std::string{wire::kSystemSocket}}) {
-    if (own || other.empty()) continue;
+    if (other.empty()) continue;
     if (auto found = connect_to_trusted(other)) return found;
   }
   return own;

@@ -11,6 +11,7 @@
 #include <set>
 
 #include "base/text/hostlist.h"
+#include "base/text/repeats.h"
 #include "base/text/strings.h"
 #include "base/text/times.h"
 #include "cli/common/client.h"
@@ -72,8 +73,7 @@ void imply_tasks(const Options& options, ResourceRequest& resources) {
 // Slurm's rules for counts that disagree.
 Checked reconcile_counts(const Options& options, ResourceRequest& resources) {
   std::vector<std::string>& named = resources.required_nodes;
-  std::set<std::string> seen;
-  std::erase_if(named, [&](const std::string& name) { return !seen.insert(name).second; });
+  drop_repeats(named);
   if (resources.max_nodes && named.size() > *resources.max_nodes) {
     return mistake({fmt::format("invalid number of nodes (-N {}-{})", named.size(), *resources.max_nodes),
                     fmt::format("--nodelist names {} nodes, and the job gets all of them", named.size())});

@@ -1,5 +1,6 @@
 #include "core/admit/admission.h"
 
+#include "base/text/repeats.h"
 #include "core/admit/nearest.h"
 #include "core/admit/well_formed.h"
 #include "core/plan/features.h"
@@ -47,11 +48,6 @@ std::optional<Refusal> unknown_name(const Site& site, const NodePool& nodes, con
   if (!request.reservation.empty()) return unknown(Cause::unknown_reservation, request.reservation);
   if (!request.licences.empty()) return unknown(Cause::unknown_licence, request.licences);
   return unknown_feature(site, request.resources.constraint);
-}
-
-void drop_repeats(std::vector<std::string>& names) {
-  std::set<std::string> seen;
-  std::erase_if(names, [&](const std::string& name) { return !seen.insert(name).second; });
 }
 
 // The defaults that do not depend on the partition.

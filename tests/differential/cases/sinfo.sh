@@ -1,7 +1,6 @@
 # shellcheck shell=bash
 # sinfo, as the nodes fill up, drain and go down.
 
-mask_date_line() { mask 's/^[A-Z][a-z]{2} [A-Z][a-z]{2} [0-9]{2} [0-9:]{8} 20[0-9]{2}$/DATE/'; }
 # allot measures /tmp, and Slurm is told of none.
 mask_disk() { mask 's/(64000) +[0-9]+( +1 )/\1 DISK\2/; s/TMP_DISK\|[0-9]+/TMP_DISK|X/'; }
 

@@ -3,7 +3,6 @@
 
 # Elapsed times, at the same width.
 mask_elapsed() { mask 's/ 0:[0-5][0-9]( |$)/ 0:ss\1/g; s/ 1:[0-5][0-9]( |$)/ 0:ss\1/g'; }
-mask_date_line() { mask 's/^[A-Z][a-z]{2} [A-Z][a-z]{2} [0-9]{2} [0-9:]{8} 20[0-9]{2}$/DATE/'; }
 # One line for each letter or field, with the values of all jobs side by side.
 each_letter() { for letter in "$@"; do echo "$letter: $(squeue -t all -S i -o "%$letter" | paste -sd'|')"; done; }
 each_field() { for field in "$@"; do echo "$field: $(squeue -t all -S i -O "$field:" | paste -sd'|')"; done; }

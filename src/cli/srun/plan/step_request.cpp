@@ -6,6 +6,7 @@
 #include <map>
 #include <set>
 
+#include "base/text/repeats.h"
 #include "model/limits.h"
 
 namespace allot::cli::srun {
@@ -20,12 +21,6 @@ std::string step_name(const Options& options) {
   if (options.origins.name == Origin::command_line && !options.job.name.empty()) return options.job.name;
   const std::string& program = options.command.front();
   return program.substr(program.rfind('/') + 1, limits::kNameBytes);
-}
-
-std::vector<std::string> without_repeats(std::vector<std::string> names) {
-  std::set<std::string> seen;
-  std::erase_if(names, [&](const std::string& name) { return !seen.insert(name).second; });
-  return names;
 }
 
 // The job's shares that -x and -r leave, those that -w names first.
@@ -57,13 +52,14 @@ StepRequest as_typed(const Options& options) {
                       .tasks = asked.tasks,
                       .tasks_per_node = asked.tasks_per_node,
                       .cpus_per_task = asked.cpus_per_task,
-                      .required_nodes = without_repeats(asked.required_nodes),
+                      .required_nodes = asked.required_nodes,
                       .excluded_nodes = asked.excluded_nodes,
                       .relative = step.relative,
                       .time_limit = options.job.time_limit,
                       .exact = asked.cpus_per_task || ((step.exact || asked.exclusive) && !step.whole),
                       .overlap = step.overlap || step.interactive || step.external_launcher,
                       .overcommit = asked.overcommit || step.external_launcher};
+  drop_repeats(request.required_nodes);
   if (options.origins.memory == Origin::command_line) request.memory = asked.memory;
   if (step.interactive) request.min_nodes = request.max_nodes = request.tasks = 1;
   return request;
