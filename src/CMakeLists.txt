@@ -1,4 +1,4 @@
-allot_component(base)
+allot_component(base LINKS ${CCTZ})
 target_link_libraries(allot_base PUBLIC tl::expected)
 set_source_files_properties(base/version.cpp PROPERTIES COMPILE_DEFINITIONS ALLOT_VERSION="${PROJECT_VERSION}")
 

@@ -49,15 +49,17 @@ Actions Ledger::recover(const std::vector<Found>& spool, const std::vector<std::
     for (const host::Record& record : found.journal) add(reports, heard(found.key, record));
     if (!found.supervised) add(reports, supervisor_gone(found.key, {}));
   }
-  for (const std::string& node : nodes) {
-    report::Hello hello{boot_id};
-    for (auto run = runs_.lower_bound({node}); run != runs_.end() && run->first.node == node; ++run) {
-      hello.runs.push_back(run->first.run);
-    }
-    actions.emplace_back(Report{node, std::move(hello)});
-  }
+  for (const std::string& node : nodes) actions.emplace_back(hello(node));
   add(actions, std::move(reports));
   return actions;
+}
+
+Report Ledger::hello(const std::string& node) const {
+  report::Hello hello{boot_id_};
+  for (auto run = runs_.lower_bound({node}); run != runs_.end() && run->first.node == node; ++run) {
+    hello.runs.push_back(run->first.run);
+  }
+  return {node, std::move(hello)};
 }
 
 Actions Ledger::ordered(Order order) {
@@ -78,7 +80,8 @@ Actions Ledger::ordered(Order order) {
     runs_.erase(run);
     actions.emplace_back(action::Erase{key});
   };
-  std::visit(Overloaded{launch, forget, instruct}, order.body);
+  const auto enlist = [&](order::Enlist& /*enlist*/) { actions.emplace_back(hello(key.node)); };
+  std::visit(Overloaded{launch, forget, enlist, instruct}, order.body);
   return actions;
 }
 

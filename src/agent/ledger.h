@@ -86,6 +86,8 @@ class Ledger {
     std::vector<bool> steps_reported;  // the batch script's first, then by id
   };
 
+  [[nodiscard]] Report hello(const std::string& node) const;
+
   std::map<RunKey, Entry> runs_;
   std::string boot_id_;
 };

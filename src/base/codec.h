@@ -13,6 +13,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <chrono>
 #include <memory>
 #include <optional>
@@ -40,8 +41,8 @@ template <class T, template <class...> class Template>
 concept Is = IsInstance<T, Template>::value;
 
 template <class T>
-concept Scalar = std::is_integral_v<T> || std::is_enum_v<T> || Is<T, std::chrono::duration> ||
-                 Is<T, std::chrono::time_point>;
+concept Scalar = std::is_integral_v<T> || std::is_same_v<T, double> || std::is_enum_v<T> ||
+                 Is<T, std::chrono::duration> || Is<T, std::chrono::time_point>;
 
 template <Scalar T>
 std::uint64_t to_varint(T value) {
@@ -49,6 +50,8 @@ std::uint64_t to_varint(T value) {
     return to_varint(value.time_since_epoch());
   } else if constexpr (Is<T, std::chrono::duration>) {
     return to_varint(value.count());
+  } else if constexpr (std::is_same_v<T, double>) {
+    return std::bit_cast<std::uint64_t>(value);
   } else {
     return static_cast<std::uint64_t>(value);
   }
@@ -60,6 +63,8 @@ T from_varint(std::uint64_t bits) {
     return T{from_varint<typename T::duration>(bits)};
   } else if constexpr (Is<T, std::chrono::duration>) {
     return T{static_cast<typename T::rep>(bits)};
+  } else if constexpr (std::is_same_v<T, double>) {
+    return std::bit_cast<double>(bits);
   } else {
     return static_cast<T>(bits);
   }

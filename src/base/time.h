@@ -10,6 +10,14 @@ using Seconds = std::chrono::seconds;
 using Minutes = std::chrono::minutes;
 using Instant = std::chrono::sys_time<Millis>;
 
+// From `start` up to, but not including, `end`.
+struct Window {
+  Instant start;
+  Instant end;
+
+  static void fields(auto& s, auto& f) { f(1, s.start)(2, s.end); }
+};
+
 // The wall clock. The core never calls this; it is handed the time.
 [[nodiscard]] inline Instant wall_clock() {
   return std::chrono::floor<Millis>(std::chrono::system_clock::now());

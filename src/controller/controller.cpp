@@ -35,6 +35,11 @@ class Assembly final : public Controller {
   void route(Caller& from, Body& body) {
     if constexpr (std::is_same_v<Body, wire::call::Attach>) {
       from.answer->finish(refusal({.cause = Cause::malformed, .subject = "this call is for an agent"}));
+    } else if constexpr (std::is_same_v<Body, wire::call::Amend> ||
+                         std::is_same_v<Body, wire::call::Reconfigure> ||
+                         std::is_same_v<Body, wire::call::QueryShares> ||
+                         std::is_same_v<Body, wire::call::QueryPolicyChanges>) {
+      from.answer->finish(unavailable("this daemon has no site policy"));
     } else if constexpr (std::is_constructible_v<Command, Body>) {
       scheduler_.post(OpenCall{std::move(from), std::move(body)});
     } else {

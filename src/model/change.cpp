@@ -29,7 +29,7 @@ bool passes(const JobFilter& filter, const Job& job) {
   return allows(filter.states, job.state) && allows(filter.users, job.user()) &&
          allows(filter.names, request.name) && allows(filter.accounts, request.account) &&
          allows(filter.qos, request.qos) && in_partitions(filter.partitions, job) &&
-         on_nodes(filter.nodes, job);
+         allows(filter.reservations, request.reservation) && on_nodes(filter.nodes, job);
 }
 
 }  // namespace allot

@@ -21,9 +21,11 @@ struct JobFilter {
   std::vector<std::string> qos;
   std::vector<std::string> nodes;
   std::vector<JobState> states;
+  std::vector<std::string> reservations;
 
   static void fields(auto& s, auto& f) {
     f(1, s.jobs)(2, s.users)(3, s.names)(4, s.partitions)(5, s.accounts)(6, s.qos)(7, s.nodes)(8, s.states);
+    f(9, s.reservations);
   }
 };
 
@@ -114,6 +116,9 @@ struct Update {
   std::optional<std::string> required_nodes;  // host lists, so that an empty one can clear the job's
   std::optional<std::string> excluded_nodes;
   std::optional<std::uint32_t> cpus;  // in all; met by changing the CPUs of each task or node
+  std::optional<std::string> reservation;
+  std::optional<std::string> licences;
+  std::optional<std::string> prefer;
 
   static void fields(auto& s, auto& f) {
     f(1, s.name)(2, s.comment)(3, s.time_limit)(4, s.requeue)(5, s.array_throttle)(6, s.time_min);
@@ -121,7 +126,8 @@ struct Update {
     f(13, s.account)(14, s.qos)(15, s.wckey)(16, s.work_dir)(17, s.output)(18, s.error)(19, s.mail_user);
     f(20, s.mail_types)(21, s.min_nodes)(22, s.max_nodes)(23, s.tasks)(24, s.tasks_per_node);
     f(25, s.cpus_per_task)(26, s.min_cpus_per_node)(27, s.memory)(28, s.constraint);
-    f(29, s.required_nodes)(30, s.excluded_nodes)(31, s.cpus);
+    f(29, s.required_nodes)(30, s.excluded_nodes)(31, s.cpus)(32, s.reservation)(33, s.licences)(34,
+                                                                                                 s.prefer);
   }
 };
 

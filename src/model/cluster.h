@@ -1,4 +1,4 @@
-// What a cluster consists of, and the state of its nodes.
+// The nodes of a cluster, and their state.
 #pragma once
 
 #include <optional>
@@ -10,48 +10,30 @@
 
 namespace allot {
 
+// Only compute nodes take jobs.
+enum class NodeRole : std::uint8_t { compute, login, interactive, transfer };
+
 struct Node {
   std::string name;
   std::uint32_t sockets = 1;
   std::uint32_t cores_per_socket = 1;
   std::uint32_t threads_per_core = 1;
-  std::uint64_t memory_mib = 0;
+  std::uint64_t memory_mib = 0;  // what jobs may use
   std::uint64_t tmp_disk_mib = 0;
   std::vector<std::string> features;
-  std::vector<std::string> gpus;  // the model of each
+  std::vector<std::string> gpus;         // the model of each
+  std::vector<std::string> gpu_devices;  // the device file of each, or empty if they are not known
+  std::optional<std::uint64_t> installed_memory_mib;
+  std::optional<std::uint32_t> clock_mhz;
+  NodeRole role = NodeRole::compute;
+  std::string description;
 
   [[nodiscard]] std::uint32_t cores() const { return sockets * cores_per_socket; }
   [[nodiscard]] std::uint32_t cpus() const { return cores() * threads_per_core; }
   static void fields(auto& s, auto& f) {
     f(1, s.name)(2, s.sockets)(3, s.cores_per_socket)(4, s.threads_per_core)(5, s.memory_mib);
-    f(6, s.tmp_disk_mib)(7, s.features)(8, s.gpus);
-  }
-};
-
-struct Partition {
-  std::string name;
-  std::vector<std::string> nodes;
-  std::optional<Minutes> max_time;
-  std::uint64_t default_memory_per_cpu_mib = 0;
-
-  static void fields(auto& s, auto& f) {
-    f(1, s.name)(2, s.nodes)(3, s.max_time)(4, s.default_memory_per_cpu_mib);
-  }
-};
-
-struct Site {
-  std::string name;
-  std::vector<Node> nodes;
-  std::vector<Partition> partitions;    // the first is the default
-  UserId administrator = UserId::root;  // besides root
-  Seconds kill_wait{30};                // between SIGTERM and SIGKILL
-  Seconds min_job_age{300};             // how long a finished job stays in the queue's listings
-
-  [[nodiscard]] bool is_administrator(UserId user) const {
-    return user == UserId::root || user == administrator;
-  }
-  static void fields(auto& s, auto& f) {
-    f(1, s.name)(2, s.nodes)(3, s.partitions)(4, s.administrator)(5, s.kill_wait)(6, s.min_job_age);
+    f(6, s.tmp_disk_mib)(7, s.features)(8, s.gpus)(9, s.gpu_devices)(10, s.installed_memory_mib);
+    f(11, s.clock_mhz)(12, s.role)(13, s.description);
   }
 };
 

@@ -23,6 +23,7 @@ enum class JobState : std::uint8_t {
   node_fail,
   deadline,
   requeued,  // an earlier run of a job that went back to the queue
+  preempted,
 };
 
 [[nodiscard]] constexpr bool is_over(JobState state) {
@@ -46,10 +47,13 @@ struct Submission {
     static void fields(auto& s, auto& f) { f(1, s.count)(2, s.first)(3, s.last)(4, s.step); }
   };
   std::optional<ArraySpan> array_span;
-  bool edited = false;  // differs from what was submitted
+  bool edited = false;        // differs from what was submitted
+  bool time_granted = false;  // an administrator set its time limit, which no limit on time then binds
+  bool size_granted = false;  // the same for its size, and the limits for each job
 
   static void fields(auto& s, auto& f) {
     f(1, s.id)(2, s.owner)(3, s.time)(4, s.request)(5, s.asked)(6, s.array_span)(7, s.edited);
+    f(8, s.time_granted)(9, s.size_granted);
   }
 };
 
@@ -64,6 +68,16 @@ struct ArrayPart {
 
 enum class Hold : std::uint8_t { none, user, admin };
 
+// A run has been chosen to give way.
+struct Preemption {
+  Window grace;  // it is stopped at the end of this
+  JobId by{};
+  bool requeue = false;
+  bool signalled = false;  // it was told, so an exit during grace is its answer and not the end of its work
+
+  static void fields(auto& s, auto& f) { f(1, s.grace)(2, s.by)(3, s.requeue)(4, s.signalled); }
+};
+
 // One stay on the nodes.
 struct Run {
   Instant start;
@@ -74,12 +88,15 @@ struct Run {
   std::optional<Instant> suspended_at;
   std::vector<std::string> busy_nodes;  // those that have not yet reported the end
   std::uint32_t steps_made = 0;
-  Usage usage;            // of all its steps; complete once the run has ended
-  ExitStatus worst_step;  // so far, leaving out the batch script
+  Usage usage;                           // of all its steps; complete once the run has ended
+  ExitStatus worst_step;                 // so far, leaving out the batch script
+  std::optional<std::uint64_t> billing;  // if absent, it is its CPUs
+  std::optional<Preemption> preemption;
 
   static void fields(auto& s, auto& f) {
     f(1, s.start)(2, s.partition)(3, s.placement)(4, s.time_limit)(5, s.suspended_for);
     f(6, s.suspended_at)(7, s.busy_nodes)(8, s.steps_made)(9, s.usage)(10, s.worst_step);
+    f(11, s.billing)(12, s.preemption);
   }
 };
 
@@ -133,6 +150,18 @@ struct Job {
 
 // Whether the selector names this job, or at least one of its tasks.
 [[nodiscard]] bool selects(const JobSelector& selector, const Job& job);
+
+// A job gets more CPUs than it asked for, since its partition limits the memory for each.
+struct CpusRaised {
+  std::uint32_t asked = 0;
+  std::uint32_t given = 0;
+  std::uint64_t max_memory_per_cpu_mib = 0;
+  std::string partition;
+
+  static void fields(auto& s, auto& f) {
+    f(1, s.asked)(2, s.given)(3, s.max_memory_per_cpu_mib)(4, s.partition);
+  }
+};
 
 // When and where the plan expects a waiting job to start.
 struct Forecast {

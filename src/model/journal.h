@@ -5,7 +5,8 @@
 #include <memory>
 #include <vector>
 
-#include "model/cluster.h"
+#include "model/amendment.h"
+#include "model/standing.h"
 #include "model/step.h"
 
 namespace allot {
@@ -55,9 +56,14 @@ struct Journal {
   std::map<StepKey, Step> steps;
   std::map<std::string, NodeStatus> nodes;
   std::vector<std::pair<RunId, NodeSamples>> samples;
+  std::shared_ptr<const SiteSource> site;  // null if it is unchanged
+  std::vector<PolicyChange> policy_changes;
+  std::map<UserId, Person> people;
+  std::map<std::pair<UserId, std::string>, Consumption> consumption;
 
   [[nodiscard]] bool empty() const {
-    return events.empty() && jobs.empty() && steps.empty() && nodes.empty() && samples.empty();
+    return events.empty() && jobs.empty() && steps.empty() && nodes.empty() && samples.empty() && !site &&
+           policy_changes.empty() && people.empty() && consumption.empty();
   }
 };
 

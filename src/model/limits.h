@@ -19,6 +19,8 @@ inline constexpr std::uint32_t kTasksPerNode = 4096;
 inline constexpr std::uint32_t kStepsPerRun = 100'000;
 inline constexpr std::size_t kQueuedJobs = 1'000'000;  // an array's waiting tasks count as one
 inline constexpr std::size_t kSamplesPerRun = 256;     // on each node
+inline constexpr std::size_t kSiteObjects = 200'000;   // of each kind: accounts, memberships and so on
+inline constexpr std::size_t kPolicyChangesShown = 10'000;
 inline constexpr std::size_t kConnectionsPerUser = 10'000;
 inline constexpr std::size_t kUnreadBytesPerUser = 256 << 20;  // of requests that are not whole yet
 

@@ -28,6 +28,7 @@ enum class StopReason : std::uint8_t {
   requeued,
   node_failure,
   lead_ended,  // the script, or the command that held the allocation, is done
+  preempted,
 };
 
 namespace order {
@@ -38,8 +39,13 @@ struct Control {
   bool suspended = false;
   std::optional<StopReason> stop;
   bool kill_at_once = false;
+  // The grace time of a preemption has begun, and ends then. The node signals the run once, and stops it on
+  // time.
+  std::optional<Instant> grace_until;
 
-  static void fields(auto& s, auto& f) { f(1, s.due)(2, s.suspended)(3, s.stop)(4, s.kill_at_once); }
+  static void fields(auto& s, auto& f) {
+    f(1, s.due)(2, s.suspended)(3, s.stop)(4, s.kill_at_once)(5, s.grace_until);
+  }
 };
 
 // Starts the run on this node, unless the node already has it. The placement's first node runs the script,
@@ -50,9 +56,11 @@ struct Launch {
   std::string cluster;
   Seconds kill_wait{0};
   std::shared_ptr<const Payload> payload;  // for a script's node; the controller fills it in
+  std::vector<std::string> variables;      // the site's
+  std::vector<std::string> gpu_devices;    // of all this node's GPUs, by index; empty if they are not known
 
   static void fields(auto& s, auto& f) {
-    f(1, s.job)(2, s.control)(3, s.cluster)(4, s.kill_wait)(5, s.payload);
+    f(1, s.job)(2, s.control)(3, s.cluster)(4, s.kill_wait)(5, s.payload)(6, s.variables)(7, s.gpu_devices);
   }
 };
 
@@ -65,12 +73,16 @@ struct GrantStep {
 
 struct Forget {};
 
+// The site has gained this node, which is to say Hello. It names no run.
+struct Enlist {};
+
 }  // namespace order
 
 struct Order {
   std::string node;
   RunId run;
-  std::variant<order::Launch, order::Control, order::GrantStep, change::Signal, order::Forget> body;
+  std::variant<order::Launch, order::Control, order::GrantStep, change::Signal, order::Forget, order::Enlist>
+      body;
 
   static void fields(auto& s, auto& f) { f(1, s.node)(2, s.run)(3, s.body); }
 };

@@ -52,6 +52,7 @@ struct ResourceRequest {
   std::string constraint;
   std::vector<std::string> required_nodes;
   std::vector<std::string> excluded_nodes;
+  std::string prefer;  // a further constraint, dropped if the job would have to wait for it
 
   friend auto operator<=>(const ResourceRequest&, const ResourceRequest&) = default;
   static void fields(auto& s, auto& f) {
@@ -59,7 +60,7 @@ struct ResourceRequest {
     f(6, s.min_cpus_per_node)(7, s.memory)(8, s.gpus)(9, s.cpus_per_gpu)(10, s.tasks_per_gpu);
     f(11, s.tasks_per_core)(12, s.tasks_per_socket)(13, s.sockets_per_node)(14, s.cores_per_socket);
     f(15, s.threads_per_core)(16, s.tmp_disk_mib)(17, s.exclusive)(18, s.overcommit)(19, s.constraint);
-    f(20, s.required_nodes)(21, s.excluded_nodes);
+    f(20, s.required_nodes)(21, s.excluded_nodes)(22, s.prefer);
   }
 };
 
@@ -70,8 +71,11 @@ struct Totals {
   std::uint32_t cpus = 0;
   std::uint64_t memory_mib = 0;
   std::uint32_t gpus = 0;
+  std::optional<std::uint64_t> billing;  // by the partition's weights; if absent, it is `cpus`
 
-  static void fields(auto& s, auto& f) { f(1, s.nodes)(2, s.tasks)(3, s.cpus)(4, s.memory_mib)(5, s.gpus); }
+  static void fields(auto& s, auto& f) {
+    f(1, s.nodes)(2, s.tasks)(3, s.cpus)(4, s.memory_mib)(5, s.gpus)(6, s.billing);
+  }
 };
 
 // What a job or a step holds on one node. CPUs are numbered core by core: core * threads_per_core + thread.

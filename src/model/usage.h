@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "base/time.h"
@@ -29,9 +30,13 @@ struct Usage {
   std::uint64_t peak_memory_bytes = 0;  // on the fullest node, all tasks together, without file cache
   std::uint64_t read_bytes = 0;
   std::uint64_t written_bytes = 0;
+  // These two are absent where GPUs were not measured.
+  std::optional<Millis> gpu_busy;                      // summed over the run's GPUs
+  std::optional<std::uint64_t> peak_gpu_memory_bytes;  // on the fullest node, all its GPUs together
 
   static void fields(auto& s, auto& f) {
     f(1, s.user_cpu)(2, s.system_cpu)(3, s.peak_memory_bytes)(4, s.read_bytes)(5, s.written_bytes);
+    f(6, s.gpu_busy)(7, s.peak_gpu_memory_bytes);
   }
 };
 
@@ -45,9 +50,12 @@ struct Sample {
   std::uint64_t memory_bytes = 0;  // the most since the sample before, without file cache
   std::uint64_t read_bytes = 0;
   std::uint64_t written_bytes = 0;
+  std::optional<Millis> gpu_busy;
+  std::optional<std::uint64_t> gpu_memory_bytes;  // the most since the sample before
 
   static void fields(auto& s, auto& f) {
     f(1, s.since_start)(2, s.cpu)(3, s.memory_bytes)(4, s.read_bytes)(5, s.written_bytes);
+    f(6, s.gpu_busy)(7, s.gpu_memory_bytes);
   }
 };
 

@@ -20,6 +20,7 @@ std::string_view because_of(StopReason reason) {
     case StopReason::time_limit: return " DUE TO TIME LIMIT";
     case StopReason::requeued: return " DUE TO JOB REQUEUE";
     case StopReason::node_failure: return " DUE TO NODE FAILURE, SEE SLURMCTLD LOG FOR DETAILS";
+    case StopReason::preempted: return " DUE TO PREEMPTION";
     case StopReason::cancelled:
     case StopReason::lead_ended: break;
   }

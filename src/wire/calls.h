@@ -54,7 +54,7 @@ using QueryHistory = HistoryQuery;
 // Answer: ClusterState.
 struct QueryCluster {};
 
-// Answer: Associations. Any account name is accepted at submission, so these are the ones in use.
+// Answer: Associations: those in use, whether or not the site names them.
 struct QueryAssociations {};
 
 // Answer: Payload, to the job's owner or an administrator, for any job in the history.
@@ -106,11 +106,36 @@ struct Shutdown {
   static void fields(auto& s, auto& f) { f(1, s.cancel_jobs); }
 };
 
+// Answer: Done. Administrators only. It makes all the amendments or none, and is refused as `stale_revision`
+// unless the site is still the one that they were worked out from; so repeating it is harmless.
+struct Amend {
+  std::uint64_t revision = 0;
+  std::vector<Amendment> amendments;
+  PolicyChange record;
+
+  static void fields(auto& s, auto& f) { f(1, s.revision)(2, s.amendments)(3, s.record); }
+};
+
+// Answer: Done, once the site file has been read again and is in force. Administrators only.
+struct Reconfigure {};
+
+// Answer: Shares, as of now.
+struct QueryShares {};
+
+// Answer: PolicyChanges, oldest first: the latest limits::kPolicyChangesShown of those in the window.
+struct QueryPolicyChanges {
+  std::optional<Instant> since;
+  std::optional<Instant> until;
+
+  static void fields(auto& s, auto& f) { f(1, s.since)(2, s.until); }
+};
+
 }  // namespace call
 
 using Call = std::variant<call::Submit, call::AwaitJob, call::QueryQueue, call::QueryHistory,
                           call::QueryCluster, call::QueryAssociations, call::QueryPayload, call::ChangeJobs,
-                          call::ChangeNodes, call::CreateStep, call::Attach, call::Shutdown>;
+                          call::ChangeNodes, call::CreateStep, call::Attach, call::Shutdown, call::Amend,
+                          call::Reconfigure, call::QueryShares, call::QueryPolicyChanges>;
 
 struct Request {
   std::uint32_t version = kProtocolVersion;
@@ -127,9 +152,10 @@ struct Submitted {
   std::optional<Job> started;  // an allocation that did not have to wait
   std::optional<Forecast> forecast;
   std::vector<JobId> unknown_dependencies;  // ids that no job ever had; as in Slurm, they count as met
+  std::optional<CpusRaised> cpus_raised;
 
   static void fields(auto& s, auto& f) {
-    f(1, s.job)(2, s.cluster)(3, s.started)(4, s.forecast)(5, s.unknown_dependencies);
+    f(1, s.job)(2, s.cluster)(3, s.started)(4, s.forecast)(5, s.unknown_dependencies)(6, s.cpus_raised);
   }
 };
 
@@ -144,8 +170,10 @@ struct QueueRow {
   Job job;
   std::optional<Forecast> forecast;
   std::vector<Step> steps;
+  // Of a waiting job, unless jobs go in order of submission or an administrator has set its priority.
+  std::optional<PriorityFactors> factors;
 
-  static void fields(auto& s, auto& f) { f(1, s.job)(2, s.forecast)(3, s.steps); }
+  static void fields(auto& s, auto& f) { f(1, s.job)(2, s.forecast)(3, s.steps)(4, s.factors); }
 };
 
 struct QueueRows {
@@ -204,15 +232,26 @@ struct DaemonFacts {
   }
 };
 
+// A reservation that is not over for good.
+struct ReservationState {
+  std::string name;
+  Window occurrence;  // the one under way, or else the next; it may end at Instant::max()
+
+  static void fields(auto& s, auto& f) { f(1, s.name)(2, s.occurrence); }
+};
+
 struct ClusterState {
   Site site;
   std::vector<NodeState> nodes;  // in the order of site.nodes
   DaemonFacts daemon;
   std::uint64_t pending_jobs = 0;  // these two count each task of an array
   std::uint64_t running_jobs = 0;
+  Quantities licences_used;
+  std::vector<ReservationState> reservations;
 
   static void fields(auto& s, auto& f) {
-    f(1, s.site)(2, s.nodes)(3, s.daemon)(4, s.pending_jobs)(5, s.running_jobs);
+    f(1, s.site)(2, s.nodes)(3, s.daemon)(4, s.pending_jobs)(5, s.running_jobs)(6, s.licences_used);
+    f(7, s.reservations);
   }
 };
 
@@ -239,7 +278,22 @@ struct StepCreated {
   static void fields(auto& s, auto& f) { f(1, s.job)(2, s.step)(3, s.cluster); }
 };
 
+// The tree from `root` down, each account followed by its users and then its accounts, both in order of name.
+// A user is there if the site names them in the account, or if they have submitted a job under it.
+struct Shares {
+  std::string cluster;
+  std::vector<ShareRow> rows;
+
+  static void fields(auto& s, auto& f) { f(1, s.cluster)(2, s.rows); }
+};
+
+struct PolicyChanges {
+  std::vector<PolicyChange> list;
+
+  static void fields(auto& s, auto& f) { f(1, s.list); }
+};
+
 using Reply = std::variant<Refusal, Done, Submitted, JobReached, QueueRows, HistoryRows, ClusterState,
-                           Associations, Payload, JobsChanged, StepCreated>;
+                           Associations, Payload, JobsChanged, StepCreated, Shares, PolicyChanges>;
 
 }  // namespace allot::wire

@@ -238,6 +238,7 @@ std::string_view slurm_message(Cause cause) {
     case Cause::not_an_array: return "Invalid job array specification";
     case Cause::reason_required: return "You must specify a reason when DOWNING or DRAINING a node";
     case Cause::unavailable: return "Resource temporarily unavailable";
+    default: break;
   }
   return "Unspecified error";
 }

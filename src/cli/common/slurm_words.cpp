@@ -25,7 +25,7 @@ constexpr std::array kStates = std::to_array<StateWords>({
     {SlurmState::failed, "FAILED", "F", JobState::failed},
     {SlurmState::timeout, "TIMEOUT", "TO", JobState::timeout},
     {SlurmState::node_fail, "NODE_FAIL", "NF", JobState::node_fail},
-    {SlurmState::preempted, "PREEMPTED", "PR"},
+    {SlurmState::preempted, "PREEMPTED", "PR", JobState::preempted},
     {SlurmState::boot_fail, "BOOT_FAIL", "BF"},
     {SlurmState::deadline, "DEADLINE", "DL", JobState::deadline},
     {SlurmState::out_of_memory, "OUT_OF_MEMORY", "OOM", JobState::out_of_memory},

@@ -9,6 +9,7 @@
 #include "core/plan/layout.h"
 #include "core/plan/timeline.h"
 #include "model/job.h"
+#include "model/site.h"
 
 namespace allot::core {
 

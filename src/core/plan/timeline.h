@@ -8,12 +8,6 @@
 
 namespace allot::core {
 
-// From `start` up to, but not including, `end`.
-struct Window {
-  Instant start;
-  Instant end;
-};
-
 class Timeline {
  public:
   void add(Window window, const Amounts& amounts);
