@@ -5,6 +5,7 @@ set_source_files_properties(base/version.cpp PROPERTIES COMPILE_DEFINITIONS ALLO
 allot_component(model USES base)
 allot_component(core USES model)
 allot_component(jobenv USES model)
+allot_component(site USES model)
 allot_component(store USES model LINKS ${SQLITECPP} SQLite::SQLite3)
 allot_component(wire USES model)
 allot_component(host USES wire)
