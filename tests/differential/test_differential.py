@@ -20,6 +20,8 @@ CASES = [
 @functools.cache
 def our_answers(file):
     with contextlib.closing(Cluster()) as cluster:
+        if (site := file.with_suffix(".toml")).exists():
+            cluster.hardware = {"--site": site}
         return transcript.play(file, cluster.start().environment())
 
 

@@ -28,6 +28,19 @@ def recording_of(file):
     return HERE / "recorded" / f"{file.stem}.txt"
 
 
+def slurm_conf_of(file):
+    """The shared settings, less those whose keys the file's own NAME.conf sets, and then its own."""
+
+    def key(line):
+        return line.partition("=")[0].lower()
+
+    conf = file.with_suffix(".conf")
+    own = conf.read_text().splitlines() if conf.exists() else []
+    replaced = {key(line) for line in own}
+    shared = [line for line in (HERE / "slurm.conf").read_text().splitlines() if key(line) not in replaced]
+    return "".join(f"{line}\n" for line in shared + own)
+
+
 def play(file, environment):
     """Runs the cases in order, and gives the text of each by name. Stops at one that needs root in vain."""
     answers = {}
