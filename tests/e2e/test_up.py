@@ -175,7 +175,11 @@ def test_roots_cluster_serves_everyone_and_only_root_stops_it(cluster, as_root):
     [
         ("up --cpus 0", "1 or more"),
         ("up --memory 1.5G", "write 1536M"),
-        ("up --site site.toml", "not supported yet"),
+        ("up --site site.toml --cpus 4", "declares its own nodes"),
+        ("site", "allot site check site.toml"),
+        ("site check", "allot site check site.toml"),
+        ("site site.toml", "allot site check site.toml"),
+        ("site check one.toml two.toml", "name one site file"),
         ("up bash", "allot up -- bash"),
         ("up --", "no command"),
         ("up --state x -- true", "neither --state"),

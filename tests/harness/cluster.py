@@ -17,18 +17,21 @@ from .waiting import PATIENCE_S, wait_for
 
 
 class Cluster:
-    """Nodes n1..nN in partition "main". `cpus=None, memory=None, nodes=None` uses the real hardware.
+    """Nodes n1..nN in partition "main". `cpus=None, memory=None, nodes=None` uses the real hardware, and
+    `site` the nodes and rules of that site file.
 
     `owner` runs the daemon, and the commands unless they name a user. `daemon_env` is added to the daemon's
     environment. Commands run in `work`, where every user may write.
     """
 
-    def __init__(self, cpus=16, memory="64000M", nodes=2, owner=None, daemon_env=None):
+    def __init__(self, cpus=16, memory="64000M", nodes=2, owner=None, daemon_env=None, site=None):
         switch_to(owner)  # skips the test before anything is made
         self.owner = owner
         self.daemon = None
         self.daemon_env = dict(daemon_env or {})
         self.hardware = {"--cpus": cpus, "--memory": memory, "--nodes": nodes}
+        if site:
+            self.hardware = {"--site": site}
         self._children = []
         self._terminals = []
         # Not pytest's tmp_path: that is closed to other users, and too long for a socket's name.

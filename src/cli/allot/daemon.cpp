@@ -135,6 +135,7 @@ Result<std::vector<std::string>> daemon_command(const wire::Places& places, cons
   if (claim.nodes) command.insert(command.end(), {"--nodes", std::to_string(*claim.nodes)});
   if (claim.cpus) command.insert(command.end(), {"--cpus", std::to_string(*claim.cpus)});
   if (claim.memory_mib) command.insert(command.end(), {"--memory-mib", std::to_string(*claim.memory_mib)});
+  if (!claim.site_file.empty()) command.insert(command.end(), {"--site", claim.site_file});
   return command;
 }
 

@@ -72,6 +72,8 @@ std::string next_steps(const std::string& state_dir) {
 }
 
 bool satisfies(const Site& site, const Claim& claim) {
+  if (!claim.site_file.empty()) return same_file(site.file, claim.site_file);
+  if (!site.file.empty()) return !claim.any_hardware();
   if (site.nodes.empty()) return false;
   const Node& node = site.nodes.front();
   return (!claim.nodes || *claim.nodes == site.nodes.size()) && (!claim.cpus || *claim.cpus == node.cpus()) &&
@@ -150,13 +152,17 @@ Result<int> up_in_background(const std::string& state_dir, const Claim& claim, S
   const auto started = ensure_daemon(*places, claim);
   ALLOT_TRY(started);
   if (started->was_up && !satisfies(started->cluster.site, claim)) {
-    return fail(fmt::format("the cluster is already up, with other hardware; run `allot down{}` first",
+    const std::string& file = started->cluster.site.file;
+    return fail(fmt::format("the cluster is already up, with {}; run `allot down{}` first",
+                            file.empty() ? "other hardware" : "the site file " + printable(file),
                             state_option(state_dir)));
   }
   if (style == Style::json) {
     print(cluster_json(started->cluster));
   } else {
     print(started->was_up ? "The cluster is already up.\n" : "The cluster is up.\n");
+    if (started->was_up && !claim.site_file.empty())
+      print("If its site file has changed since, `scontrol reconfigure` applies that.\n");
     print(describe_cluster(started->cluster) + shell_setup(*places, *bin) + next_steps(state_dir));
   }
   return 0;

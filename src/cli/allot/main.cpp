@@ -19,6 +19,7 @@ using namespace allot;
 using namespace allot::cli;
 
 constexpr int kUsageStatus = 2;
+constexpr const char* kSiteUsage = "name one site file, as in `allot site check site.toml`";
 
 struct Arguments {
   bool version = false;
@@ -26,6 +27,7 @@ struct Arguments {
   bool foreground = false;
   bool cancel_jobs = false;
   std::string state_dir;
+  std::string file;  // of `site check`
   Claim claim;
   std::optional<std::vector<std::string>> command;  // what follows "--"
 };
@@ -70,14 +72,30 @@ void add_up(CLI::App& app, Arguments& arguments) {
             [&](const std::string& text) { claim.memory_mib = read_memory(text); });
   add_value(up, "--nodes", "N", "Claim this many nodes, n1 to nN, all on this machine",
             [&](const std::string& text) { claim.nodes = read_count("--nodes", text); });
-  add_value(up, "--site", "FILE", "Rehearse a site file (not supported yet)", [](const std::string&) {
-    throw CLI::ValidationError(
-        "--site is not supported yet; claim hardware with --nodes, --cpus and --memory");
-  });
+  add_value(up, "--site", "FILE", "Rehearse this site, with all its nodes on this machine",
+            [&](const std::string& path) {
+              if (path.empty()) throw CLI::ValidationError("--site", "the file's name is empty");
+              claim.site_file = path;
+            });
   up.add_flag("--foreground", arguments.foreground, "Be the daemon, and log to stderr");
   up.footer(
       "`allot up [OPTIONS] -- COMMAND...` makes a cluster for that one command, returns its\n"
       "status, and leaves nothing behind.");
+}
+
+void add_site(CLI::App& app, Arguments& arguments) {
+  CLI::App& site = *app.add_subcommand("site", "Work with a site file");
+  CLI::App& check = *site.add_subcommand("check", "Report every mistake in a site file");
+  check.add_option("FILE", arguments.file, "The site file")->type_name("");
+  check.add_flag("--json", arguments.json, "Print the findings, and the site as it was read, as JSON");
+}
+
+void check_site_options(const CLI::App& app, const Arguments& arguments) {
+  if (app.got_subcommand("site") && arguments.file.empty()) throw CLI::ValidationError(kSiteUsage);
+  if (!arguments.claim.site_file.empty() && arguments.claim.any_hardware()) {
+    throw CLI::ValidationError(
+        "a site file declares its own nodes, so --site takes no --cpus, --memory or --nodes");
+  }
 }
 
 void check_command(const CLI::App& app, const Arguments& arguments) {
@@ -94,8 +112,21 @@ std::string advice_for_extras(const CLI::App& app) {
   const std::string word = printable(extras.empty() ? "" : extras.front());
   if (word.starts_with('-')) return "unknown option " + word + "; --help lists the options";
   if (app.got_subcommand("up")) return "a command goes after --, as in `allot up -- " + word + "`";
+  if (app.got_subcommand("site")) return kSiteUsage;
   if (!app.get_subcommands().empty()) return "unexpected argument '" + word + "'";
-  return "unknown command '" + word + "'; the commands are up, status and down";
+  return "unknown command '" + word + "'; the commands are up, status, down and site";
+}
+
+Result<int> up(const Arguments& arguments, Style style) {
+  Claim claim = arguments.claim;
+  if (!claim.site_file.empty()) {
+    auto path = accept_site(claim.site_file);
+    ALLOT_TRY(path);
+    claim.site_file = std::move(*path);
+  }
+  if (arguments.command) return up_for_command(*arguments.command, claim);
+  if (arguments.foreground) return up_in_foreground(arguments.state_dir, claim);
+  return up_in_background(arguments.state_dir, claim, style);
 }
 
 Result<int> run(const CLI::App& app, const Arguments& arguments) {
@@ -106,13 +137,10 @@ Result<int> run(const CLI::App& app, const Arguments& arguments) {
   }
   if (app.got_subcommand("status")) return status(arguments.state_dir, style);
   if (app.got_subcommand("down")) return down(arguments.state_dir, arguments.cancel_jobs, style);
-  if (!app.got_subcommand("up")) {
-    std::fputs(app.help().c_str(), stderr);
-    return kUsageStatus;
-  }
-  if (arguments.command) return up_for_command(*arguments.command, arguments.claim);
-  if (arguments.foreground) return up_in_foreground(arguments.state_dir, arguments.claim);
-  return up_in_background(arguments.state_dir, arguments.claim, style);
+  if (app.got_subcommand("up")) return up(arguments, style);
+  if (app.got_subcommand("site")) return check_site(arguments.file, style);
+  std::fputs(app.help().c_str(), stderr);
+  return kUsageStatus;
 }
 
 }  // namespace
@@ -128,6 +156,7 @@ int main(int argc, char** argv) {
   add_command(app, "status", "Show the cluster's nodes and jobs, and how it contains them", arguments);
   add_command(app, "down", "Stop the cluster; running jobs go on", arguments)
       .add_flag("--cancel-jobs", arguments.cancel_jobs, "Cancel every job first");
+  add_site(app, arguments);
 
   if (argc == 2 && argv[1] == std::string_view{"help"}) return app.exit(CLI::CallForHelp{});
   char** const end = argv + argc;
@@ -136,6 +165,7 @@ int main(int argc, char** argv) {
   try {
     app.parse(static_cast<int>(dashes - argv), argv);
     check_command(app, arguments);
+    check_site_options(app, arguments);
   } catch (const CLI::Success& request) {
     return app.exit(request);
   } catch (const CLI::ExtrasError&) {

@@ -10,6 +10,11 @@
 namespace allot::cli {
 namespace {
 
+bool look_alike(const Node& a, const Node& b) {
+  return a.cpus() == b.cpus() && a.memory_mib == b.memory_mib && a.gpus.size() == b.gpus.size() &&
+         (a.role == NodeRole::compute) == (b.role == NodeRole::compute);
+}
+
 // One line for each run of nodes that are alike.
 std::vector<std::string> hardware_lines(const std::vector<Node>& nodes) {
   std::vector<std::string> lines;
@@ -17,10 +22,12 @@ std::vector<std::string> hardware_lines(const std::vector<Node>& nodes) {
   for (auto node = nodes.begin(); node != nodes.end(); ++node) {
     names.push_back(node->name);
     const auto next = std::next(node);
-    if (next != nodes.end() && next->cpus() == node->cpus() && next->memory_mib == node->memory_mib) continue;
-    lines.push_back(fmt::format("{}: {} and {} of memory{}", compress_hostlist(names),
-                                count_of(node->cpus(), "CPU"), format_size(node->memory_mib),
-                                names.size() > 1 ? " each" : ""));
+    if (next != nodes.end() && look_alike(*next, *node)) continue;
+    const std::string gpus = node->gpus.empty() ? "" : ", " + count_of(node->gpus.size(), "GPU");
+    lines.push_back(fmt::format("{}: {}{} and {} of memory{}{}", compress_hostlist(names),
+                                count_of(node->cpus(), "CPU"), gpus, format_size(node->memory_mib),
+                                names.size() > 1 ? " each" : "",
+                                node->role == NodeRole::compute ? "" : ", not for jobs"));
     names.clear();
   }
   return lines;
@@ -50,8 +57,16 @@ std::vector<std::string> containment_lines(const wire::DaemonFacts& daemon) {
   return lines;
 }
 
-std::string row(std::string_view label, const std::vector<std::string>& lines) {
-  return fmt::format("  {:<9}{}\n", label, join(lines, "\n           "));
+std::string row(std::string_view label, const std::vector<std::string>& lines, std::size_t width = 9) {
+  return fmt::format("  {:<{}}{}\n", label, width, join(lines, '\n' + std::string(width + 2, ' ')));
+}
+
+std::string first_few(std::vector<std::string> names) {
+  constexpr std::size_t kFew = 12;
+  if (names.size() <= kFew) return join(names, ", ");
+  const std::size_t more = names.size() - kFew;
+  names.resize(kFew);
+  return fmt::format("{} and {} more", join(names, ", "), more);
 }
 
 }  // namespace
@@ -60,9 +75,27 @@ std::string count_of(std::uint64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
+std::string describe_site(const Site& site) {
+  constexpr std::size_t kWidth = 14;
+  std::string text = row("Nodes", hardware_lines(site.nodes), kWidth);
+  const auto add = [&](std::string_view label, const auto& things) {
+    std::vector<std::string> names;
+    for (const auto& each : things) names.push_back(each.name);
+    if (!names.empty()) text += row(label, {first_few(std::move(names))}, kWidth);
+  };
+  add("Partitions", site.partitions);
+  add("QOS", site.qos);
+  add("Accounts", site.accounts);
+  add("Licences", site.licences);
+  add("Reservations", site.reservations);
+  return text;
+}
+
 std::string describe_cluster(const wire::ClusterState& cluster) {
   const wire::DaemonFacts& daemon = cluster.daemon;
-  return row("Nodes", node_lines(cluster)) +
+  const Site& site = cluster.site;
+  return (site.file.empty() ? "" : row("Site", {site.name + ", from " + printable(site.file)})) +
+         row("Nodes", node_lines(cluster)) +
          row("Jobs", {fmt::format("{} running, {} pending", cluster.running_jobs, cluster.pending_jobs)}) +
          row("Limits", containment_lines(daemon)) + row("State", {printable(daemon.state_dir)}) +
          row("Socket", {printable(daemon.socket)}) +

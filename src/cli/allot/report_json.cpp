@@ -1,15 +1,9 @@
-#include <nlohmann/json.hpp>
-
 #include "base/version.h"
+#include "cli/allot/json.h"
 #include "cli/allot/report.h"
 
 namespace allot::cli {
 namespace {
-
-using Json = nlohmann::ordered_json;
-
-// A path need not be UTF-8.
-std::string dump(const Json& json) { return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n'; }
 
 const char* name_of(wire::Containment containment) {
   if (containment == wire::Containment::cgroup_v2) return "cgroup_v2";
@@ -44,6 +38,7 @@ std::string cluster_json(const wire::ClusterState& cluster) {
   const wire::DaemonFacts& daemon = cluster.daemon;
   return dump({{"up", true},
                {"cluster", cluster.site.name},
+               {"site_file", cluster.site.file.empty() ? Json{} : Json(cluster.site.file)},
                {"version", daemon.version},
                {"host", daemon.host},
                {"pid", daemon.pid},

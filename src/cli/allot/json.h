@@ -1,0 +1,15 @@
+// JSON as allot's own commands print it.
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+namespace allot::cli {
+
+using Json = nlohmann::ordered_json;
+
+// A path need not be UTF-8.
+[[nodiscard]] inline std::string dump(const Json& json) {
+  return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+}  // namespace allot::cli
