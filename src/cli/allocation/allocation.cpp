@@ -40,7 +40,7 @@ Result<wire::Submitted, Exit> submit_job(const Options& options) {
     print_failure(submit::failure_lead(options.program), submitted.error(), &*request);
     return ends_with(submit::error_status());
   }
-  submit::warn_of_unknown_dependencies(*submitted);
+  submit::warn_of_surprises(*submitted);
   return std::move(*submitted);
 }
 
@@ -53,9 +53,39 @@ std::string_view why_not_now(const Options& options) {
   return is_salloc(options) && may_wait(options) ? "Connection timed out" : "Requested nodes are busy";
 }
 
+// The site's rule that keeps the job waiting, if it is not merely that the nodes are busy.
+std::optional<Rejection> rule_in_the_way(JobId job) {
+  std::optional<Rejection> wait;
+  std::ignore = read_queue({.filter = {.jobs = {{job}}}}, [&](wire::QueueRows& part) {
+    if (!part.rows.empty()) wait = std::move(part.rows.front().job.wait);
+  });
+  if (!wait) return std::nullopt;
+  switch (wait->cause) {
+    case Cause::partition_down:
+    case Cause::maintenance:
+    case Cause::nodes_reserved:
+    case Cause::reservation_not_open:
+    case Cause::licences_busy:
+    case Cause::policy_limit: return wait;
+    default: return std::nullopt;
+  }
+}
+
+void report_not_now(const Options& options, const std::optional<Rejection>& rule) {
+  std::string_view message = why_not_now(options);
+  if (rule && !may_wait(options)) {
+    // Slurm counts a wait for these two as a dependency.
+    const bool depends = rule->cause == Cause::reservation_not_open || rule->cause == Cause::licences_busy;
+    message = slurm_message(depends ? Cause::dependency : rule->cause);
+  }
+  print_error(fmt::format("Unable to allocate resources: {}", message));
+  if (rule) print_error(explain(*rule));
+}
+
 Exit withdraw(const Options& options, JobId job, Interruption cause) {
+  const auto rule = cause.signal == 0 ? rule_in_the_way(job) : std::nullopt;
   cancel_job(job);
-  if (cause.signal == 0) print_error(fmt::format("Unable to allocate resources: {}", why_not_now(options)));
+  if (cause.signal == 0) report_not_now(options, rule);
   if (is_salloc(options)) {
     inform(options, fmt::format("Job allocation {} has been revoked.", number(job)));
     if (cause.signal != 0) inform(options, "Job aborted due to signal");
@@ -77,9 +107,12 @@ Exit report_early_end(const Options& options, const Job& job) {
 
 Result<Job, Exit> await_start(const Options& options, JobId job, SignalQueue& signals) {
   if (!may_wait(options)) return tl::make_unexpected(withdraw(options, job, {}));
+  const auto rule = options.quiet ? std::nullopt : rule_in_the_way(job);
+  if (rule && rule->cause == Cause::partition_down) inform(options, slurm_message(rule->cause));
   if (options.job.hold) inform(options, "Job is in held state, pending scheduler release");
   if (is_salloc(options)) inform(options, fmt::format("Pending job allocation {}", number(job)));
   inform(options, fmt::format("job {} queued and waiting for resources", number(job)));
+  if (rule) print_warning("the job waits: " + explain(*rule));
 
   Pending<Answer<wire::JobReached>> start{[job] {
     return ask<wire::JobReached>(wire::call::AwaitJob{job, wire::call::AwaitJob::Until::started});

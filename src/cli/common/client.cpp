@@ -37,6 +37,7 @@ Habits habits_of(const wire::Call& call) {
                         [](const c::CreateStep& step) { return Habits{true, step.wait, true}; },
                         [](const c::Attach&) { return Habits{.needs_running_job = true}; },
                         [](const c::ChangeJobs&) { return Habits{.repeatable = false}; },
+                        [](const c::Amend&) { return Habits{.repeatable = false}; },
                         [](const c::Shutdown&) { return Habits{.repeatable = false, .waits = true}; },
                         [](const auto&) { return Habits{}; },
                     },

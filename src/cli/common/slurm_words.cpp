@@ -89,8 +89,14 @@ void add_tres(std::string& text, std::string_view name, std::string_view amount)
   text.append(text.empty() ? "" : ",").append(name).append("=").append(amount);
 }
 
-void add_tres(std::string& text, std::string_view name, std::uint32_t count) {
+void add_tres(std::string& text, std::string_view name, std::uint64_t count) {
   if (count != 0) add_tres(text, name, std::to_string(count));
+}
+
+void add_named(std::string& text, const Quantities& named, Resource::Kind kind) {
+  for (const Quantity& each : named) {
+    if (each.resource.kind == kind) add_tres(text, tres_name(each.resource), each.count);
+  }
 }
 
 }  // namespace
@@ -124,28 +130,6 @@ std::string all_state_names() {
   return text;
 }
 
-std::string reason_code(const Rejection& wait) {
-  switch (wait.cause) {
-    case Cause::resources: return "Resources";
-    case Cause::priority: return "Priority";
-    case Cause::dependency: return "Dependency";
-    case Cause::dependency_failed: return "DependencyNeverSatisfied";
-    case Cause::begin_time: return "BeginTime";
-    case Cause::held_by_user: return "JobHeldUser";
-    case Cause::held_by_admin: return "JobHeldAdmin";
-    case Cause::array_throttle: return "JobArrayTaskLimit";
-    case Cause::nodes_unavailable: return "ReqNodeNotAvail, UnavailableNodes:" + wait.subject;
-    case Cause::time_limit: return "PartitionTimeLimit";
-    case Cause::node_count: return "PartitionNodeLimit";
-    case Cause::unknown_partition:
-    case Cause::task_count: return "PartitionConfig";
-    case Cause::unknown_reservation: return "Reservation";
-    case Cause::unknown_licence: return "Licenses";
-    case Cause::deadline: return "DeadLine";
-    default: return "BadConstraints";  // the cluster has changed, and no node fits the job any more
-  }
-}
-
 std::string reason_code(const Job& job) {
   // A hold shows on a running job too, and stays on one that was cancelled while held.
   if (job.hold != Hold::none && !(job.run && job.outcome) && job.state != JobState::deadline) {
@@ -176,27 +160,45 @@ std::string step_text(StepId step) { return step == StepId::batch ? "batch" : st
 
 std::string step_id_text(const Job& job, StepId step) { return job_id_text(job) + '.' + step_text(step); }
 
-Totals job_totals(const Job& job) { return job.run ? totals(job.run->placement) : job.submission->asked; }
+Totals job_totals(const Job& job) {
+  if (!job.run) return job.submission->asked;
+  Totals held = totals(job.run->placement);
+  held.billing = job.run->billing;
+  return held;
+}
+
+Quantities named_resources(const JobRequest& request, const Totals& totals) {
+  Quantities list =
+      request.licences.empty() ? Quantities{} : parse_licences(request.licences).value_or(Quantities{});
+  const auto& gpus = request.resources.gpus;
+  if (gpus && !gpus->model.empty()) set_count(list, {Resource::Kind::gpu, gpus->model}, totals.gpus);
+  return list;
+}
 
 std::string partition_text(const Job& job) {
   return job.run ? job.run->partition : join(job.request().partitions, ",");
 }
 
-std::string queue_tres(const Totals& totals, std::string_view memory) {
+std::string queue_tres(const Totals& totals, std::string_view memory, const Quantities& named) {
   std::string text;
   add_tres(text, "cpu", totals.cpus);
   if (totals.memory_mib != 0) add_tres(text, "mem", memory);
   add_tres(text, "node", totals.nodes);
-  add_tres(text, "billing", totals.cpus);
+  add_tres(text, "billing", totals.billing.value_or(totals.cpus));
   add_tres(text, "gres/gpu", totals.gpus);
+  add_named(text, named, Resource::Kind::gpu);
+  add_named(text, named, Resource::Kind::licence);
   return text;
 }
 
-std::string accounting_tres(const Totals& totals, std::string_view memory, bool billed) {
+std::string accounting_tres(const Totals& totals, std::string_view memory, bool billed,
+                            const Quantities& named) {
   std::string text;
-  if (billed) add_tres(text, "billing", totals.cpus);
+  if (billed) add_tres(text, "billing", totals.billing.value_or(totals.cpus));
   add_tres(text, "cpu", totals.cpus);
+  add_named(text, named, Resource::Kind::gpu);
   add_tres(text, "gres/gpu", totals.gpus);
+  add_named(text, named, Resource::Kind::licence);
   if (totals.memory_mib != 0) add_tres(text, "mem", memory);
   add_tres(text, "node", totals.nodes);
   return text;

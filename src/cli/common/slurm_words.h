@@ -67,14 +67,18 @@ enum class SlurmState : std::uint8_t {
 
 // What a started job holds, or what a waiting one asks for.
 [[nodiscard]] Totals job_totals(const Job& job);
+// What Totals lacks: the job's licences, and its GPUs if it asked for a model.
+[[nodiscard]] Quantities named_resources(const JobRequest& request, const Totals& totals);
 // The partition that it runs in, or those that it may run in, joined by commas.
 [[nodiscard]] std::string partition_text(const Job& job);
 
 // "cpu=2,mem=4G,node=1,billing=2,gres/gpu=1", in the order of squeue and scontrol. Zeros are left out.
-// `memory` is totals.memory_mib in the caller's units.
-[[nodiscard]] std::string queue_tres(const Totals& totals, std::string_view memory);
+// `memory` is totals.memory_mib in the caller's units, and `named` is from named_resources().
+[[nodiscard]] std::string queue_tres(const Totals& totals, std::string_view memory,
+                                     const Quantities& named = {});
 // "billing=2,cpu=2,gres/gpu=1,mem=4G,node=1", in sacct's order. Only jobs are billed, and not steps.
-[[nodiscard]] std::string accounting_tres(const Totals& totals, std::string_view memory, bool billed);
+[[nodiscard]] std::string accounting_tres(const Totals& totals, std::string_view memory, bool billed,
+                                          const Quantities& named = {});
 
 // "CODE:SIGNAL".
 [[nodiscard]] std::string exit_text(ExitStatus exit);

@@ -80,10 +80,19 @@ std::string memory(std::uint64_t mib, const Row& row) {
 const Totals& asked(const Row& row) { return row.step != nullptr ? row.size : row.job->submission->asked; }
 std::string cpus(const Row& row) { return to_string(row.size.cpus); }
 std::string asked_memory(const Row& row) { return memory(asked(row).memory_mib, row); }
-std::string asked_tres(const Row& row) { return accounting_tres(asked(row), asked_memory(row), true); }
+std::string asked_tres(const Row& row) {
+  return accounting_tres(asked(row), asked_memory(row), true,
+                         named_resources(row.job->request(), asked(row)));
+}
 
 std::string held_tres(const Row& row) {
-  return row.job->run ? accounting_tres(row.size, memory(row.size.memory_mib, row), row.step == nullptr) : "";
+  if (!row.job->run) return "";
+  const bool is_job = row.step == nullptr;
+  Quantities named = named_resources(row.job->request(), row.size);
+  if (!is_job) {
+    std::erase_if(named, [](const Quantity& each) { return each.resource.kind == Resource::Kind::licence; });
+  }
+  return accounting_tres(row.size, memory(row.size.memory_mib, row), is_job, named);
 }
 
 std::string node_list(const Row& row) {

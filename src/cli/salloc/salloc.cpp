@@ -151,6 +151,10 @@ class Attendant {
     say(*reason == StopReason::time_limit
             ? fmt::format("Job {} has exceeded its time limit and its allocation has been revoked.", job)
             : fmt::format("Job allocation {} has been revoked.", job));
+    if (*reason == StopReason::preempted && !options_.quiet) {
+      const SignalQueue from_background{SIGTTOU};
+      print_warning(fmt::format("job {} was preempted", job));
+    }
     if (const auto signal = options_.allocation.kill_command) ::kill(command_, *signal);
   }
 

@@ -123,6 +123,11 @@ void pbs_attribute(Output& out, std::string_view text) {
   out.options.umask = mask;
 }
 
+void pbs_rerunnable(Output& out, std::string_view answer) {
+  if (answer != "y" && answer != "n") return out.skip(fmt::format("-r {}", answer));
+  out.add(answer == "y" ? "requeue" : "no-requeue", "");
+}
+
 void pbs_variables(Output& out, std::string_view list) {
   out.add("export",
           fmt::format("{},{}", out.options.exports.text.empty() ? "ALL" : out.options.exports.text, list));
@@ -165,6 +170,7 @@ constexpr auto kPbs = std::to_array<Rule>({
     {"-q", true, "partition"},
     {"-l", true, "", pbs_resources},
     {"-m", true, "", pbs_mail},
+    {"-r", true, "", pbs_rerunnable},
     {"-v", true, "", pbs_variables},
     {"-W", true, "", pbs_attribute},
     {"-V", false, "", is_the_default},
@@ -172,7 +178,6 @@ constexpr auto kPbs = std::to_array<Rule>({
     {"-c"},
     {"-C"},
     {"-k"},
-    {"-r"},
     {"-S"},
     {"-u"},
     {"-I", false},

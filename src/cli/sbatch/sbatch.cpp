@@ -72,7 +72,7 @@ Result<wire::call::Submit, Mistake> make_call(const Options& options, std::strin
 
 void announce(const Options& options, const wire::Submitted& submitted) {
   if (options.quiet) return;
-  submit::warn_of_unknown_dependencies(submitted);
+  submit::warn_of_surprises(submitted);
   const bool parsable = options.batch.parsable;
   std::string line = fmt::format("{}{}", parsable ? "" : "Submitted batch job ", number(submitted.job));
   if (!options.clusters.empty()) line += (parsable ? ";" : " on cluster ") + submitted.cluster;
@@ -97,6 +97,7 @@ int wait_for(JobId job) {
   const Job& ended = reached->job;
   if (ended.outcome && !ended.outcome->failure.empty()) print_error(printable(ended.outcome->failure));
   if (!ended.run) print_warning(fmt::format("job {} ended before it could start", number(job)));
+  if (ended.state == JobState::preempted) print_warning(fmt::format("job {} was preempted", number(job)));
   return status_of(ended);
 }
 

@@ -131,7 +131,15 @@ std::string file(L l, std::string JobFiles::* which) {
 }
 
 std::string gpus_per_node(L l) { return or_na(gpus_per(Per::node, l.resources())); }
-std::string allocated_tres(L l) { return tres_text(job_totals(l.job())); }
+std::string allocated_tres(L l) {
+  const Totals all = job_totals(l.job());
+  return queue_tres(all, format_size(all.memory_mib), named_resources(l.request(), all));
+}
+
+std::optional<Instant> preempt_time(L l) {
+  const auto& run = l.job().run;
+  return run && run->preemption ? std::optional{run->preemption->grace.start} : std::nullopt;
+}
 
 constexpr auto kFields = std::to_array<JobField>({
     // Which job, and whose.
@@ -177,6 +185,7 @@ constexpr auto kFields = std::to_array<JobField>({
     {'e', "EndTime", "END_TIME", end, [](L l) { return instant_order(end_time(*l.row, l.now())); }},
     instant<[](L l) { return l.request().deadline; }>(0, "Deadline", "DEADLINE"),
     instant<[](L l) { return last_scheduled(l.job()); }>(0, "LastSchedEval", "LAST_SCHED_EVAL"),
+    instant<preempt_time>(0, "PreemptTime", "PREEMPT_TIME"),
     duration<[](L l) { return l.job().elapsed(l.now()); }>('M', "TimeUsed", "TIME", Overflow::cut),
     duration<[](L l) { return l.job().time_limit(); }>('l', "TimeLimit", "TIME_LIMIT"),
     duration<[](L l) { return time_left(l.job(), l.now()); }>('L', "TimeLeft", "TIME_LEFT", Overflow::cut),
@@ -193,6 +202,7 @@ constexpr auto kFields = std::to_array<JobField>({
     {'n', "ReqNodes", "REQ_NODES", [](L l) { return compress_hostlist(l.resources().required_nodes); }},
     {'x', "ExcNodes", "EXC_NODES", [](L l) { return compress_hostlist(l.resources().excluded_nodes); }},
     {'f', "Feature", "FEATURES", [](L l) { return or_null(l.resources().constraint); }},
+    {0, "Prefer", "PREFER", [](L l) { return or_null(l.resources().prefer); }},
     {'v', "Reservation", "RESERVATION", [](L l) { return or_null(l.request().reservation); }},
     {'W', "Licenses", "LICENSES", [](L l) { return or_null(l.request().licences); }},
 
@@ -257,8 +267,6 @@ constexpr auto kFields = std::to_array<JobField>({
     constant(0, "NTPerBoard", "NTASKS_PER_BOARD", "0"),
     constant(0, "Origin", "ORIGIN", "NA"),
     constant(0, "OriginRaw", "ORIGIN_RAW", "NA"),
-    constant(0, "PreemptTime", "PREEMPT_TIME", "N/A"),
-    constant(0, "Prefer", "PREFER", "(null)"),
     constant(0, "Profile", "PROFILE", "NotSet"),
     constant(0, "Reboot", "REBOOT", "0"),
     constant(0, "ReqSwitch", "REQ_SWITCH", "0"),

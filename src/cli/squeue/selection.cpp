@@ -17,8 +17,9 @@ bool allows(const Wanted<T>& wanted, const Value& value, Same same = {}) {
 
 bool is_among_licences(std::string_view name, std::string_view licences) {
   const auto list = split(licences, ',');
-  return std::any_of(list.begin(), list.end(),
-                     [&](std::string_view licence) { return licence.substr(0, licence.find(':')) == name; });
+  return std::any_of(list.begin(), list.end(), [&](std::string_view licence) {
+    return licence.substr(0, licence.find_first_of(":*")) == name;
+  });
 }
 
 bool is_finished(SlurmState state) {
@@ -33,6 +34,7 @@ wire::call::QueryQueue query_for(const Selection& selection) {
   if (selection.users) query.filter.users = *selection.users;
   if (selection.partitions) query.filter.partitions = *selection.partitions;
   if (selection.nodes) query.filter.nodes = *selection.nodes;
+  if (selection.reservations) query.filter.reservations = *selection.reservations;
   const auto& states = selection.states;
   query.unsettled_only = states && std::none_of(states->begin(), states->end(), is_finished);
   if (allows(states, SlurmState::completing)) return query;

@@ -107,7 +107,6 @@ session::StartTasks start_message(const Blueprint& plan, std::size_t node_index,
                             .append = plan.append,
                             .unbuffered = options.step.unbuffered};
   jobenv::Environment& environment = start.context.environment;
-  environment = jobenv::overlay({"TMPDIR=/tmp"}, environment);
   environment = jobenv::overlay(std::move(environment), plan.variables);
   environment =
       jobenv::overlay(std::move(environment), node_variables(plan.facts.layout[node_index], node_index));

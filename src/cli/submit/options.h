@@ -20,7 +20,7 @@ enum class Program : std::uint8_t { sbatch, srun, salloc };
 // Where a value came from, weakest first. For srun, `environment` mostly means the enclosing job's variables.
 enum class Origin : std::uint8_t { unset, directive, foreign_directive, environment, command_line };
 
-// The origins of the values that a step may inherit from its job.
+// The origins of the values that a step may inherit from its job, or that the site decides if nobody does.
 struct Origins {
   Origin job_id{};
   Origin name{};
@@ -31,6 +31,7 @@ struct Origins {
   Origin memory{};
   Origin gpus{};
   Origin exclusive{};
+  Origin requeue{};
 };
 
 // --export.

@@ -12,6 +12,7 @@
 
 #include "base/text/hostlist.h"
 #include "base/text/repeats.h"
+#include "base/text/sizes.h"
 #include "base/text/strings.h"
 #include "base/text/times.h"
 #include "cli/common/client.h"
@@ -180,6 +181,7 @@ Result<std::string, Mistake> working_folder(const Options& options) {
 Result<JobRequest, Mistake> make_job_request(const Options& options) {
   JobRequest request = options.job;
   request.kind = kind_of(options);
+  request.requeue_left_to_site = options.origins.requeue == Origin::unset;
   if (request.name.empty()) request.name = default_name(options);
   auto folder = working_folder(options);
   ALLOT_TRY(folder);
@@ -217,7 +219,7 @@ int try_out(wire::call::Submit call) {
     print_trial_failure(answer.error(), request);
     return 1;
   }
-  warn_of_unknown_dependencies(*answer);
+  warn_of_surprises(*answer);
   if (const auto& forecast = answer->forecast) {
     print_note(fmt::format("Job {} to start at {} using {} processors on nodes {} in partition {}",
                            number(answer->job), format_instant(forecast->start), forecast->cpus,
@@ -229,10 +231,15 @@ int try_out(wire::call::Submit call) {
   return 0;
 }
 
-void warn_of_unknown_dependencies(const wire::Submitted& submitted) {
+void warn_of_surprises(const wire::Submitted& submitted) {
   for (const JobId job : submitted.unknown_dependencies) {
     print_warning(
         fmt::format("there has been no job {}, so the dependency on it counts as met", number(job)));
+  }
+  if (const auto& raised = submitted.cpus_raised) {
+    print_warning(fmt::format("partition {} allows {} of memory per CPU, so the job gets {} CPUs and not {}",
+                              printable(raised->partition), format_size_exact(raised->max_memory_per_cpu_mib),
+                              raised->given, raised->asked));
   }
 }
 

@@ -23,7 +23,8 @@ namespace allot::cli::submit {
 // --test-only: prints when and where the job would start, or why it never would. Returns the exit status.
 [[nodiscard]] int try_out(wire::call::Submit call);
 
-void warn_of_unknown_dependencies(const wire::Submitted& submitted);
+// Tells a terminal where the job differs from what its user may expect.
+void warn_of_surprises(const wire::Submitted& submitted);
 
 // What becomes of the SLURM_* variables that describe the job or step in which the command runs.
 enum class Enclosing : std::uint8_t {

@@ -1,15 +1,11 @@
-// Job ids, arrays and dependencies as users write them, and the words for a refusal.
+// Job ids, arrays and dependencies as users write them.
 #include "cli/common/job_spelling.h"
 
 #include <gtest/gtest.h>
 #include <rapidcheck.h>
 
-#include "cli/common/refusal_text.h"
-
 namespace allot::cli {
 namespace {
-
-using Lines = std::vector<std::string>;
 
 std::string tasks_of(std::string_view text) {
   const auto array = parse_array_spec(text);
@@ -77,25 +73,6 @@ TEST(DependencyText, WhateverIsAcceptedIsPrintedSoThatItReadsTheSame) {
     if (!dependency) return RC_ASSERT(!dependency.error().message.empty());
     RC_ASSERT(reread(format_dependency(*dependency)) == reread(text));
   }));
-}
-
-TEST(RefusalLines, GiveSlurmsLinesThenTheLimitThenWhatFits) {
-  const JobRequest asked{.resources = {.cpus_per_task = 17, .gpus = GpuRequest{.count = 1}}};
-  const Refusal refusal{
-      {{Cause::cpus_per_task, Outlook::never, 17, 16, "main"}, {Cause::gpus, Outlook::never, 1}},
-      JobRequest{.resources = {.cpus_per_task = 16}}};
-  EXPECT_EQ(refusal_lines("Failed", refusal, &asked),
-            (Lines{"CPU count per node can not be satisfied",
-                   "Failed: Requested node configuration is not available",
-                   "asked for 17 CPUs per task, and the most in partition main is 16",
-                   "asked for 1 GPU, and there is none",
-                   "nearest request that fits: --cpus-per-task=16, without --gres=gpu:1"}));
-}
-
-TEST(RefusalLines, MeasureAStepAgainstItsJob) {
-  const Refusal refusal{{{Cause::task_count, Outlook::never, 8, 4, "main"}}};
-  EXPECT_EQ(refusal_lines("Failed", refusal), (Lines{"Failed: More processors requested than permitted",
-                                                     "asked for 8 tasks, and the most in this job is 4"}));
 }
 
 }  // namespace

@@ -43,7 +43,6 @@ constexpr auto kIdle = std::to_array<OptionSpec>({
     {kAll, 0, "network", kValue, no_effect},
     {kAll, 'k', "no-kill", kMaybe, no_effect},
     {kAll, 0, "power", kValue, no_effect},
-    {kAll, 0, "prefer", kValue, no_effect},
     {kAll, 0, "profile", kValue, no_effect},
     {kAll, 0, "reboot", flag(), no_effect},
     {kSrun, 0, "resv-ports", kMaybe, no_effect},
