@@ -31,7 +31,10 @@ std::optional<Instant> start_time(const wire::QueueRow& row, Instant now) {
 std::optional<Instant> end_time(const wire::QueueRow& row, Instant now) {
   const Job& job = row.job;
   if (job.outcome) return job.outcome->time;
-  if (const auto due = job.due()) return due;
+  const auto due = job.due();
+  if (job.run && job.run->preemption)
+    return std::min(job.run->preemption->grace.end, due.value_or(Instant::max()));
+  if (due) return due;
   const auto left = time_left(job, now);
   const auto from = job.run ? now : start_time(row, now);
   return left && from ? std::optional{*from + *left} : std::nullopt;

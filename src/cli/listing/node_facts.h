@@ -3,6 +3,8 @@
 
 #include <string>
 #include <string_view>
+#include <unordered_map>
+#include <vector>
 
 #include "wire/calls.h"
 
@@ -15,6 +17,8 @@ enum class NodeCondition : std::uint8_t { down, idle, allocated, mixed, drained,
 struct NodeView {
   const Node* node = nullptr;
   const wire::NodeState* state = nullptr;
+  bool reserved = false;     // by a reservation that is under way
+  bool maintenance = false;  // and that has the flag MAINT
 
   [[nodiscard]] bool is_up() const { return state->status.availability == Availability::up; }
   [[nodiscard]] bool is_busy() const { return state->allocated_cpus != 0 || state->completing; }
@@ -23,17 +27,35 @@ struct NodeView {
   [[nodiscard]] NodeCondition condition() const;
 };
 
-// In the site's order.
-[[nodiscard]] std::vector<NodeView> node_views(const wire::ClusterState& cluster);
-[[nodiscard]] std::vector<NodeView> node_views(const wire::ClusterState& cluster, const Partition& partition);
+// A cluster's nodes as they stand at `now`. `cluster` must outlive it.
+class NodeIndex {
+ public:
+  NodeIndex(const wire::ClusterState& cluster, Instant now);
 
-[[nodiscard]] std::string_view long_name(NodeCondition condition);   // "allocated"
-[[nodiscard]] std::string_view short_name(NodeCondition condition);  // "alloc"
+  // In the site's order.
+  [[nodiscard]] const std::vector<NodeView>& all() const { return views_; }
+  // Those of the names that are nodes, each once, in the site's order.
+  [[nodiscard]] std::vector<NodeView> among(const std::vector<std::string>& names) const;
+  // Null if there is no such node.
+  [[nodiscard]] const NodeView* find(std::string_view name) const;
+
+ private:
+  std::vector<NodeView> views_;
+  std::unordered_map<std::string_view, std::size_t> places_;
+};
+
+// "allocated" and "alloc". An idle node may be "reserved" or "maint"; any other under maintenance gets a '$'.
+[[nodiscard]] std::string long_state(const NodeView& view);
+[[nodiscard]] std::string short_state(const NodeView& view);
 // The state and its flags: "mixed+drain".
 [[nodiscard]] std::string complete_state(const NodeView& view);
 
 // "gpu:2" or "gpu:a100:2,gpu:v100:1". Empty for no GPUs.
 [[nodiscard]] std::string gres_text(const Node& node);
+// What the site says of a node that Slurm has no key for: "installed_memory=192G,clock=2300MHz,role=login".
+[[nodiscard]] std::string extra_text(const Node& node);
+// All that these nodes have, billed as a job that took it would be by `weights`.
+[[nodiscard]] Totals capacity(const std::vector<NodeView>& views, const std::vector<Weight>& weights = {});
 // "1.25"
 [[nodiscard]] std::string load_text(std::uint64_t hundredths);
 

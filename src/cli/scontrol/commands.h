@@ -23,6 +23,8 @@ using Words = std::span<const std::string>;
 [[nodiscard]] int show_steps(const Style& style, std::string_view id);
 [[nodiscard]] int show_nodes(const Style& style, std::string_view hostlist);
 [[nodiscard]] int show_partitions(const Style& style, std::string_view name);
+[[nodiscard]] int show_reservations(const Style& style, std::string_view name);
+[[nodiscard]] int show_licences(const Style& style, std::string_view name);
 [[nodiscard]] int show_config(const Style& style, std::string_view unused);
 
 [[nodiscard]] int show(const Style& style, Words words);
@@ -38,5 +40,9 @@ using Words = std::span<const std::string>;
 [[nodiscard]] int suspend(const Style& style, Words words);
 [[nodiscard]] int resume(const Style& style, Words words);
 [[nodiscard]] int update(const Style& style, Words words);
+
+[[nodiscard]] int create(const Style& style, Words words);
+[[nodiscard]] int delete_object(const Style& style, Words words);
+[[nodiscard]] int reconfigure(const Style& style, Words words);
 
 }  // namespace allot::cli::scontrol

@@ -65,6 +65,10 @@ void add_times(Lines& lines, const wire::QueueRow& row, Instant now) {
   lines.push_back(format("StartTime={} EndTime={} Deadline={}", instant_or(start_time(row, now), "Unknown"),
                          instant_or(end_time(row, now), "Unknown"),
                          instant_or(job.request().deadline, "N/A")));
+  if (job.run && job.run->preemption) {
+    lines.push_back(format("PreemptEligibleTime={} PreemptTime={}", format_instant(job.run->start),
+                           format_instant(job.run->preemption->grace.start)));
+  }
   lines.push_back(format("SuspendTime={} SecsPreSuspend={} LastSchedEval={} Scheduler=Main",
                          instant_or(suspended_at, "None"), suspended_at ? job.elapsed(now).count() : 0,
                          format_instant(last_scheduled(job))));
@@ -84,13 +88,14 @@ void add_places(Lines& lines, const wire::QueueRow& row) {
 }
 
 // Neighbours that hold the same share are on one line.
-void add_shares(Lines& lines, const Placement& placement) {
+void add_shares(Lines& lines, const Placement& placement, const std::optional<GpuRequest>& asked) {
+  const std::string gres = asked && !asked->model.empty() ? "gpu:" + asked->model : "gpu";
   const std::uint32_t gpus = totals(placement).gpus;
-  lines.push_back(gpus == 0 ? "JOB_GRES=(null)" : format("JOB_GRES=gpu:{}", gpus));
-  const auto held = [](const Share& share) {
+  lines.push_back(gpus == 0 ? "JOB_GRES=(null)" : format("JOB_GRES={}:{}", gres, gpus));
+  const auto held = [&](const Share& share) {
     return format(
         "CPU_IDs={} Mem={} GRES={}", share.cpus.to_string(), share.memory_mib,
-        share.gpus.empty() ? "" : format("gpu:{}(IDX:{})", share.gpus.size(), share.gpus.to_string()));
+        share.gpus.empty() ? "" : format("{}:{}(IDX:{})", gres, share.gpus.size(), share.gpus.to_string()));
   };
   std::vector<std::string> alike;
   for (std::size_t i = 0; i < placement.size(); ++i) {
@@ -113,11 +118,13 @@ void add_resources(Lines& lines, const Job& job, bool details) {
   lines.push_back(format("Socks/Node={} NtasksPerN:B:S:C={}:0:{}:{} CoreSpec=*",
                          count_or_star(asked.sockets_per_node), asked.tasks_per_node.value_or(0),
                          count_or_star(asked.tasks_per_socket), count_or_star(asked.tasks_per_core)));
-  if (details && job.run) add_shares(lines, job.run->placement);
+  if (details && job.run) add_shares(lines, job.run->placement, asked.gpus);
   lines.push_back(format("MinCPUsNode={} MinMemory{}={} MinTmpDiskNode={}", min_cpus_per_node(asked),
                          per_cpu ? "CPU" : "Node", format_size(min_memory_mib(asked)),
                          format_size(asked.tmp_disk_mib)));
   lines.push_back(format("Features={} DelayBoot=00:00:00", or_null(asked.constraint)));
+  if (!asked.prefer.empty()) lines.push_back("Prefer=" + asked.prefer);
+  if (!job.request().reservation.empty()) lines.push_back("Reservation=" + job.request().reservation);
   lines.push_back(format("OverSubscribe={} Contiguous=0 Licenses={} Network=(null)", oversubscribe_text(job),
                          or_null(job.request().licences)));
 }

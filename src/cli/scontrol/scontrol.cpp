@@ -19,12 +19,14 @@ using namespace scontrol;
 
 constexpr std::string_view kCommandsHelp =
     R"(Commands, in any letter case; with none, they are read from standard input:
-  show job|step|node|partition [ID]   show config
+  show job|step|node [ID]             show partition|reservation|licenses [NAME]
   show hostnames [LIST]               show hostlist|hostlistsorted LIST
   hold|uhold|release JOBS             suspend|resume JOBS
   requeue|requeuehold JOBS            write batch_script JOB [FILE|-]
   update JobId=JOBS KEY=VALUE...      update NodeName=NODES State=STATE [Reason=TEXT]
-  ping    completing    version
+  create|update PartitionName=NAME KEY=VALUE...       delete PartitionName=NAME
+  create|update ReservationName=NAME KEY=VALUE...     delete ReservationName=NAME
+  show config    reconfigure    ping    completing    version
 )";
 
 constexpr std::size_t kAny = std::numeric_limits<std::size_t>::max();
@@ -43,11 +45,6 @@ int help(const Style& /*style*/, Words /*words*/) {
 
 int version(const Style& /*style*/, Words /*words*/) { return print_slurm_version(); }
 
-int reconfigure(const Style& /*style*/, Words /*words*/) {
-  print_warning("reconfigure has no effect: this cluster has no configuration file");
-  return 0;
-}
-
 constexpr auto kCommands = std::to_array<Command>({
     {{"show", 3}, show, 1, 2},
     {{"hold", 4}, hold, 1, kAny},
@@ -59,6 +56,8 @@ constexpr auto kCommands = std::to_array<Command>({
     {{"suspend", 2}, suspend, 1, kAny},
     {{"resume", 3}, resume, 1, kAny},
     {{"update"}, update, 0, kAny},
+    {{"create", 2}, create, 0, kAny},
+    {{"delete", 3}, delete_object, 0, 2},
     {{"write", 2}, scontrol::write, 1, 3},
     {{"ping", 3}, ping},
     {{"completing", 2}, completing},
@@ -68,8 +67,6 @@ constexpr auto kCommands = std::to_array<Command>({
     {{"abort", 5}},
     {{"cancel_reboot", 3}},
     {{"cluster", 2}},
-    {{"create", 2}},
-    {{"delete", 3}},
     {{"errnumstr", 2}},
     {{"fsdampeningfactor", 3}},
     {{"listpids"}},
@@ -134,7 +131,7 @@ CommandLine command_line(Style& style, std::optional<std::string>& clusters) {
   constexpr std::string_view kAdvice = "--oneliner prints each record as one line of Key=Value words";
   return {
       .synopsis = "[OPTIONS] [COMMAND]",
-      .summary = "Shows and changes jobs and nodes.",
+      .summary = "Shows and changes jobs, nodes, partitions and reservations.",
       .options =
           {
               {'o', "oneliner", flag(), "one line for each record", sets(style.one_line)},

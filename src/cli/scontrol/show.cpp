@@ -43,17 +43,6 @@ int show_hostlist(const Style& /*style*/, std::string_view text) {
   return 0;
 }
 
-int show_reservations(const Style& style, std::string_view name) {
-  if (!name.empty()) return not_found(style, "Reservation " + std::string(name));
-  if (!style.quiet) print("No reservations in the system\n");
-  return 0;
-}
-
-int show_licences(const Style& /*style*/, std::string_view /*name*/) {
-  print("No licenses configured in Slurm.\n");
-  return 0;
-}
-
 struct Entity {
   Keyword keyword;
   // `id` is a null view if none was given. Null for an entity that allot does not have.

@@ -1,4 +1,4 @@
-// `scontrol update`, of jobs and of nodes.
+// `scontrol update`, of jobs and of nodes. It hands partitions and reservations on.
 #include <array>
 #include <set>
 
@@ -10,21 +10,10 @@
 #include "cli/listing/node_facts.h"
 #include "cli/scontrol/change_jobs.h"
 #include "cli/scontrol/job_settings.h"
+#include "cli/scontrol/site/changes.h"
 
 namespace allot::cli::scontrol {
 namespace {
-
-using Settings = std::vector<Setting>;
-
-// Removes the settings with this key, and gives the value of the last.
-std::optional<std::string> take(Settings& settings, Keyword key) {
-  std::optional<std::string> value;
-  for (const Setting& setting : settings) {
-    if (key.matches(setting.key)) value = setting.value;
-  }
-  std::erase_if(settings, [&](const Setting& setting) { return key.matches(setting.key); });
-  return value;
-}
 
 int complain_of_key(const Setting& setting) {
   return complain("Update of this parameter is not supported: " + setting.text() + "\nRequest aborted");
@@ -36,10 +25,7 @@ Result<change::Update, Exit> read_job_update(const Settings& settings) {
   const Instant now = wall_clock();
   for (const Setting& setting : settings) {
     const auto known = apply_job_setting(setting, now, update);
-    if (!known) {
-      for (const std::string_view line : split(known.error().message, '\n')) print_error(line);
-      return tl::make_unexpected(Exit{1});
-    }
+    if (!known) return tl::make_unexpected(Exit{complain_of_input(known.error())});
     if (!*known) return tl::make_unexpected(Exit{complain_of_key(setting)});
   }
   return update;
@@ -101,7 +87,8 @@ bool fit_to_nodes(NodeChange& change, std::optional<NodeOrder> order, const wire
   if (all) change.nodes.clear();
   std::set<std::string> names(change.nodes.begin(), change.nodes.end());
   bool fits = true;
-  for (const NodeView& view : node_views(cluster)) {
+  const NodeIndex nodes(cluster, wall_clock());
+  for (const NodeView& view : nodes.all()) {
     if (all) names.insert(view.node->name);
     if (order == NodeOrder::undrain && view.condition() == NodeCondition::down) names.erase(view.node->name);
     if (order == NodeOrder::resume && view.is_up() && names.contains(view.node->name)) fits = false;
@@ -156,8 +143,9 @@ int update(const Style& style, Words words) {
     return update_jobs(style, std::nullopt, *name, std::move(*settings));
   if (const auto nodes = take(*settings, {"NodeName", 3}))
     return update_nodes(style, *nodes, std::move(*settings));
-  for (const Keyword other :
-       {Keyword{"PartitionName", 3}, {"ReservationName", 3}, {"StepId", 4}, {"FrontendName", 2}}) {
+  if (const auto name = take(*settings, kReservationKey)) return update_reservation(style, *name, *settings);
+  if (const auto name = take(*settings, kPartitionKey)) return update_partition(*name, *settings);
+  for (const Keyword other : {Keyword{"StepId", 4}, {"FrontendName", 2}}) {
     if (take(*settings, other))
       return report({"update " + std::string(other.name) + " is not supported yet"});
   }

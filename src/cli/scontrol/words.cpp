@@ -14,8 +14,17 @@ bool Keyword::matches(std::string_view typed) const {
 
 std::string Setting::text() const { return printable(key + '=' + value); }
 
-Result<std::vector<Setting>> parse_settings(Words words) {
-  std::vector<Setting> settings;
+std::optional<std::string> take(Settings& settings, Keyword key) {
+  std::optional<std::string> value;
+  for (const Setting& setting : settings) {
+    if (key.matches(setting.key)) value = setting.value;
+  }
+  std::erase_if(settings, [&](const Setting& setting) { return key.matches(setting.key); });
+  return value;
+}
+
+Result<Settings> parse_settings(Words words) {
+  Settings settings;
   for (std::size_t i = 0; i < words.size(); ++i) {
     const std::string& word = words[i];
     const std::size_t equals = word.find('=');
@@ -71,6 +80,11 @@ int complain(std::string_view message) {
 
 int complain_unless_quiet(const Style& style, std::string_view message) {
   return style.quiet ? 1 : complain(message);
+}
+
+int complain_of_input(const Error& error) {
+  for (const std::string_view line : split(error.message, '\n')) print_error(line);
+  return 1;
 }
 
 int complain_of_call(const Style& style, std::string_view lead, const CallFailure& failure) {

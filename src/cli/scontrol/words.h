@@ -34,18 +34,25 @@ struct Setting {
   friend bool operator==(const Setting&, const Setting&) = default;
 };
 
+using Settings = std::vector<Setting>;
+
+// Removes the settings with this key, and gives the value of the last.
+std::optional<std::string> take(Settings& settings, Keyword key);
+
 // "job 7" is the same as "job=7". The Error's message is a last word that has no value.
-[[nodiscard]] Result<std::vector<Setting>> parse_settings(Words words);
+[[nodiscard]] Result<Settings> parse_settings(Words words);
 
 // The words of a line typed at scontrol's prompt. Quotes keep spaces, and are dropped.
 [[nodiscard]] std::vector<std::string> split_command(std::string_view line);
 
-// Prints the lines of one job, step, node or partition: indented after the first, or all on one line.
+// Prints the lines of one job, node, partition or the like: indented after the first, or all on one line.
 void print_record(const Style& style, const std::vector<std::string>& lines);
 
 // These print to stderr, with no "scontrol: ", and return the status 1.
 int complain(std::string_view message);
 int complain_unless_quiet(const Style& style, std::string_view message);
+// Prints each line of the message after "scontrol: error: ".
+int complain_of_input(const Error& error);
 // "LEAD error: MESSAGE". A cluster that does not answer is reported even if `style` is quiet.
 int complain_of_call(const Style& style, std::string_view lead, const CallFailure& failure);
 // Prints "WHAT not found" to stdout, as Slurm does, and returns the status 1.

@@ -11,6 +11,7 @@
 #include "base/version.h"
 #include "cli/common/accounts_of_host.h"
 #include "cli/listing/job_facts.h"
+#include "cli/listing/partition_facts.h"
 
 namespace allot::cli::sinfo {
 namespace {
@@ -118,15 +119,44 @@ std::string names(G group) {
 }
 
 SortValue by_names(G g) { return node_order(names(g)); }
-SortValue by_condition(G g) { return {g.nodes.empty() ? -1 : number(g.nodes.front().condition())}; }
+// In Slurm's order, where maintenance counts most, then draining or completing, then a reservation.
+SortValue by_condition(G g) {
+  if (g.nodes.empty()) return {-1};
+  V view = g.nodes.front();
+  const bool is_flagged = view.condition() >= NodeCondition::drained;
+  return {(view.maintenance ? 1000 : 0) + (is_flagged ? 100 : 0) + (view.reserved ? 10 : 0) +
+          number(view.condition())};
+}
+SortValue by_default_time(G g) { return {g.partition->default_time.value_or(Minutes::max()).count()}; }
+SortValue by_job_size(G g) { return {g.partition->max_nodes.value_or(UINT32_MAX)}; }
+SortValue by_availability(G g) {
+  constexpr std::array kRanks{3, 1, 2, 0};  // by PartitionState: Slurm has inactive, down, drain, up
+  return {kRanks.at(number(g.partition->state))};
+}
 SortValue by_time_limit(G g) { return {g.partition->max_time.value_or(Minutes::max()).count()}; }
 
-std::string marked_partition(G g) {
-  return g.partition->name + (g.partition == g.site->partitions.data() ? "*" : "");
-}
+std::string marked_partition(G g) { return g.partition->name + (g.is_default ? "*" : ""); }
 std::string time_limit(G g) {
   return g.partition->max_time ? format_short_duration(*g.partition->max_time) : "infinite";
 }
+std::string default_time(G g) {
+  return g.partition->default_time ? format_short_duration(*g.partition->default_time) : "n/a";
+}
+std::string job_size(G g) {
+  const std::uint32_t least = std::max(g.partition->min_nodes, 1U);
+  const auto most = g.partition->max_nodes;
+  return to_string(least) + (most == least ? "" : '-' + (most ? to_string(*most) : "infinite"));
+}
+std::string groups(G g) {
+  return g.partition->allow_groups.empty() ? "all" : join(g.partition->allow_groups, ",");
+}
+
+template <auto kMember>
+constexpr NodeField partition_number(char letter, std::string_view word, std::string_view heading) {
+  return {{letter, word, heading, [](G g) { return to_string(g.partition->*kMember); },
+           [](G g) { return SortValue{g.partition->*kMember}; }}};
+}
+
 std::string features(G g) {
   return shared(g, "(null)", [](V v) { return or_null(join(v.node->features, ",")); });
 }
@@ -134,8 +164,8 @@ std::string gres_used(V v) {
   return v.node->gpus.empty() ? "(null)" : "gpu:" + to_string(v.state->allocated_gpus);
 }
 
-std::string short_state(V v) { return std::string(short_name(v.condition())); }
-std::string long_state(V v) { return std::string(long_name(v.condition())); }
+std::string comment(V v) { return or_null(v.node->description); }
+std::string extra(V v) { return or_null(extra_text(*v.node)); }
 std::string reason(V v) { return v.is_up() ? "none" : v.state->status.reason; }
 std::string reason_time(V v) { return v.is_up() ? "Unknown" : format_instant(v.state->status.reason_time); }
 std::string reason_user(V v) { return v.is_up() ? "Unknown" : user_name(v.state->status.reason_user); }
@@ -149,6 +179,17 @@ constexpr auto kFields = std::to_array<NodeField>({
       Overflow::star_kept}},
     {{'R', "PartitionName", "PARTITION", [](G g) { return g.partition->name; }}},
     {{'l', "Time", "TIMELIMIT", time_limit, by_time_limit}},
+    {{'L', "DefaultTime", "DEFAULTTIME", default_time, by_default_time}},
+    {{'a', "Available", "AVAIL", [](G g) { return to_lower(state_name(g.partition->state)); },
+      by_availability}},
+    {{'s', "Size", "JOB_SIZE", job_size, by_job_size}},
+    {{'g', "Groups", "GROUPS", groups}},
+    {{'h', "OverSubscribe", "OVERSUBSCRIBE",
+      [](G g) { return std::string(oversubscribe_text(*g.partition)); }}},
+    {{'M', "PreemptMode", "PREEMPT_MODE",
+      [](G g) { return std::string(preempt_mode_text(g.partition->preempt_mode)); }}},
+    partition_number<&Partition::priority>('I', "PriorityJobFactor", "PRIO_JOB_FACTOR"),
+    partition_number<&Partition::tier>('p', "PriorityTier", "PRIO_TIER"),
 
     // Which nodes.
     {{'N', "NodeList", "NODELIST", names, by_names}, Differences::add_up},
@@ -171,6 +212,8 @@ constexpr auto kFields = std::to_array<NodeField>({
     {{'b', "features_act", "ACTIVE_FEATURES", features}},
     {{'G', "Gres", "GRES",
       [](G g) { return shared(g, "(null)", [](V v) { return or_null(gres_text(*v.node)); }); }}},
+    {{0, "Comment", "COMMENT", [](G g) { return shared(g, "(null)", comment); }}},
+    {{0, "Extra", "EXTRA", [](G g) { return shared(g, "(null)", extra); }}},
 
     // How they stand.
     {{'t', "StateCompact", "STATE", [](G g) { return shared(g, "n/a", short_state); }, by_condition}},
@@ -195,22 +238,12 @@ constexpr auto kFields = std::to_array<NodeField>({
      Differences::split_if_exact},
 
     // Settings that allot lacks, at Slurm's defaults.
-    constant('a', "Available", "AVAIL", "up"),
     constant('B', "MaxCPUsPerNode", "MAX_CPUS_PER_NODE", "UNLIMITED"),
-    constant('g', "Groups", "GROUPS", "all"),
-    constant('h', "OverSubscribe", "OVERSUBSCRIBE", "NO"),
-    constant('I', "PriorityJobFactor", "PRIO_JOB_FACTOR", "1"),
-    constant('L', "DefaultTime", "DEFAULTTIME", "n/a"),
-    constant('M', "PreemptMode", "PREEMPT_MODE", "OFF"),
-    constant('p', "PriorityTier", "PRIO_TIER", "1"),
     constant('r', "Root", "ROOT", "no"),
-    constant('s', "Size", "JOB_SIZE", "1-infinite"),
     constant('S', "AllocNodes", "ALLOCNODES", "all"),
     constant('v', "Version", "VERSION", kSlurmVersion),
     constant('V', "Cluster", "CLUSTER", "N/A"),  // Slurm names it only in a federation
     constant('w', "Weight", "WEIGHT", "1"),
-    constant(0, "Comment", "COMMENT", "(null)"),
-    constant(0, "Extra", "EXTRA", "(null)"),
     constant(0, "Port", "PORT", "0"),
 });
 

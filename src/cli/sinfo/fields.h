@@ -13,6 +13,7 @@ namespace allot::cli::sinfo {
 struct NodeGroup {
   const Site* site = nullptr;
   const Partition* partition = nullptr;  // the first, if no column tells partitions apart
+  bool is_default = false;
   std::vector<NodeView> nodes;
 };
 

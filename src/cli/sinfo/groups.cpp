@@ -4,6 +4,8 @@
 #include <array>
 #include <map>
 
+#include "cli/listing/partition_facts.h"
+
 namespace allot::cli::sinfo {
 namespace {
 
@@ -15,6 +17,7 @@ bool is(V view) {
 }
 
 bool is_drain(V view) { return view.state->status.availability == Availability::drained; }
+bool is_reserved(V view) { return view.reserved; }
 bool never(V /*view*/) { return false; }
 
 struct StateWord {
@@ -34,12 +37,14 @@ constexpr auto kStateWords = std::to_array<StateWord>({
     {"draining", is<NodeCondition::draining>},
     {"drng", is<NodeCondition::draining>},
     {"completing", [](V view) { return view.state->completing; }},
+    {"maint", [](V view) { return view.maintenance; }},
+    {"reserved", is_reserved},
+    {"resv", is_reserved},
     // The states that no node of allot's is ever in.
     {"cloud"},
     {"fail"},
     {"future"},
     {"futr"},
-    {"maint"},
     {"no_respond"},
     {"npc"},
     {"perfctrs"},
@@ -52,8 +57,6 @@ constexpr auto kStateWords = std::to_array<StateWord>({
     {"reboot_issued"},
     {"reboot_requested"},
     {"reboot^"},
-    {"reserved"},
-    {"resv"},
     {"unknown"},
 });
 
@@ -103,7 +106,9 @@ Result<StateFilter> parse_state_filter(std::string_view text) {
 }
 
 std::vector<NodeGroup> group_nodes(const wire::ClusterState& cluster, const Selection& selection,
-                                   const Table<NodeField>& table) {
+                                   const Table<NodeField>& table, Instant now) {
+  const NodeIndex index(cluster, now);
+  const Partition* usual = default_partition(cluster.site);
   const bool lists_empty_partitions =
       names_partitions(table) && !selection.each_node && !selection.only_with_reason;
   std::vector<NodeGroup> groups;
@@ -113,13 +118,14 @@ std::vector<NodeGroup> group_nodes(const wire::ClusterState& cluster, const Sele
   for (const Partition& partition : cluster.site.partitions) {
     const auto& wanted = selection.partitions;
     if (wanted && std::count(wanted->begin(), wanted->end(), partition.name) == 0) continue;
-    std::vector<NodeView> nodes = node_views(cluster, partition);
+    std::vector<NodeView> nodes = index.among(partition.nodes);
     std::erase_if(nodes, [&](V view) { return !is_selected(selection, view); });
-    if (nodes.empty() && lists_empty_partitions) groups.push_back({&cluster.site, &partition});
+    const NodeGroup empty{&cluster.site, &partition, &partition == usual};
+    if (nodes.empty() && lists_empty_partitions) groups.push_back(empty);
     for (V view : nodes) {
       const auto [entry, is_new] = group_of.try_emplace(
-          likeness({&cluster.site, &partition, {view}}, selection, table), groups.size());
-      if (is_new) groups.push_back({&cluster.site, &partition});
+          likeness({empty.site, empty.partition, empty.is_default, {view}}, selection, table), groups.size());
+      if (is_new) groups.push_back(empty);
       if (placed.emplace(entry->second, view.node).second) groups[entry->second].nodes.push_back(view);
     }
   }

@@ -32,8 +32,9 @@ struct Selection {
   bool exact = false;
 };
 
-// In the order of the site's partitions and nodes.
+// In the order of the site's partitions and nodes. A node that is in no partition is not listed.
 [[nodiscard]] std::vector<NodeGroup> group_nodes(const wire::ClusterState& cluster,
-                                                 const Selection& selection, const Table<NodeField>& table);
+                                                 const Selection& selection, const Table<NodeField>& table,
+                                                 Instant now);
 
 }  // namespace allot::cli::sinfo

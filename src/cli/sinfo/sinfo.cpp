@@ -5,10 +5,14 @@
 #include <cctype>
 #include <cstdlib>
 
+#include "base/text/hostlist.h"
+#include "base/text/times.h"
 #include "cli/commands.h"
 #include "cli/common/filters.h"
 #include "cli/common/refusal_text.h"
 #include "cli/listing/frame.h"
+#include "cli/listing/partition_facts.h"
+#include "cli/listing/reservation_facts.h"
 #include "cli/sinfo/groups.h"
 
 namespace allot::cli {
@@ -40,7 +44,7 @@ CommandLine command_line(Settings& settings) {
     auto filter = parse_state_filter(list);
     if (!filter) {
       print_error(fmt::format("Bad state string: \"{}\"", printable(filter.error().message)));
-      return fail("valid states: down,idle,allocated,mixed,drain,drained,draining,completing");
+      return fail("valid states: down,idle,allocated,mixed,drain,drained,draining,completing,maint,reserved");
     }
     only.states = std::move(*filter);
     return {};
@@ -72,8 +76,8 @@ CommandLine command_line(Settings& settings) {
 
 std::string usual_format(const Settings& settings, const Site& site) {
   constexpr std::size_t kLeastNameWidth = 9;
-  std::size_t partition =
-      std::max(kLeastNameWidth, site.partitions.empty() ? 0 : site.partitions.front().name.size() + 1);
+  const Partition* usual = default_partition(site);
+  std::size_t partition = std::max(kLeastNameWidth, usual == nullptr ? 0 : usual->name.size() + 1);
   for (const Partition& each : site.partitions) partition = std::max(partition, each.name.size());
   std::size_t node = kLeastNameWidth;
   for (const Node& each : site.nodes) node = std::max(node, each.name.size());
@@ -137,6 +141,21 @@ void sort_groups(std::vector<NodeGroup>& groups, std::string_view sort) {
   }
 }
 
+void list_reservations(const std::vector<ReservationView>& views, bool with_header) {
+  if (views.empty()) return print("No reservations in the system\n");
+  constexpr std::string_view kHeading = "RESV_NAME";
+  constexpr std::string_view kLine = "{:{}}  {:>8}  {:>19}  {:>19}  {:>11}  {}\n";
+  std::size_t width = kHeading.size();
+  for (const ReservationView& view : views) width = std::max(width, view.reservation->name.size());
+  if (with_header)
+    print(fmt::format(kLine, kHeading, width, "STATE", "START_TIME", "END_TIME", "DURATION", "NODELIST"));
+  for (const ReservationView& view : views) {
+    print(fmt::format(kLine, printable(view.reservation->name), width, view.state(),
+                      format_instant(view.window.start), format_instant(view.window.end),
+                      format_duration(view.duration()), compress_hostlist(view.reservation->nodes)));
+  }
+}
+
 int list(const Settings& settings) {
   const auto cluster = ask<wire::ClusterState>(wire::call::QueryCluster{});
   if (!cluster) {
@@ -145,12 +164,13 @@ int list(const Settings& settings) {
   }
   const auto table = make_table(settings, cluster->site);
   if (!table) return report(table.error());
-  if (!begin_listing(settings.frame, cluster->site.name, wall_clock())) return 1;
+  const Instant now = wall_clock();
+  if (!begin_listing(settings.frame, cluster->site.name, now)) return 1;
   if (settings.reservations) {
-    print("No reservations in the system\n");
+    list_reservations(reservation_views(*cluster, now), !settings.frame.no_header);
     return 0;
   }
-  std::vector<NodeGroup> groups = group_nodes(*cluster, settings.selection, *table);
+  std::vector<NodeGroup> groups = group_nodes(*cluster, settings.selection, *table, now);
   sort_groups(groups, settings.sort.value_or(settings.selection.each_node ? "N" : "#P,-t"));
   if (!settings.frame.no_header) table->print_header();
   table->print_lines(groups);

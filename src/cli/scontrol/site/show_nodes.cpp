@@ -1,0 +1,128 @@
+// `scontrol show node`.
+#include <fmt/core.h>
+
+#include <map>
+
+#include "base/text/hostlist.h"
+#include "base/text/sizes.h"
+#include "base/text/strings.h"
+#include "base/text/times.h"
+#include "base/version.h"
+#include "cli/common/accounts_of_host.h"
+#include "cli/listing/job_facts.h"
+#include "cli/listing/node_facts.h"
+#include "cli/scontrol/words.h"
+
+namespace allot::cli::scontrol {
+namespace {
+
+using fmt::format;
+using Lines = std::vector<std::string>;
+
+using Partitions = std::vector<const Partition*>;
+
+std::map<std::string_view, Partitions> partitions_by_node(const Site& site) {
+  std::map<std::string_view, Partitions> by_node;
+  for (const Partition& partition : site.partitions) {
+    for (const std::string& node : partition.nodes) by_node[node].push_back(&partition);
+  }
+  return by_node;
+}
+
+std::string names_of(const Partitions& partitions) {
+  std::vector<std::string> names;
+  names.reserve(partitions.size());
+  for (const Partition* partition : partitions) names.push_back(partition->name);
+  return join(names, ",");
+}
+
+// Its billing is the highest that any of its partitions would charge for it.
+std::string configured_tres(const NodeView& view, const Partitions& partitions) {
+  Totals size = capacity({view});
+  size.nodes = 0;
+  if (!partitions.empty()) size.billing = 0;
+  for (const Partition* partition : partitions)
+    size.billing = std::max(size.billing, capacity({view}, partition->billing).billing);
+  return tres_text(size);
+}
+
+std::string allocated_tres(const wire::NodeState& state) {
+  std::vector<std::string> parts;
+  if (state.allocated_cpus != 0) parts.push_back(format("cpu={}", state.allocated_cpus));
+  if (state.allocated_memory_mib != 0) parts.push_back("mem=" + format_size(state.allocated_memory_mib));
+  if (state.allocated_gpus != 0) parts.push_back(format("gres/gpu={}", state.allocated_gpus));
+  return join(parts, ",");
+}
+
+Lines node_record(const wire::ClusterState& cluster, const NodeView& view, const Partitions& partitions,
+                  bool details) {
+  const Node& node = *view.node;
+  const wire::NodeState& state = *view.state;
+  const auto& host = state.host;
+  const std::string features = or_null(join(node.features, ","));
+  Lines lines{
+      format("NodeName={} {}CoresPerSocket={} ", node.name, host ? "Arch=" + host->architecture + ' ' : "",
+             node.cores_per_socket),
+      format("CPUAlloc={0} CPUEfctv={1} CPUTot={1} CPULoad={2}", state.allocated_cpus, node.cpus(),
+             host ? load_text(host->load_hundredths) : "N/A"),
+      "AvailableFeatures=" + features,
+      "ActiveFeatures=" + features,
+      "Gres=" + or_null(gres_text(node)),
+  };
+  if (details) lines.emplace_back("GresDrain=N/A");
+  if (details && !node.gpus.empty()) lines.push_back(format("GresUsed=gpu:{}", state.allocated_gpus));
+  lines.push_back(format("NodeAddr={0} NodeHostName={0} Version={1}", node.name, kSlurmVersion));
+  if (host) lines.push_back("OS=" + host->system + ' ');
+  lines.insert(lines.end(),
+               {
+                   format("RealMemory={} AllocMem={} FreeMem={} Sockets={} Boards=1", node.memory_mib,
+                          state.allocated_memory_mib, host ? std::to_string(host->free_memory_mib) : "N/A",
+                          node.sockets),
+                   format("State={} ThreadsPerCore={} TmpDisk={} Weight=1 Owner=N/A MCS_label=N/A",
+                          to_upper(complete_state(view)), node.threads_per_core, node.tmp_disk_mib),
+               });
+  if (!partitions.empty()) lines.push_back("Partitions=" + names_of(partitions) + ' ');
+  lines.insert(lines.end(),
+               {
+                   format("BootTime={} SlurmdStartTime={}", host ? format_instant(host->booted) : "None",
+                          format_instant(cluster.daemon.started)),
+                   "LastBusyTime=Unknown",
+                   "CfgTRES=" + configured_tres(view, partitions),
+                   "AllocTRES=" + allocated_tres(state),
+                   "CapWatts=n/a",
+                   "CurrentWatts=0 AveWatts=0",
+                   "ExtSensorsJoules=n/s ExtSensorsWatts=0 ExtSensorsTemp=n/s",
+               });
+  if (!view.is_up()) {
+    lines.push_back(format("Reason={} [{}@{}]", state.status.reason, user_name(state.status.reason_user),
+                           format_instant(state.status.reason_time)));
+  }
+  if (!node.description.empty()) lines.push_back("Comment=" + node.description);
+  if (const std::string extra = extra_text(node); !extra.empty()) lines.push_back("Extra=" + extra);
+  return lines;
+}
+
+}  // namespace
+
+int show_nodes(const Style& style, std::string_view hostlist) {
+  auto names = expand_hostlist(hostlist);
+  if (!names) return complain("Invalid hostlist: " + names.error().message);
+  const auto cluster = ask<wire::ClusterState>(wire::call::QueryCluster{});
+  if (!cluster) return complain_of_call(style, "slurm_load_node", cluster.error());
+  const NodeIndex nodes(*cluster, wall_clock());
+  if (hostlist.empty()) {
+    for (const NodeView& view : nodes.all()) names->push_back(view.node->name);
+  }
+  auto partitions = partitions_by_node(cluster->site);
+  int status = 0;
+  for (const std::string& name : *names) {
+    if (const NodeView* view = nodes.find(name)) {
+      print_record(style, node_record(*cluster, *view, partitions[view->node->name], style.details));
+    } else {
+      status = not_found(style, "Node " + name);
+    }
+  }
+  return status;
+}
+
+}  // namespace allot::cli::scontrol
