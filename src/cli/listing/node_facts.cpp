@@ -27,6 +27,10 @@ std::string marked_state(const NodeView& view, std::string_view condition, std::
   return std::string(view.reserved ? reserved : condition);
 }
 
+std::string gpus_text(std::string_view model, std::uint32_t count) {
+  return fmt::format("gpu:{}{}{}", model, model.empty() ? "" : ":", count);
+}
+
 std::uint64_t amount_of(const Resource& resource, const Node& node) {
   switch (resource.kind) {
     case Resource::Kind::cpu: return node.cpus();
@@ -106,13 +110,19 @@ std::string complete_state(const NodeView& view) {
 }
 
 std::string gres_text(const Node& node) {
-  std::map<std::string_view, int> counts;
+  std::map<std::string_view, std::uint32_t> counts;
   for (const std::string& model : node.gpus) ++counts[model];
   std::vector<std::string> words;
   words.reserve(counts.size());
-  for (const auto& [model, count] : counts)
-    words.push_back(fmt::format("gpu:{}{}{}", model, model.empty() ? "" : ":", count));
+  for (const auto& [model, count] : counts) words.push_back(gpus_text(model, count));
   return join(words, ",");
+}
+
+std::string gres_used_text(const NodeView& view) {
+  const std::vector<std::string>& models = view.node->gpus;
+  if (models.empty()) return "";
+  const bool alike = std::equal(models.begin() + 1, models.end(), models.begin());
+  return gpus_text(alike ? models.front() : "", view.state->allocated_gpus);
 }
 
 std::string extra_text(const Node& node) {

@@ -52,6 +52,8 @@ class NodeIndex {
 
 // "gpu:2" or "gpu:a100:2,gpu:v100:1". Empty for no GPUs.
 [[nodiscard]] std::string gres_text(const Node& node);
+// The same for those that jobs hold, with the model only if the node has no other.
+[[nodiscard]] std::string gres_used_text(const NodeView& view);
 // What the site says of a node that Slurm has no key for: "installed_memory=192G,clock=2300MHz,role=login".
 [[nodiscard]] std::string extra_text(const Node& node);
 // All that these nodes have, billed as a job that took it would be by `weights`.

@@ -5,8 +5,10 @@
 namespace allot::cli {
 namespace {
 
-Window with_an_end(Window window, Instant now) {
+// Slurm's listings have no word for "always".
+Window with_both_ends(Window window, Instant cluster_started, Instant now) {
   constexpr std::chrono::days kYear{365};
+  if (window.start == Instant{}) window.start = std::chrono::floor<Seconds>(cluster_started);
   if (window.end == Instant::max()) window.end = (window.start + kYear > now ? window.start : now) + kYear;
   return window;
 }
@@ -21,7 +23,8 @@ std::vector<ReservationView> reservation_views(const wire::ClusterState& cluster
   for (const Reservation& reservation : cluster.site.reservations) {
     const auto found = occurrences.find(reservation.name);
     if (found == occurrences.end()) continue;
-    views.push_back({&reservation, with_an_end(found->second, now), found->second.start <= now});
+    views.push_back({&reservation, with_both_ends(found->second, cluster.daemon.started, now),
+                     found->second.start <= now});
   }
   return views;
 }

@@ -11,7 +11,9 @@ namespace allot::cli {
 // Points into a ClusterState.
 struct ReservationView {
   const Reservation* reservation = nullptr;
-  Window window;  // the occurrence under way, or the next. As in Slurm, an endless one shows as a year.
+  // The occurrence under way, or the next. As in Slurm, an endless one shows as a year. One with no start
+  // began with the daemon.
+  Window window;
   bool active = false;
 
   [[nodiscard]] Seconds duration() const { return std::chrono::floor<Seconds>(window.end - window.start); }

@@ -6,6 +6,7 @@
 #include "cli/common/filters.h"
 #include "cli/common/job_spelling.h"
 #include "cli/common/options.h"
+#include "cli/common/refusal/parts.h"
 #include "cli/common/refusal_text.h"
 #include "cli/scontrol/words.h"
 
@@ -16,10 +17,15 @@ bool is_about_a_hold(const JobChange& change) {
   return std::holds_alternative<change::PutOnHold>(change) || std::holds_alternative<change::Release>(change);
 }
 
-std::string message_for(Cause cause, const JobChange& change) {
-  const bool edits = is_about_a_hold(change) || std::holds_alternative<change::Update>(change);
-  if (cause == Cause::already_finished && edits) return "Job has already finished";
-  return std::string(slurm_message(cause));
+std::string message_for(const Rejection& rejection, const JobChange& change) {
+  const auto* update = std::get_if<change::Update>(&change);
+  if (rejection.cause == Cause::already_finished && (update != nullptr || is_about_a_hold(change)))
+    return "Job has already finished";
+  if (update == nullptr) return std::string(slurm_message(rejection.cause));
+  ResourceRequest asked;
+  asked.constraint = update->constraint.value_or("");
+  asked.prefer = update->prefer.value_or("");
+  return std::string(refusal::job_message(rejection, asked));
 }
 
 // The refusals that one list of jobs met with.
@@ -27,7 +33,7 @@ class Complaints {
  public:
   Complaints(const Style& style, const JobChange& change) : style_(style), change_(change) {}
 
-  void add_bad_id(std::string_view id) { add_for_job(printable(id), Cause::unknown_job); }
+  void add_bad_id(std::string_view id) { add_for_job(printable(id), {Cause::unknown_job}); }
 
   void add(const ChangeResult& result) {
     // A job that is suspended already is as the caller wants it.
@@ -35,9 +41,9 @@ class Complaints {
     const JobSelector& target = result.target;
     const std::string id = std::to_string(number(target.job));
     if (target.tasks) {
-      say(id + '_' + target.tasks->to_string() + ": " + message_for(result.rejection->cause, change_));
+      say(id + '_' + target.tasks->to_string() + ": " + message_for(*result.rejection, change_));
     } else {
-      add_for_job(id, result.rejection->cause);
+      add_for_job(id, *result.rejection);
     }
     if (const std::string limit = explain(*result.rejection); !limit.empty() && !style_.quiet)
       print_error(limit);
@@ -52,8 +58,8 @@ class Complaints {
  private:
   void say(const std::string& line) { status_ = complain_unless_quiet(style_, line); }
 
-  void add_for_job(const std::string& id, Cause cause) {
-    last_for_job_ = message_for(cause, change_);
+  void add_for_job(const std::string& id, const Rejection& rejection) {
+    last_for_job_ = message_for(rejection, change_);
     say(last_for_job_ + " for job " + id);
   }
 

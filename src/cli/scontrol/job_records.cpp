@@ -114,7 +114,8 @@ void add_resources(Lines& lines, const Job& job, bool details) {
   lines.push_back(format("NumNodes={}{} NumCPUs={} NumTasks={} CPUs/Task={} ReqB:S:C:T=0:0:{}:{}",
                          node_count(job), most_nodes, all.cpus, all.tasks, asked.cpus_per_task.value_or(1),
                          count_or_star(asked.cores_per_socket), count_or_star(asked.threads_per_core)));
-  lines.push_back("TRES=" + tres_text(all));
+  lines.push_back("TRES=" +
+                  queue_tres(all, format_size(all.memory_mib), named_resources(job.request(), all)));
   lines.push_back(format("Socks/Node={} NtasksPerN:B:S:C={}:0:{}:{} CoreSpec=*",
                          count_or_star(asked.sockets_per_node), asked.tasks_per_node.value_or(0),
                          count_or_star(asked.tasks_per_socket), count_or_star(asked.tasks_per_core)));

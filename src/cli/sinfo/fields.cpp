@@ -160,10 +160,7 @@ constexpr NodeField partition_number(char letter, std::string_view word, std::st
 std::string features(G g) {
   return shared(g, "(null)", [](V v) { return or_null(join(v.node->features, ",")); });
 }
-std::string gres_used(V v) {
-  return v.node->gpus.empty() ? "(null)" : "gpu:" + to_string(v.state->allocated_gpus);
-}
-
+std::string gres_used(V v) { return or_null(gres_used_text(v)); }
 std::string comment(V v) { return or_null(v.node->description); }
 std::string extra(V v) { return or_null(extra_text(*v.node)); }
 std::string reason(V v) { return v.is_up() ? "none" : v.state->status.reason; }

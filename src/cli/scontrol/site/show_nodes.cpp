@@ -70,7 +70,7 @@ Lines node_record(const wire::ClusterState& cluster, const NodeView& view, const
       "Gres=" + or_null(gres_text(node)),
   };
   if (details) lines.emplace_back("GresDrain=N/A");
-  if (details && !node.gpus.empty()) lines.push_back(format("GresUsed=gpu:{}", state.allocated_gpus));
+  if (details && !node.gpus.empty()) lines.push_back("GresUsed=" + gres_used_text(view));
   lines.push_back(format("NodeAddr={0} NodeHostName={0} Version={1}", node.name, kSlurmVersion));
   if (host) lines.push_back("OS=" + host->system + ' ');
   lines.insert(lines.end(),
