@@ -39,6 +39,7 @@ void add_identity(Variables& variables, const Job& job, std::string_view cluster
   variables.add_any("SLURM_JOB_ACCOUNT", request.account);
   variables.add_any("SLURM_JOB_QOS", request.qos);
   variables.add_any("SLURM_JOB_RESERVATION", request.reservation);
+  variables.add_any("SLURM_JOB_LICENSES", request.licences);
   if (job.attempt > 0) variables.add("SLURM_RESTART_COUNT", job.attempt);
 }
 

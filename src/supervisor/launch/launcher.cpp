@@ -95,6 +95,7 @@ Environment step_environment(const Plan& plan, std::vector<std::string>& warning
   Environment environment = context.on_login_environment
                                 ? jobenv::overlay(from_login(plan, warnings), context.environment)
                                 : context.environment;
+  if (!plan.site_variables.empty()) environment = jobenv::overlay(plan.site_variables, environment);
   Environment corrections;
   if (const auto folder = value_in(environment, "PWD="); folder && !is_working_folder(std::string(*folder))) {
     corrections.push_back("PWD=" + plan.start.work_dir);

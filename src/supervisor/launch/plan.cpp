@@ -19,6 +19,7 @@ Plan plan_of(const host::Assignment& assignment, session::StartTasks start) {
           .node = assignment.node,
           .commands_dir = assignment.commands_dir,
           .start = std::move(start),
+          .site_variables = assignment.launch.variables,
           .forced_variables = {fmt::format("{}={}", wire::kSocketVariable, assignment.socket)}};
 }
 

@@ -16,6 +16,7 @@ struct Plan {
   std::string node;
   std::string commands_dir;   // put on a login environment's PATH
   session::StartTasks start;  // each task's `cpus` are the kernel's numbers; empty for no binding
+  std::vector<std::string> site_variables;    // laid under all others
   std::vector<std::string> forced_variables;  // laid over all others
 
   [[nodiscard]] bool is_batch() const { return start.step == StepId::batch; }
