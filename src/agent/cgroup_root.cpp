@@ -103,6 +103,15 @@ Result<CgroupPlace> make_v1_root(const std::string& own, const std::string& name
   return memory_only;  // jobs are still bound, but can undo that
 }
 
+// The folder is made by the first job that needs it. There is none where devices cannot be fenced.
+CgroupPlace with_v1_devices(CgroupPlace root, const std::string& name) {
+  const auto own = ::geteuid() == 0 ? own_cgroup("devices") : std::nullopt;
+  if (!own || ::access(own->path.c_str(), W_OK) != 0) return root;
+  const std::string folder = own->path + '/' + name;
+  if (folder != root.path && folder != root.cpuset_path) root.devices_path = folder;
+  return root;
+}
+
 }  // namespace
 
 std::optional<OwnCgroup> locate_cgroup(std::string_view controller, std::string_view memberships,
@@ -127,18 +136,20 @@ std::optional<OwnCgroup> locate_cgroup(std::string_view controller, std::string_
 }
 
 Result<CgroupPlace> make_cgroup_root(const std::string& name, bool confine_cpus) {
-  if (const auto own = own_cgroup("memory")) return make_v1_root(own->path, name, confine_cpus);
+  if (const auto own = own_cgroup("memory")) {
+    return make_v1_root(own->path, name, confine_cpus).map([&](const CgroupPlace& root) {
+      return with_v1_devices(root, name);
+    });
+  }
   if (const auto own = own_cgroup("")) return make_v2_root(own->path, name, confine_cpus);
   return fail("no cgroup file system with a memory controller is mounted");
 }
 
 void remove_cgroup_root(const CgroupPlace& root) {
   if (root.kind == Containment::polling || (::rmdir(root.path.c_str()) != 0 && errno != ENOENT)) return;
-  if (root.is_v2()) {
-    bring_back(root.parent().path);
-  } else if (!root.cpuset_path.empty()) {
-    ::rmdir(root.cpuset_path.c_str());
-  }
+  if (root.is_v2()) return bring_back(root.parent().path);
+  if (!root.cpuset_path.empty()) ::rmdir(root.cpuset_path.c_str());
+  if (!root.devices_path.empty()) ::rmdir(root.devices_path.c_str());
 }
 
 std::optional<std::uint64_t> own_memory_limit() {

@@ -8,6 +8,7 @@
 #include "agent/supervisors.h"
 #include "base/overloaded.h"
 #include "base/text/strings.h"
+#include "host/device_fence.h"
 #include "host/files.h"
 #include "wire/session.h"
 
@@ -22,6 +23,12 @@ constexpr Seconds kAnswerPatience{2};
 void turn_away(const Visitor& visitor, const std::string& why) {
   const auto frame = wire::to_frame(wire::session::FromSupervisor{wire::session::Failed{printable(why)}});
   host::send_passing(visitor.connection.get(), frame, {}, MSG_DONTWAIT);
+}
+
+// An ordinary user's cluster runs only their own jobs, and so has nobody to keep out.
+bool leaves_gpus_open(const host::CgroupPlace& root, const std::vector<std::string>& devices) {
+  const auto exists = [](const std::string& file) { return ::access(file.c_str(), F_OK) == 0; };
+  return std::any_of(devices.begin(), devices.end(), exists) && ::geteuid() == 0 && !host::can_fence(root);
 }
 
 }  // namespace
@@ -109,6 +116,11 @@ void Keeper::carry_out(Actions actions) {
 }
 
 void Keeper::spawn(const RunKey& key, order::Launch launch) {
+  if (!told_of_open_gpus_ && leaves_gpus_open(ground_.cgroup_root, launch.gpu_devices)) {
+    told_of_open_gpus_ = true;
+    spdlog::warn(
+        "jobs can open GPUs that are not their own, since they get no cgroup with a device controller");
+  }
   const Settings& settings = ground_.settings;
   const std::string prefix = host::parent_of(host::parent_of(host::parent_of(settings.supervisor_program)));
   const host::Assignment assignment{.launch = std::move(launch),

@@ -61,6 +61,7 @@ class Keeper {
   std::map<RunKey, Supervisor> supervisors_;
 
   std::map<RunKey, host::Launched> unswept_;
+  bool told_of_open_gpus_ = false;
   host::Timer tidy_timer_;
   std::map<std::string, host::CgroupPlace> earlier_roots_;  // of agents that ran in other cgroups
 

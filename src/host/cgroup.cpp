@@ -63,10 +63,12 @@ std::string cpu_list(const IndexSet& cpus) {
 
 CgroupPlace CgroupPlace::child(const std::string& name) const {
   const auto beneath = [&](const std::string& folder) { return folder.empty() ? "" : folder + '/' + name; };
-  return {kind, beneath(path), beneath(cpuset_path)};
+  return {kind, beneath(path), beneath(cpuset_path), beneath(devices_path)};
 }
 
-CgroupPlace CgroupPlace::parent() const { return {kind, parent_of(path), parent_of(cpuset_path)}; }
+CgroupPlace CgroupPlace::parent() const {
+  return {kind, parent_of(path), parent_of(cpuset_path), parent_of(devices_path)};
+}
 
 Result<> Cgroup::create(const IndexSet& cpus) const {
   ALLOT_TRY(make_folder(place_.path));
@@ -112,6 +114,7 @@ Result<Birth> Cgroup::fork_into() const {
 Result<> Cgroup::enter() const {
   ALLOT_TRY(write_small(place_.path + (place_.is_v2() ? "/cgroup.procs" : "/tasks"), "0"));
   if (has_own_cpuset_folder()) ALLOT_TRY(write_small(place_.cpuset_path + "/tasks", "0"));
+  if (!place_.devices_path.empty()) ALLOT_TRY(write_small(place_.devices_path + "/tasks", "0"));
   return {};
 }
 
@@ -149,7 +152,8 @@ void Cgroup::kill() const {
 }
 
 bool Cgroup::remove() const {
-  return remove_subtree(place_.path) && (!has_own_cpuset_folder() || remove_subtree(place_.cpuset_path));
+  return remove_subtree(place_.path) && (!has_own_cpuset_folder() || remove_subtree(place_.cpuset_path)) &&
+         (place_.devices_path.empty() || remove_subtree(place_.devices_path));
 }
 
 }  // namespace allot::host

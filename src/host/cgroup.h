@@ -16,11 +16,12 @@ struct CgroupPlace {
   wire::Containment kind = wire::Containment::polling;  // polling: there is no cgroup
   std::string path;                                     // in v1, in the memory hierarchy
   std::string cpuset_path;                              // empty if CPUs are not confined; in v2, `path` again
+  std::string devices_path;  // only in v1, and only for root; it is made by fence_off()
 
   [[nodiscard]] bool is_v2() const { return kind == wire::Containment::cgroup_v2; }
   [[nodiscard]] CgroupPlace child(const std::string& name) const;
   [[nodiscard]] CgroupPlace parent() const;
-  static void fields(auto& s, auto& f) { f(1, s.kind)(2, s.path)(3, s.cpuset_path); }
+  static void fields(auto& s, auto& f) { f(1, s.kind)(2, s.path)(3, s.cpuset_path)(4, s.devices_path); }
 };
 
 struct MemoryReading {

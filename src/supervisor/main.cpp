@@ -12,6 +12,7 @@
 #include "base/overloaded.h"
 #include "supervisor/agent_link.h"
 #include "supervisor/client.h"
+#include "supervisor/gpu/sampler.h"
 #include "supervisor/nursery.h"
 
 namespace allot::supervisor {
@@ -49,13 +50,14 @@ Result<Fd> prepare_supervisor() {
 
 class Supervisor {
  public:
-  Supervisor(host::EventLoop& loop, const host::Assignment& assignment, Inheritance inheritance, Fd signals)
+  Supervisor(host::EventLoop& loop, const host::Assignment& assignment, Inheritance inheritance, Fd signals,
+             Fd gpu_sampler)
       : loop_(loop),
         folder_(std::move(inheritance.folder)),
         signals_(std::move(signals)),
         signal_watch_(loop, signals_.get(), EPOLLIN, [this] { take_signals(); }),
         agent_(loop, folder_, std::move(inheritance.listener), std::bind_front(&Supervisor::obey, this)),
-        run_(loop, assignment, std::bind_front(&AgentLink::report, &agent_)) {}
+        run_(loop, assignment, std::move(gpu_sampler), std::bind_front(&AgentLink::report, &agent_)) {}
 
   // Returns when the run is over and every srun has its output.
   void serve() {
@@ -99,11 +101,12 @@ Result<> supervise(Inheritance inheritance) {
   const auto assignment = read_assignment(inheritance.assignment);
   ALLOT_TRY(assignment);
   inheritance.assignment.reset();
+  Fd gpu_sampler = start_gpu_sampler(*assignment);
   auto signals = prepare_supervisor();
   ALLOT_TRY(signals);
   auto loop = host::EventLoop::make();
   ALLOT_TRY(loop);
-  Supervisor{*loop, *assignment, std::move(inheritance), std::move(*signals)}.serve();
+  Supervisor{*loop, *assignment, std::move(inheritance), std::move(*signals), std::move(gpu_sampler)}.serve();
   return {};
 }
 

@@ -27,10 +27,12 @@ Millis until(Instant time) { return std::min<Millis>(time - wall_clock(), std::c
 
 }  // namespace
 
-RunningJob::RunningJob(host::EventLoop& loop, const host::Assignment& assignment, Reporter reporter)
+RunningJob::RunningJob(host::EventLoop& loop, const host::Assignment& assignment, Fd gpu_sampler,
+                       Reporter reporter)
     : loop_(loop),
       assignment_(assignment),
       report_(std::move(reporter)),
+      gpus_(loop, assignment, std::move(gpu_sampler)),
       outcome_{.run = assignment.launch.job.run_id()},
       measure_timer_(loop),
       due_timer_(loop),
@@ -48,6 +50,7 @@ void RunningJob::begin(const host::RunFolder& folder) {
   if (kind == JobKind::batch) {
     auto plan = plan_batch(assignment_, folder);
     if (!plan) return fail_launch(plan.error().message);
+    gpus_.begin_step(*plan, lead.gpus);
     add_step({.run = job().run_id(), .id = StepId::batch, .placement = {lead}})
         .start(std::move(plan), nullptr);
     measure_soon();
@@ -69,6 +72,7 @@ Result<> RunningJob::enclose(const host::RunFolder& folder) {
                      : track_by_cgroup(assignment_.cgroup, limit_bytes, os_cpus_of(assignment_, share->cpus));
   ALLOT_TRY(tracker);
   tracker_ = std::move(*tracker);
+  gpus_.fence_off_others(*tracker_);
   return {};
 }
 
@@ -169,7 +173,9 @@ Result<> RunningJob::start_step(session::StartTasks start, Relay& relay) {
     return fail(fmt::format("step {}.{} was cancelled before its tasks could start on {}", number(job().id),
                             number(start.step), assignment_.node));
   }
-  granted->start(plan_step(assignment_, granted->share(), std::move(start)), &relay);
+  auto plan = plan_step(assignment_, granted->share(), std::move(start));
+  if (plan) gpus_.begin_step(*plan, granted->share().gpus);
+  granted->start(std::move(plan), &relay);
   measure_soon();
   return {};
 }
@@ -187,7 +193,9 @@ RunningStep* RunningJob::step(StepId id) {
 session::UsageReport RunningJob::usage_report() {
   session::UsageReport report;
   for (auto& [id, step] : steps_) {
-    if (!step.awaits_tasks()) report.steps.push_back(step.usage_now());
+    if (step.awaits_tasks()) continue;
+    session::StepUsage& now = report.steps.emplace_back(step.usage_now());
+    now.usage = gpus_.of_step(id, now.usage);
   }
   return report;
 }
@@ -210,7 +218,7 @@ void RunningJob::measure() {
       bytes += step.memory_bytes;
     }
     series_.see_memory(bytes);
-    series_.add(age(), totals);
+    add_sample(totals);
   } else {
     for (auto& [id, step] : steps_) bytes += step.measure();
     series_.see_memory(bytes);
@@ -225,6 +233,10 @@ void RunningJob::measure() {
   measure_pause_ = std::min(measure_pause_ * 5 / 4, tracker_->longest_pause());
   measure_timer_.set(std::max(measure_pause_, (cpu_time() - cpu_before) * kPausePerCost),
                      [this] { measure(); });
+}
+
+void RunningJob::add_sample(const Usage& totals) {
+  series_.add(age(), gpus_.of_run(totals), gpus_.take_recent_memory());
 }
 
 void RunningJob::reap_children() {
@@ -254,7 +266,9 @@ void RunningJob::settle() {
   clear_timer_.set(kClearPause, [] {});
 }
 
-void RunningJob::step_ended(const RunningStep& step, const report::StepEnded& ended) {
+void RunningJob::step_ended(const RunningStep& step, report::StepEnded ended) {
+  ended.usage = gpus_.of_step(ended.step, ended.usage);
+  gpus_.end_step(ended.step);
   report_(ended);
   if (step.relay() != nullptr) step.relay()->step_over(ended.ending);
   // Of the peak, the series has seen all but what fell between readings.
@@ -278,7 +292,8 @@ void RunningJob::finish() {
   const bool out_of_memory = run_out_of_memory_ || (any_step_out_of_memory_ && !outcome_.exit.ok());
   if (outcome_.ending == Ending::exited && out_of_memory) outcome_.ending = Ending::out_of_memory;
   outcome_.time = wall_clock();
-  series_.add(age(), outcome_.usage);
+  outcome_.usage = gpus_.of_run(outcome_.usage);
+  add_sample(outcome_.usage);
   outcome_.samples = series_.samples();
   report_(outcome_);
 }

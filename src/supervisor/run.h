@@ -1,6 +1,8 @@
-// One run on this node: its steps, its time limit, and the decision of how it ended.
+// One run on this node: its steps, its time limit, its grace when it is preempted, and the decision of how it
+// ended.
 #pragma once
 
+#include "supervisor/gpu/run_gpus.h"
 #include "supervisor/step.h"
 
 namespace allot::supervisor {
@@ -9,7 +11,7 @@ class RunningJob {
  public:
   using Reporter = std::function<void(const host::Record&)>;
 
-  RunningJob(host::EventLoop& loop, const host::Assignment& assignment, Reporter reporter);
+  RunningJob(host::EventLoop& loop, const host::Assignment& assignment, Fd gpu_sampler, Reporter reporter);
 
   // Starts the script, if this node has one to run.
   void begin(const host::RunFolder& folder);
@@ -48,8 +50,9 @@ class RunningJob {
   void stop(Ending ending, StopReason reason, Manner manner = Manner::with_grace);
   void watch_due_time(std::optional<Instant> due);
   void measure();
+  void add_sample(const Usage& totals);
   void measure_soon();
-  void step_ended(const RunningStep& step, const report::StepEnded& ended);
+  void step_ended(const RunningStep& step, report::StepEnded ended);
   void finish();
   [[nodiscard]] Millis age() const;
 
@@ -59,6 +62,7 @@ class RunningJob {
   std::unique_ptr<Tracker> tracker_;  // null if the run could not begin
   std::map<StepId, RunningStep> steps_;
   std::set<StepId> granted_;
+  RunGpus gpus_;
 
   bool awaits_holder_ = false;
   bool suspended_ = false;

@@ -19,5 +19,11 @@ endforeach()
 add_dependencies(agent_test allot-supervisor)
 target_compile_definitions(agent_test PRIVATE ALLOT_SUPERVISOR="$<TARGET_FILE:allot-supervisor>")
 
+# A stand-in for NVIDIA's library, for these and the end-to-end tests.
+add_library(nvidia-ml SHARED ../stand_ins/nvml.cpp)
+set_target_properties(nvidia-ml PROPERTIES SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/stand_ins)
+add_dependencies(agent_test nvidia-ml)
+target_compile_definitions(agent_test PRIVATE ALLOT_STAND_INS="$<TARGET_FILE_DIR:nvidia-ml>")
+
 # These look into the database itself.
 target_link_libraries(store_test PRIVATE ${SQLITECPP} SQLite::SQLite3)

@@ -33,12 +33,31 @@ std::optional<std::uint64_t> memory_bytes(const Row& row, Statistic statistic) {
   return peak / (fullest != nullptr ? std::max(1U, fullest->tasks) : task_count(row));
 }
 
-template <Statistic kStatistic>
-std::string memory(const Row& row) {
-  const auto bytes = memory_bytes(row, kStatistic);
-  // In whole KiB, since scripts expect a unit at the end.
+// In whole KiB, since scripts expect a unit at the end.
+std::string memory_text(std::optional<std::uint64_t> bytes, const Row& row) {
   const std::uint64_t kib = (bytes.value_or(0) + 1023) / 1024;
   return bytes ? amount_text(static_cast<double>(kib * 1024), Unit::bytes, row.units) : "";
+}
+
+template <Statistic kStatistic>
+std::string memory(const Row& row) {
+  return memory_text(memory_bytes(row, kStatistic), row);
+}
+
+// Only the peak of the fullest node is known.
+std::string gpu_memory(const Row& row, Statistic statistic) {
+  const auto& peak = row.measured->usage.peak_gpu_memory_bytes;
+  if (!peak || (statistic != Statistic::most && row.step->placement.size() > 1)) return "";
+  return memory_text(share_of(*peak, row, statistic), row);
+}
+
+// The mean over the step's life, where one busy GPU is 100.
+std::string gpu_percent(const Row& row, Statistic statistic) {
+  const auto& busy = row.measured->usage.gpu_busy;
+  const Millis life = row.step->end.value_or(wall_clock()) - row.step->start;
+  if (!busy || life <= Millis{0}) return "";
+  const auto percent = share_of(static_cast<std::uint64_t>((*busy * 100 + life / 2) / life), row, statistic);
+  return percent ? std::to_string(*percent) : "";
 }
 
 template <Statistic kStatistic>
@@ -92,6 +111,8 @@ std::string tres_in(const Row& row) {
   return tres_list({{"cpu", cpu<kStatistic>(row)},
                     {"energy", "0"},
                     {"fs/disk", exact_disk<Direction::in, kStatistic>(row)},
+                    {"gres/gpumem", gpu_memory(row, kStatistic)},
+                    {"gres/gpuutil", gpu_percent(row, kStatistic)},
                     {"mem", memory<kStatistic>(row)}});
 }
 

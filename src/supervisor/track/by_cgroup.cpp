@@ -1,4 +1,5 @@
 // A cgroup for the run, with its limits, and one beneath it for each step.
+#include "host/device_fence.h"
 #include "supervisor/track/tracker.h"
 
 namespace allot::supervisor {
@@ -8,16 +9,23 @@ class CgroupTracker final : public Tracker {
  public:
   explicit CgroupTracker(host::Cgroup run) : run_(std::move(run)) {}
 
+  Result<> fence_off(const std::set<dev_t>& devices) override {
+    ALLOT_TRY(host::fence_off(run_.place(), devices));
+    fenced_ = true;
+    return {};
+  }
+
   host::MemoryReading memory(StepId step) override { return cgroup_of(step).memory(); }
   [[nodiscard]] std::uint64_t oom_kills(StepId step) const override { return cgroup_of(step).oom_kills(); }
   [[nodiscard]] Millis longest_pause() const override { return Seconds{1}; }
 
  private:
-  // A step has no cpuset of its own: its tasks are bound within the run's.
+  // A step has no cpuset or devices of its own: its tasks are within the run's.
   [[nodiscard]] host::CgroupPlace place_of(StepId step) const {
     host::CgroupPlace place =
         run_.place().child(step == StepId::batch ? "batch" : std::to_string(number(step)));
     place.cpuset_path.clear();
+    place.devices_path.clear();
     return place;
   }
   [[nodiscard]] host::Cgroup cgroup_of(StepId step) const { return host::Cgroup{place_of(step)}; }
@@ -28,6 +36,7 @@ class CgroupTracker final : public Tracker {
     if (limit_bytes > 0) ALLOT_TRY(cgroup.limit_memory(limit_bytes));
     host::CgroupPlace entry = cgroup.place();
     entry.cpuset_path = run_.place().cpuset_path;
+    if (fenced_) entry.devices_path = run_.place().devices_path;
     return host::Cgroup{std::move(entry)}.fork_into();
   }
 
@@ -42,6 +51,7 @@ class CgroupTracker final : public Tracker {
   }
 
   host::Cgroup run_;
+  bool fenced_ = false;
 };
 
 }  // namespace

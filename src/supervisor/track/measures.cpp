@@ -36,7 +36,8 @@ bool SampleSeries::wants_sample(Millis since_start) const {
   return since_start / interval_ > (samples_.empty() ? 0 : samples_.back().since_start / interval_);
 }
 
-void SampleSeries::add(Millis since_start, const Usage& totals) {
+void SampleSeries::add(Millis since_start, const Usage& totals,
+                       std::optional<std::uint64_t> gpu_memory_bytes) {
   if (samples_.size() == limits::kSamplesPerRun) halve();
   // A process that ends while the others are being read can be missed, but totals never fall.
   const Sample before = samples_.empty() ? Sample{} : samples_.back();
@@ -44,7 +45,9 @@ void SampleSeries::add(Millis since_start, const Usage& totals) {
                       .cpu = std::max(before.cpu, totals.user_cpu + totals.system_cpu),
                       .memory_bytes = std::exchange(memory_bytes_, 0),
                       .read_bytes = std::max(before.read_bytes, totals.read_bytes),
-                      .written_bytes = std::max(before.written_bytes, totals.written_bytes)});
+                      .written_bytes = std::max(before.written_bytes, totals.written_bytes),
+                      .gpu_busy = std::max(before.gpu_busy, totals.gpu_busy),
+                      .gpu_memory_bytes = gpu_memory_bytes});
 }
 
 void SampleSeries::halve() {
@@ -52,6 +55,7 @@ void SampleSeries::halve() {
   for (std::size_t pair = 0; pair < samples_.size() / 2; ++pair) {
     Sample later = samples_[2 * pair + 1];
     later.memory_bytes = std::max(later.memory_bytes, samples_[2 * pair].memory_bytes);
+    later.gpu_memory_bytes = std::max(later.gpu_memory_bytes, samples_[2 * pair].gpu_memory_bytes);
     samples_[pair] = later;
   }
   samples_.resize(samples_.size() / 2);

@@ -26,7 +26,8 @@ class SampleSeries {
  public:
   void see_memory(std::uint64_t bytes);
   [[nodiscard]] bool wants_sample(Millis since_start) const;
-  void add(Millis since_start, const Usage& totals);
+  void add(Millis since_start, const Usage& totals,
+           std::optional<std::uint64_t> gpu_memory_bytes = std::nullopt);
   [[nodiscard]] const std::vector<Sample>& samples() const { return samples_; }
 
  private:

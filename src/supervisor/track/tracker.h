@@ -14,6 +14,11 @@ class Tracker {
  public:
   virtual ~Tracker() = default;
 
+  // Keeps the steps that begin from now on from opening these devices.
+  [[nodiscard]] virtual Result<> fence_off(const std::set<dev_t>& /*devices*/) {
+    return fail("the job has no cgroup");
+  }
+
   // Begins a step, and forks its first process. A limit of 0 is none beyond the run's.
   [[nodiscard]] Result<host::Birth> fork_step(StepId step, std::uint64_t limit_bytes);
   // Tells of a child that leads a process group of the step.

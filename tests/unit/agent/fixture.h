@@ -60,6 +60,8 @@ class AgentTest : public testing::Test {
     folder = ::mkdtemp(folder.data());
     request.work_dir = folder;
     request.files.output = "out";
+    ::setenv("LD_LIBRARY_PATH", ALLOT_STAND_INS, 1);
+    ::setenv("STAND_IN_GPUS", (folder + "/gpus").c_str(), 1);  // see tests/stand_ins/nvml.cpp
     start_agent();
   }
 

@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "agent/cgroup_root.h"
+#include "agent/gpus.h"
 #include "agent/hardware.h"
 
 namespace allot::agent {
@@ -28,6 +29,23 @@ TEST(Hardware, HasAShapeThatCountsEveryThread) {
   EXPECT_EQ(shape({{2, 2, 1, 1}}), Shape(1, 6, 1));
   EXPECT_EQ(shape({{2, 2}, {2}}), Shape(1, 3, 2));
   EXPECT_EQ(shape({{1}}), Shape(1, 1, 1));
+}
+
+TEST(GpuModel, IsSpeltAsUsersTypeIt) {
+  for (const auto& [product, model] : std::initializer_list<std::pair<const char*, const char*>>{
+           {"NVIDIA A100-SXM4-80GB", "a100"},
+           {"NVIDIA H100 80GB HBM3", "h100"},
+           {"NVIDIA GH200 480GB", "gh200"},
+           {"NVIDIA L40S", "l40s"},
+           {"Tesla V100-PCIE-32GB", "v100"},
+           {"NVIDIA RTX A6000", "a6000"},
+           {"NVIDIA RTX 6000 Ada Generation", "rtx6000ada"},
+           {"NVIDIA GeForce RTX 2080 Ti", "rtx2080ti"},
+           {"NVIDIA GeForce RTX 4090 Laptop GPU", "rtx4090"},
+           {"TITAN X (Pascal)", "titanxpascal"},
+           {"", ""}}) {
+    EXPECT_EQ(gpu_model(product), model);
+  }
 }
 
 std::string located(std::string_view controller, std::string_view memberships, std::string_view mounts) {

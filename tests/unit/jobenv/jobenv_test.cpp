@@ -6,6 +6,7 @@
 #include <map>
 
 #include "jobenv/file_names.h"
+#include "jobenv/gpus.h"
 #include "jobenv/variables.h"
 
 namespace allot::jobenv {
@@ -117,6 +118,19 @@ TEST(FileNames, VaryWithinAStepExactlyWhenTheySaySo) {
     const auto there = expand_pattern(pattern, running(), {.node = "n2", .node_index = 1, .task = 1});
     RC_ASSERT(varies_within_step(pattern) == (here != there));
   }));
+}
+
+TEST(GpuVariables, NumberGpusAsTheRuntimeWill) {
+  const auto variables = [](const char* cuda, const char* rocr) {
+    using std::string;
+    return Environment{string("CUDA_VISIBLE_DEVICES=") + cuda, string("GPU_DEVICE_ORDINAL=") + cuda,
+                       string("ROCR_VISIBLE_DEVICES=") + rocr, "CUDA_DEVICE_ORDER=PCI_BUS_ID"};
+  };
+  const IndexSet own = IndexSet::of({1, 3});
+  EXPECT_EQ(gpu_variables(own, {}), variables("1,3", "1,3"));
+  EXPECT_EQ(gpu_variables(own, {.fenced = IndexSet::of({0, 2})}), variables("0,1", "0,1"));
+  EXPECT_EQ(gpu_variables(IndexSet::of({3}), {.fenced = IndexSet::of({0, 2})}), variables("1", "1"));
+  EXPECT_EQ(gpu_variables(own, {.under_rocm = true}), variables("0,1", "1,3"));
 }
 
 }  // namespace
