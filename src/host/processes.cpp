@@ -3,6 +3,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <cstdlib>
+
 #include "base/text/strings.h"
 #include "host/files.h"
 
@@ -38,6 +40,7 @@ std::vector<Process> take_beneath(pid_t root, std::multimap<pid_t, Process>& by_
 
 std::optional<Process> parse_process(std::string_view stat) {
   // The name, in parentheses, may hold anything. proc(5) numbers the field after it 3.
+  const auto name_start = stat.find('(') + 1;
   const auto name_end = stat.rfind(')');
   const auto pid = parse_u32(stat.substr(0, stat.find(' ')));
   if (name_end == stat.npos || !pid) return std::nullopt;
@@ -47,6 +50,7 @@ std::optional<Process> parse_process(std::string_view stat) {
   const auto ticks = [](std::int64_t count) { return Millis{count * 1000 / ::sysconf(_SC_CLK_TCK)}; };
   return Process{
       .pid = static_cast<pid_t>(*pid),
+      .name = std::string(stat.substr(name_start, name_end - name_start)),
       .parent = static_cast<pid_t>(field(4)),
       .group = static_cast<pid_t>(field(5)),
       .session = static_cast<pid_t>(field(6)),
@@ -65,6 +69,24 @@ std::vector<Process> processes_of(uid_t user) {
     if (const auto process = find_process(pid)) found.push_back(*process);
   }
   return found;
+}
+
+bool handles_signal(pid_t pid, int signal) {
+  const std::string status = proc_file(pid, "/status");
+  const auto has_it = [&](std::string_view heading) {
+    const auto at = status.find(heading);
+    return at != status.npos &&
+           (std::strtoull(&status[at + heading.size()], nullptr, 16) >> (signal - 1) & 1) != 0;
+  };
+  return signal > 0 && signal <= 64 && (has_it("\nSigCgt:") || has_it("\nSigBlk:"));
+}
+
+// By the link's text, since a look at the file itself could hang on a network file system.
+bool reads_pipe(pid_t pid) {
+  constexpr std::string_view kPipe = "pipe:";
+  std::string target(kPipe.size(), '\0');
+  const std::string link = "/proc/" + std::to_string(pid) + "/fd/0";
+  return ::readlink(link.c_str(), target.data(), target.size()) > 0 && target == kPipe;
 }
 
 Usage usage_of(pid_t pid) {

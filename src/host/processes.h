@@ -15,6 +15,7 @@ namespace allot::host {
 
 struct Process {
   pid_t pid = 0;
+  std::string name;  // of its program, cut to 15 bytes
   pid_t parent = 0;
   pid_t group = 0;
   pid_t session = 0;
@@ -27,6 +28,11 @@ struct Process {
 [[nodiscard]] std::optional<Process> parse_process(std::string_view stat);
 [[nodiscard]] std::optional<Process> find_process(pid_t pid);
 [[nodiscard]] std::vector<Process> processes_of(uid_t user);
+
+// Whether it has a handler for the signal, or has blocked it as one does who reads signals in turn.
+[[nodiscard]] bool handles_signal(pid_t pid, int signal);
+// Whether its standard input is a pipe that has no name.
+[[nodiscard]] bool reads_pipe(pid_t pid);
 
 // CPU time and I/O, with those of the children that it has waited for.
 [[nodiscard]] Usage usage_of(pid_t pid);

@@ -37,6 +37,7 @@ RunningJob::RunningJob(host::EventLoop& loop, const host::Assignment& assignment
       measure_timer_(loop),
       due_timer_(loop),
       warning_timer_(loop),
+      preemption_timer_(loop),
       holder_timer_(loop),
       clear_timer_(loop) {}
 
@@ -91,6 +92,37 @@ void RunningJob::control(const order::Control& control) {
   suspended_ = control.suspended;
   for (auto& [id, step] : steps_) step.suspend(suspended_);
   watch_due_time(suspended_ ? std::nullopt : control.due);
+  watch_grace(control.grace_until);
+}
+
+void RunningJob::watch_grace(std::optional<Instant> end) {
+  const bool knew = std::exchange(giving_way_, end.has_value());
+  if (!end) {
+    for (auto& [id, step] : steps_) step.forget_notice();
+    return preemption_timer_.cancel();
+  }
+  preemption_timer_.set(until(*end), [this] { stop(Ending::stopped, StopReason::preempted); });
+  if (!knew) announce_preemption();
+}
+
+void RunningJob::announce_preemption() {
+  using Audience = RunningStep::Audience;
+  const std::optional<Warning>& asked = job().request().warning;
+  RunningStep* script = step(StepId::batch);
+  if (asked && asked->batch_shell_only) {
+    if (script != nullptr) script->give_notice(asked->signal, Audience::tasks);
+    return;
+  }
+  bool has_steps = false;
+  for (auto& [id, step] : steps_) {
+    if (id == StepId::batch || step.awaits_tasks()) continue;
+    step.give_notice(asked ? asked->signal : SIGTERM, Audience::all);
+    has_steps = true;
+  }
+  // Of a step on the job's other nodes there is only its srun here.
+  if (asked && script != nullptr && !has_steps && !script->runs_program("srun")) {
+    script->give_notice(asked->signal, Audience::programs);
+  }
 }
 
 void RunningJob::watch_due_time(std::optional<Instant> due) {
@@ -163,6 +195,7 @@ void RunningJob::stop(Ending ending, StopReason reason, Manner manner) {
     stop_reason_ = reason;
     outcome_.ending = ending;
     watch_due_time(std::nullopt);
+    preemption_timer_.cancel();
   }
   for (auto& [id, step] : steps_) step.stop(Ending::stopped, *stop_reason_, manner);
 }

@@ -49,6 +49,8 @@ class RunningJob {
   void fail_launch(std::string why);
   void stop(Ending ending, StopReason reason, Manner manner = Manner::with_grace);
   void watch_due_time(std::optional<Instant> due);
+  void watch_grace(std::optional<Instant> end);
+  void announce_preemption();
   void measure();
   void add_sample(const Usage& totals);
   void measure_soon();
@@ -67,6 +69,7 @@ class RunningJob {
   bool awaits_holder_ = false;
   bool suspended_ = false;
   bool warned_ = false;
+  bool giving_way_ = false;
   std::optional<StopReason> stop_reason_;
   report::RunEnded outcome_;  // its usage is that of the steps that are over
   bool any_step_out_of_memory_ = false;
@@ -79,6 +82,7 @@ class RunningJob {
   host::Timer measure_timer_;
   host::Timer due_timer_;
   host::Timer warning_timer_;
+  host::Timer preemption_timer_;
   host::Timer holder_timer_;
   host::Timer clear_timer_;
 };

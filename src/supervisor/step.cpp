@@ -2,11 +2,13 @@
 
 #include <sys/socket.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <csignal>
 
 #include "supervisor/launch/launcher.h"
 #include "supervisor/lines.h"
+#include "supervisor/track/audience.h"
 
 namespace allot::supervisor {
 namespace {
@@ -157,8 +159,54 @@ void RunningStep::suspend(bool suspended) {
   }
 }
 
+void RunningStep::give_notice(int signal, Audience audience) {
+  read_news();
+  tracker_.look_afresh();
+  const std::vector<pid_t> pids = audience_for(signal, audience);
+  for (const pid_t pid : pids) {
+    if (host::handles_signal(pid, signal)) notified_.insert(pid);
+  }
+  const auto send = [&](int sent) {
+    if (audience == Audience::all) return tracker_.signal(grant_.id, sent);
+    for (const pid_t pid : pids) ::kill(pid, sent);
+  };
+  if (!suspended_) send(SIGCONT);  // a suspended job's CPUs are another's
+  send(signal);
+}
+
+std::vector<pid_t> RunningStep::audience_for(int signal, Audience audience) {
+  std::vector<pid_t> pids = tracker_.members(grant_.id);
+  if (audience == Audience::tasks) std::erase_if(pids, [&](pid_t pid) { return !live_tasks_.contains(pid); });
+  if (audience != Audience::programs) return pids;
+  std::vector<Listener> processes;
+  processes.reserve(pids.size());
+  for (const pid_t pid : pids) {
+    const auto process = host::find_process(pid);
+    if (!process) continue;
+    processes.push_back({pid, process->parent, live_tasks_.contains(pid), host::handles_signal(pid, signal),
+                         host::reads_pipe(pid)});
+  }
+  return audience_among(processes);
+}
+
+bool RunningStep::is_answering_notice() {
+  if (notified_.empty()) return false;
+  const std::vector<pid_t> pids = tracker_.members(grant_.id);
+  return std::any_of(pids.begin(), pids.end(), [&](pid_t pid) { return notified_.contains(pid); });
+}
+
+bool RunningStep::runs_program(std::string_view name) {
+  tracker_.look_afresh();
+  const std::vector<pid_t> pids = tracker_.members(grant_.id);
+  return std::any_of(pids.begin(), pids.end(), [&](pid_t pid) {
+    const auto process = host::find_process(pid);
+    return process && process->name == name && !process->zombie;
+  });
+}
+
 void RunningStep::stop(Ending ending, StopReason reason, Manner manner) {
-  const bool ended_by_itself = !tasks_.empty() && tasks_left_ == 0;
+  const bool ended_by_itself = !tasks_.empty() && tasks_left_ == 0 && !is_answering_notice();
+  forget_notice();
   if (!ending_ && !ended_by_itself) {
     read_news();
     announce_cancel(reason);
@@ -214,8 +262,10 @@ session::StepUsage RunningStep::usage_now() {
 std::optional<report::StepEnded> RunningStep::settle() {
   if (awaits_tasks() || news_ || tasks_left_ > 0) return std::nullopt;
   if (tracker_.members(grant_.id).empty()) return finish();
-  if (!ending_ && !std::exchange(lingered_, true)) allow(kLinger);
-  if (!in_grace_) kill();
+  if (!is_answering_notice()) {
+    if (!ending_ && !std::exchange(lingered_, true)) allow(kLinger);
+    if (!in_grace_) kill();
+  }
   recheck_timer_.set(kRecheckPause, [] {});
   return std::nullopt;
 }

@@ -41,6 +41,13 @@ class RunningStep {
   void signal_from_srun(int signal);
   void suspend(bool suspended);
 
+  enum class Audience : std::uint8_t { all, tasks, programs };  // for the last, see track/audience.h
+  // Tells of a preemption. Until stop() or forget_notice(), the processes that handle the signal may outlive
+  // the tasks, so that a shell which it has killed does not take a half-written checkpoint with it.
+  void give_notice(int signal, Audience audience);
+  void forget_notice() { notified_.clear(); }
+  [[nodiscard]] bool runs_program(std::string_view name);
+
   // SIGTERM, and SIGKILL when the grace is over. The first call decides the ending.
   void stop(Ending ending, StopReason reason, Manner manner);
 
@@ -60,6 +67,8 @@ class RunningStep {
   };
 
   [[nodiscard]] bool is_batch() const { return grant_.id == StepId::batch; }
+  [[nodiscard]] std::vector<pid_t> audience_for(int signal, Audience audience);
+  [[nodiscard]] bool is_answering_notice();
   void take_news(News news);
   void launch_is_over();
   void fail_launch(std::string why, Ending ending = Ending::launch_failed);
@@ -89,6 +98,7 @@ class RunningStep {
   bool announced_ = false;
   bool suspended_ = false;
   std::optional<std::pair<int, host::Clock::time_point>> echo_;  // a signal that srun may repeat, until then
+  std::set<pid_t> notified_;
   ExitStatus exit_;
   std::string failure_;
   host::Timer limit_timer_;  // for srun to come, and then for the step's own time limit
