@@ -87,6 +87,7 @@ constexpr auto kHomes = std::to_array<Synonyms>({
     {"requeue jobrequeue killwait keeplisted minjobage", "under [jobs]"},
     {"halflife maxage prioritydecayhalflife prioritymaxage priorityweightage priorityweightfairshare",
      "under [priority]"},
+    {"until expires expiry", R"(for a member, as in users = [{ name = "NAME", until = 2030-03-31 }])"},
     {"maxtime defaulttime defmempercpu maxmempercpu", "under [partitions.NAME] or [partition_defaults]"},
 });
 
@@ -118,6 +119,8 @@ KeyAdvice advice_for_key(const Value& entry, const std::vector<std::string_view>
   }
   if (entry.kind == Value::Kind::table && among(known, "parent"))
     return {"", "an account beneath this one is [accounts.NAME], with this one as its parent"};
+  if (entry.kind == Value::Kind::table && among(known, "blocked"))
+    return {"", R"(a name with a dot needs quotes, as in [users."ada.l"])"};
   return {"", "the keys here are " + join({known.begin(), known.end()}, ", ")};
 }
 

@@ -194,7 +194,8 @@ void Section::report_unknown_and_missing() {
                           advice.fix);
   }
   for (const auto& [key, example] : missing_)
-    draft_.findings.error(place(), fmt::format("{} is missing {}", key, where),
+    draft_.findings.error(place(),
+                          fmt::format("{} is missing {}", key, path_.empty() ? "from the file" : where),
                           fmt::format("add it, as in {}", example));
 }
 

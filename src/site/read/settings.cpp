@@ -68,8 +68,12 @@ void read_variables(Section& top) {
   for (const Value& entry : table->items) {
     if (entry.kind == Value::Kind::spoilt) continue;
     if (const auto fault = fault_of_variable(entry)) top.refuse(entry, *fault);
-    if (entry.key == "time_zone" || entry.key == "administrators")
+    if (entry.key == "name" || entry.key == "time_zone" || entry.key == "administrators")
       top.refuse(entry, {"under [variables] this would be a variable", "move it above every [heading]"});
+    if (entry.text.find('$') != std::string::npos) {
+      top.draft().findings.warning(entry.place, "jobs get this value as it is, with its $ not expanded",
+                                   "write it out, or set it in the users' profile");
+    }
     top.draft().site.variables.push_back(entry.key + '=' + entry.text);
   }
 }

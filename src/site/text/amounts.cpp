@@ -200,6 +200,9 @@ Parsed<std::uint32_t> clock_mhz(std::string_view text) {
 Parsed<Seconds> duration(std::string_view text) {
   const std::string words = plain(text);
   if (words == "0") return Seconds{0};
+  if (trim(text).ends_with('M') && parse_u32(trim(std::string_view{words}.substr(0, words.size() - 1))))
+    return mistake(in_quotes(text) + " could be minutes or months",
+                   R"(write minutes as "6 min", and months in days)");
   const Mistake otherwise{in_quotes(text) + " is not a duration",
                           R"(write it as in "30s", "90 min", "1h30m", "7d" or "7-00:00:00")"};
   const auto seconds =

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "base/text/strings.h"
+#include "site/bounds.h"
 #include "site/text/syntax.h"
 
 // toml++ 3.3 asserts things that malformed input makes false, just before it reports that input. With NDEBUG,
@@ -19,8 +20,8 @@ namespace {
 
 using Kind = Value::Kind;
 
-// Each costs a parse of the file up to there.
-constexpr int kMostMistakes = 30;
+// Each mistake of syntax costs a parse of the file up to there.
+constexpr std::size_t kMostParsedBytes = 2 * bounds::kFileBytes;
 
 Place place_of(const toml::source_region& region) { return {region.begin.line, region.begin.column}; }
 
@@ -83,7 +84,7 @@ std::optional<Value> parse_document(std::string_view text, Findings& findings) {
   std::string mended = with_unix_line_ends(without_bom(text));
   if (!fit_for_parser(mended, findings)) return std::nullopt;
   std::set<std::uint32_t> spoilt_lines;
-  for (int mistakes = 0; mistakes < kMostMistakes; ++mistakes) {
+  for (std::size_t parsed = 0; parsed < kMostParsedBytes && !findings.full(); parsed += text.size()) {
     try {
       Value root = convert(toml::parse(std::string_view{mended}), "", {1, 1}, spoilt_lines);
       root.place = {1, 1};

@@ -57,6 +57,20 @@ std::size_t start_of_line(std::string_view text, std::uint32_t line) {
   return start;
 }
 
+// A line that is meant as key = value.
+struct Entry {
+  std::string_view key;
+  std::string_view value;
+  bool has_colon = false;  // as in YAML
+};
+
+std::optional<Entry> entry_of(std::string_view line) {
+  const std::size_t sign = line.find_first_of("=:");
+  const std::string_view key = trim(line.substr(0, sign));
+  if (sign == kNone || key.empty() || key.find_first_not_of(kKeyCharacters) != kNone) return std::nullopt;
+  return Entry{key, trim(cut(line.substr(sign + 1), '#').first), line[sign] == ':'};
+}
+
 std::string fix_for_value(std::string_view key, std::string_view value) {
   if (has(value, "“") || has(value, "”") || has(value, "‘") || has(value, "’"))
     return "use straight quotes, \", in place of the curly ones";
@@ -66,6 +80,10 @@ std::string fix_for_value(std::string_view key, std::string_view value) {
   if (value.starts_with('{')) return "write a table on one line, as { one = 1, two = \"2 GB\" }";
   if (has(value, "\\")) return "put text with backslashes in single quotes";
   if (value.find_first_of("\"'") != kNone) return R"(write text as "one", and a list as ["one", "two"])";
+  if (has(value, "=") && has(value, " "))
+    return "unlike slurm.conf, this file has one key = value on each line";
+  if (value.find_first_not_of("0123456789,") == kNone)
+    return "write a number with no leading 0 and no comma, as 1500 or 1.5";
   if (equals_ignoring_case(value, "true") || equals_ignoring_case(value, "false"))
     return fmt::format("write {} = {}", key, to_lower(value));
   return fmt::format("put the value in quotes: {} = {}", key, in_quotes(value));
@@ -76,6 +94,7 @@ std::string fix_for_line(std::string_view line) {
   if (line.starts_with('['))
     return "a heading is [partitions.NAME] or [[nodes]], with an unusual NAME in quotes";
   if (line.starts_with(';') || line.starts_with("//")) return "a comment begins with #";
+  if (line.starts_with("```")) return "remove this line, which is Markdown's";
   return "a line is key = value, a [heading] or a # comment";
 }
 
@@ -104,27 +123,36 @@ bool report_and_mend(std::string& text, Place place, std::string_view complaint,
   const std::size_t start = start_of_line(text, place.line);
   const std::size_t length = std::min(text.find('\n', start), text.size()) - start;
   const std::string_view line = trim(std::string_view{text}.substr(start, length));
-  const std::string_view key = trim(cut(line, '=').first);
-  const std::string_view value = trim(cut(cut(line, '=').second.value_or(""), '#').first);
-  const bool is_entry = has(line, "=") && !key.empty() && key.find_first_not_of(kKeyCharacters) == kNone;
-  const bool stands_alone = nesting_of(line).open == 0 && !has(line, R"(""")") && !has(line, "'''");
-  const std::string_view detail = trim(cut(complaint, ':').second.value_or(complaint));
-  const std::string message = "this is not TOML: " + std::string{detail};
-
+  const std::string message =
+      "this is not TOML: " + std::string{trim(cut(complaint, ':').second.value_or(complaint))};
   if (nesting_of(std::string_view{text}.substr(0, start)).open > 0) {
     findings.error(place, message, "look for a missing comma, quote or closing bracket, here or just above");
     return false;
   }
+
+  const auto entry = entry_of(line);
+  // Without its heading, the lines below would be taken for another table's.
+  const bool can_mend =
+      !line.starts_with('[') && nesting_of(line).open == 0 && !has(line, R"(""")") && !has(line, "'''");
+  std::string harmless;
   if (has(complaint, "cannot redefine")) {
-    findings.error(place, in_quotes(is_entry ? key : line) + " is given twice", "keep one of the two");
-    if (is_entry && stands_alone) text.erase(start, length);
-  } else if (is_entry) {
-    findings.error(place, fmt::format("the value of {} is not TOML", key), fix_for_value(key, value));
-    if (stands_alone) text.replace(start, length, std::string{key} + " = 0");
-  } else {
+    findings.error(
+        place, in_quotes(entry ? entry->key : line) + " is given twice",
+        entry ? "keep one of the two" : "merge the two; only [[nodes]] is repeated, and has double brackets");
+  } else if (!entry) {
     findings.error(place, message, fix_for_line(line));
+  } else if (entry->has_colon) {
+    findings.error(place, message, fmt::format("write = after {}, not a colon", entry->key));
+    harmless = std::string{entry->key} + " = 0";
+  } else {
+    const auto column = static_cast<std::uint32_t>(entry->value.data() - text.data() - start + 1);
+    findings.error({place.line, entry->value.empty() ? place.column : column},
+                   fmt::format("the value of {} is not TOML", entry->key),
+                   fix_for_value(entry->key, entry->value));
+    harmless = std::string{entry->key} + " = 0";
   }
-  return is_entry && stands_alone;
+  if (can_mend) text.replace(start, length, harmless);
+  return can_mend;
 }
 
 }  // namespace allot::site
