@@ -9,8 +9,10 @@ int salloc_main(int argc, char** argv);
 int sbatch_main(int argc, char** argv);
 int scancel_main(int argc, char** argv);
 int scontrol_main(int argc, char** argv);
+int seff_main(int argc, char** argv);
 int sinfo_main(int argc, char** argv);
 int squeue_main(int argc, char** argv);
+int sreport_main(int argc, char** argv);
 int srun_main(int argc, char** argv);
 int sstat_main(int argc, char** argv);
 

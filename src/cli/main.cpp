@@ -22,8 +22,10 @@ constexpr std::array kCommands = std::to_array<Command>({
     {"sbatch", sbatch_main},
     {"scancel", scancel_main},
     {"scontrol", scontrol_main},
+    {"seff", seff_main},
     {"sinfo", sinfo_main},
     {"squeue", squeue_main},
+    {"sreport", sreport_main},
     {"srun", srun_main},
     {"sstat", sstat_main},
 });

@@ -3,24 +3,16 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <ctime>
 
 #include "base/text/strings.h"
 #include "base/text/times.h"
+#include "cli/accounting/days.h"
 
 namespace allot::cli::sacct {
 namespace {
 
 using accounting::allows;
-
-Instant midnight_before(Instant now) {
-  const std::time_t seconds = unix_seconds(now);
-  std::tm calendar{};
-  ::localtime_r(&seconds, &calendar);
-  calendar.tm_hour = calendar.tm_min = calendar.tm_sec = 0;
-  calendar.tm_isdst = -1;
-  return Instant{Seconds{std::mktime(&calendar)}};
-}
+using accounting::midnight_before;
 
 std::optional<Instant> end_of(const Job& job) {
   return job.outcome ? std::optional{job.outcome->time} : std::nullopt;
