@@ -80,6 +80,7 @@ std::string describe_site(const Site& site) {
   std::string text = row("Nodes", hardware_lines(site.nodes), kWidth);
   const auto add = [&](std::string_view label, const auto& things) {
     std::vector<std::string> names;
+    names.reserve(things.size());
     for (const auto& each : things) names.push_back(each.name);
     if (!names.empty()) text += row(label, {first_few(std::move(names))}, kWidth);
   };

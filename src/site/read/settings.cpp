@@ -11,7 +11,7 @@ namespace allot::site {
 namespace {
 
 Parsed<std::string> zone_name(std::string_view text) {
-  const std::string name{trim(text)};
+  std::string name{trim(text)};
   if (!name.empty() && name == printable(name) && Calendar::of(name)) return name;
   return mistake(in_quotes(text) + " is not in the zone database",
                  R"(write a name from /usr/share/zoneinfo, as in "Europe/Berlin" or "UTC")");

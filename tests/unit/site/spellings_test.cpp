@@ -49,13 +49,14 @@ TEST(Spellings, ClockRatesAndCounts) {
 }
 
 TEST(Spellings, DatesAreByTheSitesClocks) {
+  constexpr std::int64_t kHour = 3600;
   constexpr std::int64_t kMarch4 = 1'898'812'800;  // 2030, 00:00 UTC
-  EXPECT_EQ(unix_time("2030-03-04 08:00"), kMarch4 + (7 * 3600));
-  EXPECT_EQ(unix_time("2030-03-04T08:00:00Z"), kMarch4 + (8 * 3600));
-  EXPECT_EQ(unix_time("2030-03-04T08:00:00-05:00"), kMarch4 + (13 * 3600));
-  EXPECT_EQ(unix_time("2030-03-04"), kMarch4 - 3600);
-  EXPECT_EQ(unix_time("2030-03-04", DayEdge::end), kMarch4 + (23 * 3600));
-  EXPECT_EQ(unix_time("2030-04-01") - unix_time("2030-03-31"), 23 * 3600);
+  EXPECT_EQ(unix_time("2030-03-04 08:00"), kMarch4 + (7 * kHour));
+  EXPECT_EQ(unix_time("2030-03-04T08:00:00Z"), kMarch4 + (8 * kHour));
+  EXPECT_EQ(unix_time("2030-03-04T08:00:00-05:00"), kMarch4 + (13 * kHour));
+  EXPECT_EQ(unix_time("2030-03-04"), kMarch4 - kHour);
+  EXPECT_EQ(unix_time("2030-03-04", DayEdge::end), kMarch4 + (23 * kHour));
+  EXPECT_EQ(unix_time("2030-04-01") - unix_time("2030-03-31"), 23 * kHour);
 }
 
 TEST(Spellings, DatesThatReadTwoWaysOrNoneAreRefused) {
