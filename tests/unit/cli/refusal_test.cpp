@@ -110,7 +110,7 @@ TEST(RefusalLines, OfferNamesForAMisspeltOne) {
 }
 
 TEST(ReasonCodes, NameTheLimitAsSlurmDoes) {
-  const auto code = [](LimitName limit) { return reason_code(over(limit, 1, 1, 1)); };
+  const auto code = [](const LimitName& limit) { return reason_code(over(limit, 1, 1, 1)); };
   EXPECT_EQ(code({Holder::qos, Scope::per_user, Measure::running_jobs}), "QOSMaxJobsPerUserLimit");
   EXPECT_EQ(code({Holder::qos, Scope::total, Measure::resource, {Resource::Kind::gpu}}), "QOSGrpGRES");
   EXPECT_EQ(code({Holder::qos, Scope::per_job, Measure::resource, {Resource::Kind::node}}),

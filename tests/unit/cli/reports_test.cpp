@@ -1,6 +1,8 @@
 // The figures of sreport and seff, from runs at known times.
 #include <gtest/gtest.h>
 
+#include <numeric>
+
 #include "cli/seff/efficiency.h"
 #include "cli/sreport/layout.h"
 
@@ -16,8 +18,8 @@ constexpr UserId kBob{61002};
 Instant at(int minutes) { return kNoon + Minutes{minutes}; }
 
 IndexSet first(std::uint32_t count) {
-  std::vector<std::uint32_t> values;
-  for (std::uint32_t value = 0; value < count; ++value) values.push_back(value);
+  std::vector<std::uint32_t> values(count);
+  std::iota(values.begin(), values.end(), 0U);
   return IndexSet::of(values);
 }
 
