@@ -11,9 +11,11 @@ int scancel_main(int argc, char** argv);
 int scontrol_main(int argc, char** argv);
 int seff_main(int argc, char** argv);
 int sinfo_main(int argc, char** argv);
+int sprio_main(int argc, char** argv);
 int squeue_main(int argc, char** argv);
 int sreport_main(int argc, char** argv);
 int srun_main(int argc, char** argv);
+int sshare_main(int argc, char** argv);
 int sstat_main(int argc, char** argv);
 
 }  // namespace allot::cli

@@ -24,9 +24,11 @@ constexpr std::array kCommands = std::to_array<Command>({
     {"scontrol", scontrol_main},
     {"seff", seff_main},
     {"sinfo", sinfo_main},
+    {"sprio", sprio_main},
     {"squeue", squeue_main},
     {"sreport", sreport_main},
     {"srun", srun_main},
+    {"sshare", sshare_main},
     {"sstat", sstat_main},
 });
 

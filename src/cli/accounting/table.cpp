@@ -96,12 +96,12 @@ Result<std::size_t> find_column(const std::vector<Column>& columns, std::string_
   return fail(fmt::format("Invalid field requested: \"{}\"", printable(name)));
 }
 
-std::string titles_text(const std::vector<Column>& columns) {
+std::string titles_text(const std::vector<Column>& columns, std::size_t width) {
   constexpr std::size_t kPerLine = 4;
   std::string text;
   for (std::size_t i = 0; i < columns.size(); ++i) {
     const bool ends_line = (i + 1) % kPerLine == 0 || i + 1 == columns.size();
-    text += fmt::format("{:19}{}", columns[i].title, ends_line ? '\n' : ' ');
+    text += fmt::format("{:{}}{}", columns[i].title, width, ends_line ? '\n' : ' ');
   }
   return text;
 }

@@ -56,7 +56,7 @@ inline constexpr int kMaxColumnWidth = 1 << 16;
 [[nodiscard]] Result<std::size_t> find_column(const std::vector<Column>& columns, std::string_view name);
 
 // The titles, four to a line, as --helpformat prints them.
-[[nodiscard]] std::string titles_text(const std::vector<Column>& columns);
+[[nodiscard]] std::string titles_text(const std::vector<Column>& columns, std::size_t width = 19);
 
 template <class Row>
 struct Field {
