@@ -11,7 +11,7 @@ allot_component(wire USES model)
 allot_component(host USES wire)
 allot_component(supervisor USES host jobenv)
 allot_component(agent USES host LINKS PkgConfig::hwloc spdlog::spdlog Threads::Threads)
-allot_component(controller USES core store wire LINKS spdlog::spdlog Threads::Threads)
+allot_component(controller USES core site store wire LINKS spdlog::spdlog Threads::Threads)
 allot_component(daemon USES controller agent LINKS spdlog::spdlog Threads::Threads)
 allot_component(cli USES wire jobenv site LINKS CLI11::CLI11 nlohmann_json::nlohmann_json)
 

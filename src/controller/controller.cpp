@@ -1,5 +1,7 @@
 #include "controller/controller.h"
 
+#include "controller/declaration.h"
+#include "controller/directory.h"
 #include "controller/readers.h"
 #include "controller/scheduler.h"
 
@@ -8,10 +10,17 @@ namespace {
 
 class Assembly final : public Controller {
  public:
-  Assembly(DurableCore state, std::string store_path, const Site& site, std::function<void()> on_shutdown)
+  Assembly(DurableCore state, std::string store_path, std::function<void()> on_shutdown)
       : store_path_(std::move(store_path)),
-        readers_(site, view_),
+        readers_(view_),
         scheduler_(std::move(state), view_, std::move(on_shutdown)) {}
+
+  std::vector<std::string> node_names() override {
+    std::vector<std::string> names;
+    const auto rules = view_.rules();
+    for (const Node& node : rules->site().nodes) names.push_back(node.name);
+    return names;
+  }
 
   Result<> start(wire::OrderSink& nodes, wire::DaemonFacts facts) override {
     scheduler_.start(nodes);
@@ -31,26 +40,60 @@ class Assembly final : public Controller {
   void send(Report report) override { scheduler_.post(std::move(report)); }
 
  private:
+  static void route(Caller& from, wire::call::Attach& /*call*/) {
+    from.answer->finish(refusal({.cause = Cause::malformed, .subject = "this call is for an agent"}));
+  }
+
+  void route(Caller& from, wire::call::Submit& call) {
+    post_after_look_up({std::move(from), std::move(call)});
+  }
+
+  void route(Caller& from, wire::call::ChangeJobs& call) {
+    if (std::holds_alternative<change::Update>(call.change))
+      return post_after_look_up({std::move(from), std::move(call)});
+    scheduler_.post(OpenCall{std::move(from), std::move(call)});
+  }
+
+  void route(Caller& from, wire::call::Reconfigure& /*call*/) {
+    const auto rules = view_.rules();
+    if (!rules->site().is_administrator(from.identity.user))
+      return from.answer->finish(refusal({Cause::access_denied}));
+    if (rules->site().file.empty()) return from.answer->finish(wire::Done{});
+    directory_.run([this, from, file = rules->site().file] {
+      auto site = read_declaration(file);
+      if (!site)
+        return from.answer->finish(refusal({.cause = Cause::bad_site_file, .subject = site.error().message}));
+      scheduler_.post(OpenCall{from, Redeclare{std::move(*site)}});
+    });
+  }
+
   template <class Body>
   void route(Caller& from, Body& body) {
-    if constexpr (std::is_same_v<Body, wire::call::Attach>) {
-      from.answer->finish(refusal({.cause = Cause::malformed, .subject = "this call is for an agent"}));
-    } else if constexpr (std::is_same_v<Body, wire::call::Amend> ||
-                         std::is_same_v<Body, wire::call::Reconfigure> ||
-                         std::is_same_v<Body, wire::call::QueryShares> ||
-                         std::is_same_v<Body, wire::call::QueryPolicyChanges>) {
-      from.answer->finish(unavailable("this daemon has no site policy"));
-    } else if constexpr (std::is_constructible_v<Command, Body>) {
+    if constexpr (std::is_constructible_v<Command, Body>) {
       scheduler_.post(OpenCall{std::move(from), std::move(body)});
     } else {
       readers_.serve(std::move(from), std::move(body));
     }
   }
 
+  // Nothing is cached where a rule depends on it, so that a renewed membership counts at once.
+  void post_after_look_up(OpenCall call) {
+    if (!view_.rules()->names_people() && directory_.has_met(call.caller.identity.user))
+      return scheduler_.post(std::move(call));
+    directory_.run([this, call = std::move(call)]() mutable {
+      if (auto person = look_up(call.caller.identity)) {
+        scheduler_.post(std::move(*person));
+        directory_.meet(call.caller.identity.user);
+      }
+      scheduler_.post(std::move(call));
+    });
+  }
+
   std::string store_path_;
   View view_;
   Readers readers_;
   Scheduler scheduler_;
+  Directory directory_;  // last, since its errands use the scheduler
 };
 
 }  // namespace
@@ -59,7 +102,7 @@ Result<std::unique_ptr<Controller>> Controller::open(store::Store& store, const 
                                                      std::function<void()> on_shutdown) {
   auto state = DurableCore::open(store, site, wall_clock());
   ALLOT_TRY(state);
-  return std::make_unique<Assembly>(std::move(*state), store.path(), site, std::move(on_shutdown));
+  return std::make_unique<Assembly>(std::move(*state), store.path(), std::move(on_shutdown));
 }
 
 }  // namespace allot::controller

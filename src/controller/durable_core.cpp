@@ -48,18 +48,28 @@ std::set<core::NodeIndex> nodes_touched(const core::NodePool& nodes, const Journ
 }  // namespace
 
 Result<DurableCore> DurableCore::open(store::Store& store, Site site, Instant now) {
-  DurableCore opened{store, std::move(site)};
+  auto source = store.site();
+  ALLOT_TRY(source);
+  site.revision = source->declared.revision + 1;
+  Journal journal;
+  if (!site.file.empty())
+    journal.policy_changes = {{now, site.administrator, "Start With Site File", site.file}};
+  source->declared = std::move(site);
+  journal.site = std::make_shared<const SiteSource>(std::move(*source));
+  ALLOT_TRY(store.commit({}, journal));
+  DurableCore opened{store};
   ALLOT_TRY(opened.reload(now));
   return opened;
 }
 
 Result<> DurableCore::reload(Instant now) {
   core_.reset();
-  auto recovered = recover(*store_, site_, now);
+  auto recovered = recover(*store_, now);
   ALLOT_TRY(recovered);
   core_ = std::move(recovered->core);
   unpublished_ = std::move(recovered->view);
   arrivals_.clear();
+  for (const auto& [user, person] : people_) core_->learn(person);
   for (const auto& [node, hello] : hellos_) core_->hear(now, hello);
   for (const Report& report : reports_) core_->hear(now, report);
   return {};
@@ -79,11 +89,14 @@ Result<wire::Submitted, Refusal> DurableCore::submit(Instant now, const Identity
   if (call.test_only) {
     auto trial = core_->try_out(now, owner.user, std::move(call.request));
     ALLOT_TRY(trial);
-    return wire::Submitted{.job = trial->job, .cluster = site_.name, .forecast = std::move(trial->forecast)};
+    return wire::Submitted{.job = trial->job,
+                           .cluster = core_->site().name,
+                           .forecast = std::move(trial->forecast),
+                           .cpus_raised = std::move(trial->cpus_raised)};
   }
   const auto earlier = submitted_before(owner.user, call.token);
   if (!earlier) return unreadable(earlier.error());
-  if (*earlier) return wire::Submitted{.job = **earlier, .cluster = site_.name};
+  if (*earlier) return wire::Submitted{.job = **earlier, .cluster = core_->site().name};
 
   if (auto fault = core::fault_in(call.request)) return refuse(refusal(std::move(*fault)));
   if (const auto known = recall(jobs_named_in(call.request.dependency)); !known)
@@ -92,8 +105,9 @@ Result<wire::Submitted, Refusal> DurableCore::submit(Instant now, const Identity
   ALLOT_TRY(accepted);
   arrivals_.push_back({accepted->submission, call.token, std::move(call.payload)});
   return wire::Submitted{.job = accepted->submission->id,
-                         .cluster = site_.name,
-                         .unknown_dependencies = std::move(accepted->unknown_dependencies)};
+                         .cluster = core_->site().name,
+                         .unknown_dependencies = std::move(accepted->unknown_dependencies),
+                         .cpus_raised = std::move(accepted->cpus_raised)};
 }
 
 void DurableCore::hear(Instant now, Report report) {
@@ -103,6 +117,11 @@ void DurableCore::hear(Instant now, Report report) {
     reports_.push_back(report);
   }
   core_->hear(now, std::move(report));
+}
+
+void DurableCore::learn(Person person) {
+  people_.insert_or_assign(person.user, person);
+  core_->learn(std::move(person));
 }
 
 Result<> DurableCore::recall(const std::vector<JobId>& jobs) {
@@ -122,6 +141,7 @@ Result<Committed> DurableCore::commit(Instant now) {
   }
   arrivals_.clear();
   reports_.clear();
+  people_.clear();
   std::vector<Order> orders = std::move(effects.orders);
   ViewUpdate view = view_update(std::move(effects));
   return Committed{with_payloads(std::move(orders), now), std::move(view)};
@@ -158,7 +178,9 @@ ViewUpdate DurableCore::view_update(core::Effects effects) {
   ViewUpdate update = std::exchange(unpublished_, {});
   const core::NodePool& nodes = core_->nodes();
   auto touched = nodes_touched(nodes, effects.journal);
-  for (std::uint32_t index = 0; update.from_scratch && index < site_.nodes.size(); ++index) {
+  update.ranking = core_->ranking();
+  const bool new_site = std::exchange(published_rules_, update.ranking->rules()) != update.ranking->rules();
+  for (std::uint32_t index = 0; new_site && index < nodes.records().size(); ++index) {
     touched.insert(core::NodeIndex{index});
   }
   for (const core::NodeIndex index : touched)
@@ -169,9 +191,10 @@ ViewUpdate DurableCore::view_update(core::Effects effects) {
   std::erase_if(effects.expired, [&](JobId id) { return core_->job(id) != nullptr; });
   update.expired = std::move(effects.expired);
   update.plan = std::move(effects.plan);
-  const core::Census census = core_->census();
-  update.pending_jobs = census.pending_tasks;
-  update.running_jobs = census.running_jobs;
+  for (auto& [user, person] : effects.journal.people) update.people.push_back(std::move(person));
+  for (auto& [payer, consumption] : effects.journal.consumption)
+    update.consumptions.push_back(std::move(consumption));
+  update.census = core_->census();
   return update;
 }
 

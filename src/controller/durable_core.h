@@ -26,6 +26,8 @@ class DurableCore {
                                                         wire::call::Submit call);
   // A report is heard again after a failed commit, since its node will not repeat it by itself.
   void hear(Instant now, Report report);
+  // Likewise.
+  void learn(Person person);
   // See recovery.h.
   [[nodiscard]] Result<> recall(const std::vector<JobId>& jobs);
 
@@ -37,7 +39,7 @@ class DurableCore {
   [[nodiscard]] Result<Committed> commit(Instant now);
 
  private:
-  DurableCore(store::Store& store, Site site) : store_(&store), site_(std::move(site)) {}
+  explicit DurableCore(store::Store& store) : store_(&store) {}
 
   [[nodiscard]] Result<> reload(Instant now);
   [[nodiscard]] Result<std::optional<JobId>> submitted_before(UserId owner, std::uint64_t token);
@@ -45,14 +47,15 @@ class DurableCore {
   [[nodiscard]] ViewUpdate view_update(core::Effects effects);
 
   store::Store* store_;
-  Site site_;
   std::unique_ptr<core::Core> core_;
-  ViewUpdate unpublished_;                // what reload() found
+  ViewUpdate unpublished_;  // what reload() found
+  std::shared_ptr<const core::Rules> published_rules_;
   std::map<std::string, Report> hellos_;  // the latest from each node
 
   // Since the last commit.
   std::vector<store::Arrival> arrivals_;
   std::vector<Report> reports_;
+  std::map<UserId, Person> people_;
 };
 
 }  // namespace allot::controller

@@ -56,11 +56,12 @@ void Readers::send_next(const std::shared_ptr<QueueStream>& stream) {
   const QueueSnapshot& snapshot = stream->snapshot;
   const std::size_t end = std::min(stream->sent + kRowsPerPart, snapshot.jobs.size());
   const bool last = end == snapshot.jobs.size();
-  wire::QueueRows part{.cluster = site_.name, .last = last, .any_job_known = snapshot.any_job_known};
+  const Site& site = snapshot.ranking->rules()->site();
+  wire::QueueRows part{.cluster = site.name, .last = last, .any_job_known = snapshot.any_job_known};
   part.rows.reserve(end - stream->sent);
   for (; stream->sent < end; ++stream->sent) {
     Job& job = part.rows.emplace_back(snapshot.row(stream->sent)).job;
-    job = shown_to(stream->caller.identity.user, site_, std::move(job));
+    job = shown_to(stream->caller.identity.user, site, std::move(job));
   }
   if (last) return stream->caller.answer->finish(std::move(part));
   stream->caller.answer->send_part(
@@ -79,10 +80,12 @@ void Readers::send_next(const std::shared_ptr<HistoryStream>& stream, store::His
   const std::size_t count = std::min(kRowsPerPart, stream->candidates.size() - stream->sent);
   auto rows = history.read(stream->query, std::span{stream->candidates}.subspan(stream->sent, count));
   if (!rows) return stream->caller.answer->finish(unreadable(rows.error()));
-  for (HistoryRow& row : *rows) row.job = shown_to(stream->caller.identity.user, site_, std::move(row.job));
+  const auto rules = view_.rules();
+  for (HistoryRow& row : *rows)
+    row.job = shown_to(stream->caller.identity.user, rules->site(), std::move(row.job));
   stream->sent += count;
   const bool last = stream->sent == stream->candidates.size();
-  const wire::Reply part = wire::HistoryRows{site_.name, std::move(*rows), last};
+  const wire::Reply part = wire::HistoryRows{rules->site().name, std::move(*rows), last};
   if (last) return stream->caller.answer->finish(part);
   stream->caller.answer->send_part(part, [this, stream] {
     history_tasks_.post([this, stream](store::History& next) { send_next(stream, next); });
@@ -92,7 +95,6 @@ void Readers::send_next(const std::shared_ptr<HistoryStream>& stream, store::His
 void Readers::serve(Caller caller, wire::call::QueryCluster /*query*/) {
   view_tasks_.post([this, caller = std::move(caller)] {
     wire::ClusterState cluster = view_.cluster();
-    cluster.site = site_;
     cluster.daemon = facts_;
     const auto vitals = read_host_vitals();  // every node is on this machine
     for (wire::NodeState& node : cluster.nodes) node.host = vitals;
@@ -103,7 +105,8 @@ void Readers::serve(Caller caller, wire::call::QueryCluster /*query*/) {
 void Readers::serve(Caller caller, wire::call::QueryAssociations /*query*/) {
   history_tasks_.post([this, caller = std::move(caller)](store::History& history) {
     auto list = history.associations();
-    caller.answer->finish(list ? wire::Associations{site_.name, std::move(*list)} : unreadable(list.error()));
+    caller.answer->finish(list ? wire::Associations{view_.rules()->site().name, std::move(*list)}
+                               : unreadable(list.error()));
   });
 }
 
@@ -113,8 +116,20 @@ void Readers::serve(Caller caller, wire::call::QueryPayload query) {
     if (!found) return caller.answer->finish(unreadable(found.error()));
     if (!*found) return caller.answer->finish(refusal({Cause::unknown_job}));
     const UserId reader = caller.identity.user;
-    const bool allowed = reader == (*found)->owner || site_.is_administrator(reader);
+    const bool allowed = reader == (*found)->owner || view_.rules()->site().is_administrator(reader);
     caller.answer->finish(allowed ? std::move((*found)->payload) : refusal({Cause::access_denied}));
+  });
+}
+
+void Readers::serve(Caller caller, wire::call::QueryShares /*query*/) {
+  view_tasks_.post([this, caller = std::move(caller)] { caller.answer->finish(view_.shares()); });
+}
+
+void Readers::serve(Caller caller, wire::call::QueryPolicyChanges query) {
+  history_tasks_.post([caller = std::move(caller), query](store::History& history) {
+    auto list =
+        history.policy_changes({query.since.value_or(Instant::min()), query.until.value_or(Instant::max())});
+    caller.answer->finish(list ? wire::PolicyChanges{std::move(*list)} : unreadable(list.error()));
   });
 }
 

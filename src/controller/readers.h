@@ -15,7 +15,7 @@ namespace allot::controller {
 class Readers {
  public:
   // Refers to the view, which must outlive it. Nothing is answered before start().
-  Readers(Site site, View& view) : site_(std::move(site)), view_(view) {}
+  explicit Readers(View& view) : view_(view) {}
   ~Readers();
 
   [[nodiscard]] Result<> start(const std::string& store_path, wire::DaemonFacts facts);
@@ -26,6 +26,8 @@ class Readers {
   void serve(Caller caller, wire::call::QueryCluster query);
   void serve(Caller caller, wire::call::QueryAssociations query);
   void serve(Caller caller, wire::call::QueryPayload query);
+  void serve(Caller caller, wire::call::QueryShares query);
+  void serve(Caller caller, wire::call::QueryPolicyChanges query);
 
  private:
   using ViewTask = std::function<void()>;
@@ -36,7 +38,6 @@ class Readers {
   void send_next(const std::shared_ptr<QueueStream>& stream);
   void send_next(const std::shared_ptr<HistoryStream>& stream, store::History& history);
 
-  Site site_;
   View& view_;
   wire::DaemonFacts facts_;
   // Apart, so that a long look into the history does not delay squeue.

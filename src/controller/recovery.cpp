@@ -1,18 +1,18 @@
 #include "controller/recovery.h"
 
+#include "controller/declaration.h"
+
 namespace allot::controller {
 namespace {
 
 // `seen` is shown each record before the core gets it.
 Result<> restore_family(store::Store& store, core::Core& core, JobId submission,
                         const std::function<void(const Job&)>& seen) {
-  Result<> outcome;
-  ALLOT_TRY(store.for_each_job(submission, [&](Job job) {
+  return store.for_each_job(submission, [&](Job job) {
     seen(job);
-    if (outcome) outcome = core.restore(std::move(job));
+    core.restore(std::move(job));
     core.drop_excess_records();
-  }));
-  return outcome;
+  });
 }
 
 Result<> restore_steps(store::Store& store, RunId run, Recovered& recovered) {
@@ -25,19 +25,57 @@ Result<> restore_steps(store::Store& store, RunId run, Recovered& recovered) {
   return {};
 }
 
-}  // namespace
+// Those that jobs still run on and that the site has lost, as when the host's name has changed. Their shape
+// is forgotten, and does not matter, since they take no more jobs.
+Result<std::vector<Node>> retired_nodes(store::Store& store, const Site& site,
+                                        const std::vector<NodeStatus>& known) {
+  std::set<std::string> gone;
+  for (const NodeStatus& status : known) gone.insert(status.name);
+  for (const Node& node : site.nodes) gone.erase(node.name);
+  std::vector<Node> retired;
+  if (gone.empty()) return retired;
+  const auto busy = store.busy_nodes();
+  ALLOT_TRY(busy);
+  for (const std::string& name : *busy) {
+    if (gone.contains(name)) retired.emplace_back(site.nodes.front()).name = name;
+  }
+  return retired;
+}
 
-Result<Recovered> recover(store::Store& store, const Site& site, Instant now) {
+// All but the jobs.
+Result<Recovered> recover_site(store::Store& store) {
+  auto source = store.site();
+  ALLOT_TRY(source);
   const auto next_id = store.next_id();
   ALLOT_TRY(next_id);
   const auto nodes = store.nodes();
   ALLOT_TRY(nodes);
-  const auto submissions = store.submissions_active(now - site.min_job_age);
-  ALLOT_TRY(submissions);
+  const auto retired = retired_nodes(store, source->declared, *nodes);
+  ALLOT_TRY(retired);
+  auto people = store.people();
+  ALLOT_TRY(people);
+  auto consumptions = store.consumptions();
+  ALLOT_TRY(consumptions);
 
-  Recovered recovered{std::make_unique<core::Core>(site, *next_id), {.from_scratch = true}};
+  Calendar calendar = calendar_of(source->declared);
+  auto core = std::make_unique<core::Core>(std::move(*source), std::move(calendar), *retired, *next_id);
+  for (const NodeStatus& status : *nodes) core->restore(status);
+  for (const Person& person : *people) core->restore(person);
+  for (const Consumption& consumption : *consumptions) core->restore(consumption);
+  return Recovered{
+      std::move(core),
+      {.from_scratch = true, .people = std::move(*people), .consumptions = std::move(*consumptions)}};
+}
+
+}  // namespace
+
+Result<Recovered> recover(store::Store& store, Instant now) {
+  auto begun = recover_site(store);
+  ALLOT_TRY(begun);
+  Recovered recovered = std::move(*begun);
   core::Core& core = *recovered.core;
-  for (const NodeStatus& status : *nodes) core.restore(status);
+  const auto submissions = store.submissions_active(now - core.site().min_job_age);
+  ALLOT_TRY(submissions);
   std::vector<JobId> restored;
   std::vector<JobId> awaited;
   const auto note = [&](const Job& job) {
@@ -73,7 +111,7 @@ Result<> recall(store::Store& store, core::Core& core, const std::vector<JobId>&
     const JobId family = job.submission->id;
     if (!core.knows(family)) ALLOT_TRY(restore_family(store, core, family, [](const Job&) {}));
   }
-  for (Job& job : wanted) ALLOT_TRY(core.restore(std::move(job)));
+  for (Job& job : wanted) core.restore(std::move(job));
   return {};
 }
 

@@ -9,11 +9,11 @@ namespace allot::controller {
 
 struct Recovered {
   std::unique_ptr<core::Core> core;
-  ViewUpdate view;  // its jobs and steps
+  ViewUpdate view;  // its jobs, steps, people and their consumption
 };
 
-// A core as of the store's last commit. Its nodes have yet to say hello.
-[[nodiscard]] Result<Recovered> recover(store::Store& store, const Site& site, Instant now);
+// A core as of the store's last commit. Its nodes have yet to say hello. Requires: the store has a site.
+[[nodiscard]] Result<Recovered> recover(store::Store& store, Instant now);
 
 // Makes the core know, until it next advances, those of these jobs that are only history by now.
 [[nodiscard]] Result<> recall(store::Store& store, core::Core& core, const std::vector<JobId>& jobs);

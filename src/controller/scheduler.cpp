@@ -2,6 +2,8 @@
 
 #include <spdlog/spdlog.h>
 
+#include "controller/declaration.h"
+
 namespace allot::controller {
 namespace {
 
@@ -16,14 +18,19 @@ bool needs_commit(const Command& call) {
   return true;
 }
 
+wire::Reply done_unless(std::optional<Rejection> rejection) {
+  return rejection ? refusal(std::move(*rejection)) : wire::Done{};
+}
+
 }  // namespace
 
 Scheduler::Scheduler(DurableCore state, View& view, std::function<void()> on_shutdown)
-    : state_(std::move(state)), view_(view), on_shutdown_(std::move(on_shutdown)) {}
+    : state_(std::move(state)), view_(view), on_shutdown_(std::move(on_shutdown)) {
+  view_.publish(state_.first_view());
+}
 
 void Scheduler::start(wire::OrderSink& nodes) {
   nodes_ = &nodes;
-  view_.publish(state_.first_view());
   take_turn(*inbox_.take(std::numeric_limits<std::size_t>::max(), wall_clock()));
   thread_ = std::thread{[this] {
     while (auto inputs = inbox_.take(kInputsPerTurn, next_turn())) take_turn(std::move(*inputs));
@@ -140,8 +147,18 @@ Scheduler::Handled Scheduler::handle(const Caller& caller, const wire::call::Cha
 }
 
 Scheduler::Handled Scheduler::handle(const Caller& caller, const wire::call::ChangeNodes& call) {
-  auto rejection = state_.core().change(now_, caller.identity.user, call.change);
-  return rejection ? refusal(std::move(*rejection)) : wire::Done{};
+  return done_unless(state_.core().change(now_, caller.identity.user, call.change));
+}
+
+Scheduler::Handled Scheduler::handle(const Caller& caller, wire::call::Amend& call) {
+  return done_unless(state_.core().amend(now_, caller.identity.user, call.revision,
+                                         std::move(call.amendments), std::move(call.record)));
+}
+
+Scheduler::Handled Scheduler::handle(const Caller& caller, Redeclare& call) {
+  Calendar calendar = calendar_of(call.site);
+  return done_unless(
+      state_.core().redeclare(now_, caller.identity.user, std::move(call.site), std::move(calendar)));
 }
 
 Scheduler::Handled Scheduler::handle(const Caller& caller, const wire::call::CreateStep& call) {

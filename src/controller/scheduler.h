@@ -17,7 +17,7 @@ struct HangUp {
   std::shared_ptr<wire::ReplySink> answer;
 };
 
-using Input = std::variant<OpenCall, Report, HangUp>;
+using Input = std::variant<OpenCall, Report, HangUp, Person>;
 
 class Scheduler {
  public:
@@ -52,6 +52,7 @@ class Scheduler {
 
   void take(OpenCall call);
   void take(Report report);
+  void take(Person person) { state_.learn(std::move(person)); }
   void take(const HangUp& hang_up);
   // The job that the call must wait for. If there is none, the call has been moved from.
   [[nodiscard]] std::optional<JobId> attempt(OpenCall& call);
@@ -62,6 +63,8 @@ class Scheduler {
   [[nodiscard]] Handled handle(const Caller& caller, const wire::call::ChangeNodes& call);
   [[nodiscard]] Handled handle(const Caller& caller, const wire::call::CreateStep& call);
   [[nodiscard]] Handled handle(const Caller& caller, const wire::call::Shutdown& call);
+  [[nodiscard]] Handled handle(const Caller& caller, wire::call::Amend& call);
+  [[nodiscard]] Handled handle(const Caller& caller, Redeclare& call);
   void finish_closing();
 
   DurableCore state_;

@@ -2,16 +2,20 @@
 
 #include <algorithm>
 
+#include "model/occurrences.h"
+
 namespace allot::controller {
 
 wire::QueueRow QueueSnapshot::row(std::size_t index) const {
   wire::QueueRow row{*jobs[index]};
   if (const auto found = steps.find(row.job.id); found != steps.end()) row.steps = found->second;
-  if (row.job.state != JobState::pending || row.job.wait) return row;
-  const auto prospect = plan->find(row.job.id);
-  row.job.wait =
-      prospect == plan->end() ? Rejection{Cause::priority, Outlook::not_now} : prospect->second.wait;
-  if (prospect != plan->end()) row.forecast = prospect->second.forecast;
+  if (row.job.state != JobState::pending) return row;
+  row.factors = ranking->factors(row.job, time);
+  row.job.priority = ranking->priority(row.job, time);
+  if (row.job.wait) return row;
+  core::Prospect prospect = plan->of(row.job);
+  row.job.wait = std::move(prospect.wait);
+  row.forecast = std::move(prospect.forecast);
   return row;
 }
 
@@ -30,12 +34,13 @@ void View::Contents::apply(ViewUpdate update) {
     if (!step.end) running_steps.emplace(key, std::move(step));
   }
   if (update.plan) plan = std::make_shared<const core::Plan>(std::move(*update.plan));
-  for (auto& [place, node] : update.nodes) {
-    if (cluster.nodes.size() <= place) cluster.nodes.resize(place + 1);
-    cluster.nodes[place] = std::move(node);
-  }
-  cluster.pending_jobs = update.pending_jobs;
-  cluster.running_jobs = update.running_jobs;
+  ranking = std::move(update.ranking);
+  nodes.resize(ranking->rules()->site().nodes.size());
+  for (auto& [place, node] : update.nodes) nodes[place] = std::move(node);
+  for (Person& person : update.people) people.learn(std::move(person));
+  for (const Consumption& each : update.consumptions)
+    consumptions.insert_or_assign({each.user, each.account}, each);
+  census = std::move(update.census);
 }
 
 std::vector<JobPtr> View::Contents::select(const std::vector<JobSelector>& selectors) const {
@@ -62,6 +67,7 @@ std::vector<JobPtr> View::Contents::select(const std::vector<JobSelector>& selec
 void View::publish(ViewUpdate update) {
   {
     const std::lock_guard lock{backlog_mutex_};
+    rules_ = update.ranking->rules();
     backlog_.push_back(std::move(update));
   }
   if (const std::unique_lock lock{contents_mutex_, std::try_to_lock}) catch_up();
@@ -79,7 +85,7 @@ void View::catch_up() {
 QueueSnapshot View::queue(const wire::call::QueryQueue& query) {
   const std::lock_guard lock{contents_mutex_};
   catch_up();
-  QueueSnapshot snapshot{.plan = contents_.plan};
+  QueueSnapshot snapshot{.plan = contents_.plan, .ranking = contents_.ranking, .time = wall_clock()};
   const auto consider = [&](const JobPtr& job) {
     if (!(query.unsettled_only && job->settled()) && passes(query.filter, *job)) snapshot.jobs.push_back(job);
   };
@@ -108,7 +114,30 @@ QueueSnapshot View::queue(const wire::call::QueryQueue& query) {
 wire::ClusterState View::cluster() {
   const std::lock_guard lock{contents_mutex_};
   catch_up();
-  return contents_.cluster;
+  const core::Rules& rules = *contents_.ranking->rules();
+  wire::ClusterState cluster{.site = rules.site(),
+                             .nodes = contents_.nodes,
+                             .pending_jobs = contents_.census.pending_tasks,
+                             .running_jobs = contents_.census.running_jobs,
+                             .licences_used = contents_.census.licences_used};
+  const Instant now = wall_clock();
+  for (const Reservation& each : cluster.site.reservations) {
+    if (const auto stretch = next_occurrence(each, rules.calendar(), now))
+      cluster.reservations.push_back({each.name, *stretch});
+  }
+  return cluster;
+}
+
+wire::Shares View::shares() {
+  const std::lock_guard lock{contents_mutex_};
+  catch_up();
+  const core::Rules& rules = *contents_.ranking->rules();
+  return {rules.site().name, core::share_rows(rules, contents_.people, contents_.consumptions, wall_clock())};
+}
+
+std::shared_ptr<const core::Rules> View::rules() {
+  const std::lock_guard lock{backlog_mutex_};
+  return rules_;
 }
 
 }  // namespace allot::controller

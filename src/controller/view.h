@@ -7,7 +7,7 @@
 #include <mutex>
 #include <set>
 
-#include "core/effects.h"
+#include "core/core.h"
 #include "wire/calls.h"
 
 namespace allot::controller {
@@ -19,28 +19,36 @@ struct ViewUpdate {
   std::vector<JobId> expired;
   std::optional<core::Plan> plan;
   std::vector<std::pair<std::size_t, wire::NodeState>> nodes;  // by their places in the site's list
-  std::uint64_t pending_jobs = 0;
-  std::uint64_t running_jobs = 0;
+  std::shared_ptr<const core::Ranking> ranking;                // never null, and so its rules have the site
+  std::vector<Person> people;
+  std::vector<Consumption> consumptions;
+  core::Census census;
 };
 
 // The answer to a query as of one moment.
 struct QueueSnapshot {
   std::vector<JobPtr> jobs;
   std::shared_ptr<const core::Plan> plan;
+  std::shared_ptr<const core::Ranking> ranking;
+  Instant time;
   std::map<JobId, std::vector<Step>> steps;
   bool any_job_known = false;
 
-  // With the reason and the forecast that the plan has for the job.
+  // With the reason and the forecast that the plan has for the job, and its priority by now.
   [[nodiscard]] wire::QueueRow row(std::size_t index) const;
 };
 
+// Requires: an update is published before anything is asked.
 class View {
  public:
   void publish(ViewUpdate update);
 
   [[nodiscard]] QueueSnapshot queue(const wire::call::QueryQueue& query);
-  // All but the site and the daemon's facts.
+  // All but the daemon's facts.
   [[nodiscard]] wire::ClusterState cluster();
+  [[nodiscard]] wire::Shares shares();
+  // Waits for no reader.
+  [[nodiscard]] std::shared_ptr<const core::Rules> rules();
 
  private:
   struct Contents {
@@ -48,7 +56,11 @@ class View {
     std::set<std::pair<JobId, JobId>> tasks;  // array, and record under an id of its own
     std::map<StepKey, Step> running_steps;
     std::shared_ptr<const core::Plan> plan = std::make_shared<const core::Plan>();
-    wire::ClusterState cluster;
+    std::shared_ptr<const core::Ranking> ranking;
+    std::vector<wire::NodeState> nodes;
+    core::People people;
+    core::Consumptions consumptions;
+    core::Census census;
 
     void apply(ViewUpdate update);
     [[nodiscard]] std::vector<JobPtr> select(const std::vector<JobSelector>& selectors) const;
@@ -61,6 +73,7 @@ class View {
   Contents contents_;
   std::mutex backlog_mutex_;
   std::vector<ViewUpdate> backlog_;
+  std::shared_ptr<const core::Rules> rules_;  // guarded like the backlog
 };
 
 }  // namespace allot::controller

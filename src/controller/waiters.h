@@ -13,9 +13,15 @@
 
 namespace allot::controller {
 
+// A Reconfigure, once the file has been read.
+struct Redeclare {
+  Site site;
+};
+
 // The calls that need the core.
-using Command = std::variant<wire::call::Submit, wire::call::AwaitJob, wire::call::ChangeJobs,
-                             wire::call::ChangeNodes, wire::call::CreateStep, wire::call::Shutdown>;
+using Command =
+    std::variant<wire::call::Submit, wire::call::AwaitJob, wire::call::ChangeJobs, wire::call::ChangeNodes,
+                 wire::call::CreateStep, wire::call::Shutdown, wire::call::Amend, Redeclare>;
 
 // A call, from its arrival until it is answered.
 struct OpenCall {

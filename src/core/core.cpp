@@ -4,12 +4,15 @@
 #include "core/admit/well_formed.h"
 #include "core/change/job_changes.h"
 #include "core/change/node_changes.h"
+#include "core/change/site_changes.h"
+#include "core/life/charges.h"
 #include "core/life/dependencies.h"
 #include "core/life/faulty_nodes.h"
 #include "core/life/records.h"
 #include "core/life/runs.h"
 #include "core/life/steps.h"
 #include "core/life/waiting.h"
+#include "core/policy/completion.h"
 #include "model/limits.h"
 
 namespace allot::core {
@@ -19,8 +22,9 @@ tl::unexpected<Refusal> refuse(Rejection rejection) {
   return tl::make_unexpected(Refusal{{std::move(rejection)}});
 }
 
-Result<Admitted, Refusal> admit_from(const State& state, Instant now, UserId owner, JobRequest request) {
-  if ((request.nice < 0 || request.priority) && !state.site.is_administrator(owner)) {
+Result<Admitted, Refusal> admit_from(const State& state, Instant now, const Identity& owner,
+                                     JobRequest request) {
+  if ((request.nice < 0 || request.priority) && !state.site().is_administrator(owner.user)) {
     return refuse({Cause::access_denied});
   }
   const std::size_t unfinished = state.jobs.size() - state.expiries.size();
@@ -28,13 +32,14 @@ Result<Admitted, Refusal> admit_from(const State& state, Instant now, UserId own
     full->outlook = Outlook::not_now;
     return refuse(std::move(*full));
   }
-  return admit(state.site, state.nodes, owner, std::move(request), now);
+  return admit(state, {.owner = owner, .time = now, .request = std::move(request)}, now);
 }
 
-std::optional<Rejection> throttle_of(const State& state, const Job& job) {
-  const std::uint32_t throttle = job.array ? job.array->throttle : 0;
-  if (throttle == 0 || state.family(job.submission->id)->running() < throttle) return std::nullopt;
-  return Rejection{.cause = Cause::array_throttle, .outlook = Outlook::not_now, .allowed = throttle};
+std::uint64_t startable_tasks(const State& state, const Job& job) {
+  const std::uint64_t throttle = job.array ? job.array->throttle : 0;
+  if (throttle == 0) return task_count(job);
+  return std::min(task_count(job),
+                  throttle - std::min(throttle, state.family(job.submission->id)->running()));
 }
 
 void ring_alarms(State& state) {
@@ -47,29 +52,28 @@ void ring_alarms(State& state) {
 
 void start_jobs(State& state) {
   if (!state.planner.wants_pass()) return;
-  state.planner.pass(state.now,
-                     {.obstacle = [&](const Job& job) { return throttle_of(state, job); },
-                      .start = [&](const JobPtr& job, const Opening& room) { start_run(state, job, room); }});
+  state.planner.pass(
+      state.now, {.job = [&](JobId id) { return state.job(id); },
+                  .startable_tasks = [&](const Job& job) { return startable_tasks(state, job); },
+                  .start = [&](const JobPtr& job, const Opening& room) { start_run(state, job, room); },
+                  .preempt = [&](const Victim& victim, const Job& by) { preempt(state, victim, by.id); }});
   state.effects.plan = state.planner.plan();
 }
 
 }  // namespace
 
-Core::Core(Site site, JobId next_id) : state_(std::make_unique<State>(std::move(site))) {
+Core::Core(SiteSource source, Calendar calendar, const std::vector<Node>& retired, JobId next_id) {
+  const auto rules = std::make_shared<const Rules>(site_of(source, retired), std::move(calendar));
+  state_ = std::make_unique<State>(std::make_shared<const SiteSource>(std::move(source)), rules);
   state_->next_id = next_id;
 }
 
 Core::~Core() = default;
 
-Result<> Core::restore(Job job) {
-  if (state_->job(job.id)) return {};
-  if (!state_->nodes.can_hold(job)) {
-    return fail("job " + std::to_string(number(job.id)) +
-                " is running on a node that the cluster would lose; keep it until the job has ended");
-  }
+void Core::restore(Job job) {
+  if (state_->job(job.id)) return;
   if (job.state == JobState::pending) reconsider_dependency(*state_, job);
   core::restore(*state_, std::move(job));
-  return {};
 }
 
 void Core::restore(Step step) {
@@ -77,21 +81,22 @@ void Core::restore(Step step) {
   state_->running_steps.emplace(key, std::move(step));
 }
 
-void Core::restore(const NodeStatus& status) {
-  const auto index = state_->nodes.find(status.name);
-  if (!index) return;
-  state_->nodes[*index].status = status;
-  if (status.resume_at) state_->resting_nodes.emplace(*status.resume_at, *index);
+void Core::restore(NodeStatus status) { core::restore(*state_, std::move(status)); }
+void Core::restore(Person person) { state_->people.learn(std::move(person)); }
+
+void Core::restore(const Consumption& consumption) {
+  state_->consumptions.insert_or_assign({consumption.user, consumption.account}, consumption);
 }
 
 void Core::drop_excess_records() { drop_excess(*state_); }
 
 Result<Accepted, Refusal> Core::submit(Instant now, const Identity& owner, JobRequest request) {
   state_->now = now;
-  auto admitted = admit_from(*state_, now, owner.user, std::move(request));
+  auto admitted = admit_from(*state_, now, owner, std::move(request));
   ALLOT_TRY(admitted);
-  auto unknown = resolve(*state_, admitted->request.dependency);
-  return Accepted{enqueue(*state_, owner, std::move(*admitted))->submission, std::move(unknown)};
+  auto unknown = resolve(*state_, admitted->submission.request.dependency);
+  return Accepted{enqueue(*state_, std::move(admitted->submission))->submission, std::move(unknown),
+                  std::move(admitted->cpus_raised)};
 }
 
 std::vector<ChangeResult> Core::change(Instant now, UserId caller, const JobFilter& filter,
@@ -124,12 +129,33 @@ void Core::hear(Instant now, Report report) {
              report.body);
 }
 
+void Core::learn(Person person) {
+  const UserId user = person.user;
+  if (!state_->people.learn(std::move(person))) return;
+  state_->effects.journal.people.insert_or_assign(user, state_->people[user]);
+  state_->shares_changed = true;
+  state_->planner.reconsider_all();
+}
+
+std::optional<Rejection> Core::amend(Instant now, UserId caller, std::uint64_t revision,
+                                     std::vector<Amendment> amendments, PolicyChange record) {
+  state_->now = now;
+  return amend_site(*state_, caller, revision, std::move(amendments), std::move(record));
+}
+
+std::optional<Rejection> Core::redeclare(Instant now, UserId caller, Site declared, Calendar calendar) {
+  state_->now = now;
+  return redeclare_site(*state_, caller, std::move(declared), std::move(calendar));
+}
+
 Effects Core::advance(Instant now) {
   State& state = *state_;
   state.now = now;
   wake_nodes(state);
+  pass_boundaries(state);
   ring_alarms(state);
   review_waiting_jobs(state);
+  rank_if_due(state);
   start_jobs(state);
   review_waiting_jobs(state);  // a start can meet an "after" dependency
   expire(state);
@@ -141,23 +167,36 @@ std::optional<Instant> Core::next_wake() const {
   std::optional<Instant> wake = state_->alarms.next();
   const auto consider = [&](Instant time) { wake = std::min(wake.value_or(time), time); };
   if (!state_->resting_nodes.empty()) consider(state_->resting_nodes.begin()->first);
+  if (state_->next_boundary) consider(*state_->next_boundary);
+  if (const auto ranking = next_ranking(*state_)) consider(*ranking);
   // Expiry need not be punctual, and so an idle cluster wakes for it seldom.
   if (const auto expiry = state_->expiries.next()) consider(std::chrono::ceil<Seconds>(*expiry));
   return wake;
 }
 
 Result<Trial, Refusal> Core::try_out(Instant now, UserId owner, JobRequest request) const {
-  const auto admitted = admit_from(*state_, now, owner, std::move(request));
+  auto admitted = admit_from(*state_, now, {owner}, std::move(request));
   ALLOT_TRY(admitted);
-  const Instant earliest = std::max(now, admitted->request.begin.value_or(now));
-  const auto opening = opening_later(state_->site, state_->nodes, admitted->request, earliest);
+  Options options{*state_, admitted->submission, now};
+  if (auto obstacle = options.drop_hopeless()) return refuse(std::move(*obstacle));
+  const auto opening = options.later(std::max(now, admitted->submission.request.begin.value_or(now)));
   if (!opening) return refuse(opening.error());
-  return Trial{state_->next_id, forecast_of(*opening, state_->nodes)};
+  return Trial{state_->next_id, forecast_of(*opening, state_->nodes), std::move(admitted->cpus_raised)};
 }
 
-const Site& Core::site() const { return state_->site; }
+Census Core::census() const {
+  Census census{state_->pending_tasks, state_->running_jobs};
+  for (const Licence& each : site().licences) {
+    const Resource licence{Resource::Kind::licence, each.name};
+    if (const auto used = state_->tallies.held({}, licence); used > 0)
+      set_count(census.licences_used, licence, used);
+  }
+  return census;
+}
+
+const Site& Core::site() const { return state_->site(); }
+std::shared_ptr<const Ranking> Core::ranking() const { return state_->planner.queue().ranking(); }
 const NodePool& Core::nodes() const { return state_->nodes; }
-Census Core::census() const { return {state_->pending_tasks, state_->running_jobs}; }
 JobPtr Core::job(JobId id) const { return state_->job(id); }
 bool Core::knows(JobId id) const { return state_->family(id) != nullptr || state_->job(id); }
 

@@ -9,6 +9,7 @@
 
 #include "base/result.h"
 #include "core/effects.h"
+#include "core/plan/node_pool.h"
 
 namespace allot::core {
 
@@ -17,29 +18,35 @@ struct State;
 struct Accepted {
   std::shared_ptr<const Submission> submission;
   std::vector<JobId> unknown_dependencies;
+  std::optional<CpusRaised> cpus_raised;
 };
 
 struct Trial {
   JobId job{};  // the id that it would get
   Forecast forecast;
+  std::optional<CpusRaised> cpus_raised;
 };
 
 struct Census {
   std::uint64_t pending_tasks = 0;
   std::uint64_t running_jobs = 0;
+  Quantities licences_used;
 };
 
 class Core {
  public:
-  // Requires: the site has a partition, and its partitions name only its nodes.
-  Core(Site site, JobId next_id);
+  // `calendar` is that of the site's time zone. `retired` are the nodes that stored jobs still run on, and
+  // that the site has lost. Requires: the site has a partition.
+  Core(SiteSource source, Calendar calendar, const std::vector<Node>& retired, JobId next_id);
   ~Core();
 
   // What the store had. Restore jobs before their steps, and all the records of a submission together.
   // A finished job may be restored at any time, to be there for the next input.
-  [[nodiscard]] Result<> restore(Job job);
+  void restore(Job job);
   void restore(Step step);
-  void restore(const NodeStatus& status);
+  void restore(NodeStatus status);
+  void restore(Person person);
+  void restore(const Consumption& consumption);
   // Bounds memory while a large array is restored. How each task ended is remembered all the same.
   void drop_excess_records();
 
@@ -51,6 +58,13 @@ class Core {
   [[nodiscard]] Result<Step, Rejection> create_step(Instant now, UserId caller, JobId job,
                                                     const StepRequest& request, std::uint64_t token);
   void hear(Instant now, Report report);
+  // What the directory says of a user, before a call of theirs.
+  void learn(Person person);
+  [[nodiscard]] std::optional<Rejection> amend(Instant now, UserId caller, std::uint64_t revision,
+                                               std::vector<Amendment> amendments, PolicyChange record);
+  // The site file has been read again. Requires: as for the constructor.
+  [[nodiscard]] std::optional<Rejection> redeclare(Instant now, UserId caller, Site declared,
+                                                   Calendar calendar);
 
   // Acts on the time and on the inputs since the last call: starts what can start, and so on. Its work is
   // bounded, so it may leave next_wake() at `now`.
@@ -60,7 +74,10 @@ class Core {
 
   // Questions. These change nothing.
   [[nodiscard]] Result<Trial, Refusal> try_out(Instant now, UserId owner, JobRequest request) const;
+  // Valid until the next input or advance().
   [[nodiscard]] const Site& site() const;
+  // The latest, with the rules in force.
+  [[nodiscard]] std::shared_ptr<const Ranking> ranking() const;
   [[nodiscard]] const NodePool& nodes() const;
   [[nodiscard]] Census census() const;
   // Null if the job is unknown or has expired.

@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "core/plan/planner.h"
+#include "core/queue/plan.h"
 #include "model/journal.h"
 #include "model/orders.h"
 

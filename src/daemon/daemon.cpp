@@ -33,13 +33,12 @@ class StopOnAnswer final : public wire::ReplySink {
   std::atomic<bool> refused_ = false;
 };
 
-agent::Settings agent_settings(const Settings& settings, const Site& site) {
-  agent::Settings chosen{.spool_dir = settings.state_dir + "/spool",
-                         .supervisor_program = settings.supervisor_program,
-                         .socket = settings.socket,
-                         .real_hardware = !settings.hardware.any()};
-  for (const Node& node : site.nodes) chosen.nodes.push_back(node.name);
-  return chosen;
+agent::Settings agent_settings(const Settings& settings, std::vector<std::string> nodes) {
+  return {.spool_dir = settings.state_dir + "/spool",
+          .supervisor_program = settings.supervisor_program,
+          .socket = settings.socket,
+          .nodes = std::move(nodes),
+          .real_hardware = settings.has_real_hardware()};
 }
 
 wire::DaemonFacts facts_of(const Settings& settings, const agent::Agent& agent) {
@@ -50,7 +49,7 @@ wire::DaemonFacts facts_of(const Settings& settings, const agent::Agent& agent) 
           .state_dir = settings.state_dir,
           .socket = settings.socket,
           .containment = agent.containment(),
-          .binds_cpus = !settings.hardware.any()};
+          .binds_cpus = settings.has_real_hardware()};
 }
 
 enum class Exit : std::uint8_t { told_to_stop, lifeline_cut };
@@ -74,7 +73,7 @@ Result<Exit> serve(Settings& settings, store::Store& store, const Site& site,
   ALLOT_TRY(opened);
   controller::Controller& controller = **opened;
   ALLOT_TRY(store.remember(settings.hardware));
-  const auto agent = agent::Agent::start(agent_settings(settings, site), controller);
+  const auto agent = agent::Agent::start(agent_settings(settings, controller.node_names()), controller);
   ALLOT_TRY(agent);
 
   const auto closing = std::make_shared<StopOnAnswer>(door);
@@ -105,14 +104,9 @@ Result<Exit> serve(Settings& settings, store::Store& store, const Site& site,
 Result<Exit> open_and_serve(Settings& settings, const std::function<void()>& on_ready) {
   const auto store = store::Store::open(settings.state_dir + '/' + wire::kStoreName);
   ALLOT_TRY(store);
-  const auto machine = agent::detect_hardware();
-  ALLOT_TRY(machine);
-  const auto hardware = hardware_to_claim(**store, settings.hardware);
-  ALLOT_TRY(hardware);
-  settings.hardware = *hardware;
-  Site site = own_site(*machine, *hardware);
-  ALLOT_TRY(keep_busy_nodes(site, **store));
-  return serve(settings, **store, site, on_ready);
+  const auto site = choose_site(settings, **store);
+  ALLOT_TRY(site);
+  return serve(settings, **store, *site, on_ready);
 }
 
 }  // namespace

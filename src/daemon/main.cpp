@@ -35,6 +35,8 @@ Result<> read_option(std::string_view name, std::string_view value, Arguments& a
     settings.socket = value;
   } else if (name == "--link" && value.starts_with('/')) {
     settings.link = value;
+  } else if (name == "--site" && value.starts_with('/')) {
+    settings.site_file = value;
   } else if (name == "--only" && value == "cancel-jobs") {
     settings.only_cancel_jobs = true;
   } else if (name == "--nodes" && count > 0) {

@@ -1,18 +1,13 @@
-// The site of a cluster that has no site file: this machine, or what it is claimed to be.
+// Which site the daemon serves: a site file's, this machine, or what the machine is claimed to be.
 #pragma once
 
+#include "daemon/daemon.h"
 #include "store/store.h"
 
 namespace allot::daemon {
 
-// What was asked for. If that is nothing and jobs are unfinished, it is what they were submitted to.
-[[nodiscard]] Result<ClaimedHardware> hardware_to_claim(store::Store& store, const ClaimedHardware& asked);
-
-// `machine` is the real hardware.
-[[nodiscard]] Site own_site(Node machine, const ClaimedHardware& claimed);
-
-// Adds the nodes that stored jobs still run on and that the site has lost, as when the claim or the host's
-// name has changed. They are in no partition, and so take no new jobs.
-[[nodiscard]] Result<> keep_busy_nodes(Site& site, store::Store& store);
+// What the settings ask for. If that is nothing and jobs are unfinished, it is what those were submitted to,
+// and the settings are changed to say so.
+[[nodiscard]] Result<Site> choose_site(Settings& settings, store::Store& store);
 
 }  // namespace allot::daemon

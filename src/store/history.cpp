@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "model/limits.h"
 #include "store/records.h"
 #include "store/schema.h"
 
@@ -181,6 +182,18 @@ Result<std::vector<Association>> History::associations() {
     for (Rows rows = sql_->query("SELECT user, account FROM associations"); rows.next();) {
       found.push_back({rows.number<UserId>(0), std::string{rows.bytes(1)}});
     }
+    return found;
+  });
+}
+
+Result<std::vector<PolicyChange>> History::policy_changes(Window window) {
+  return guarded([&] {
+    std::vector<PolicyChange> found;
+    Rows rows = sql_->query(
+        "SELECT record FROM policy_changes WHERE time BETWEEN ? AND ? ORDER BY time DESC, rowid DESC LIMIT ?",
+        window.start, window.end, limits::kPolicyChangesShown);
+    while (rows.next()) found.push_back(decode<PolicyChange>(rows.bytes(0)));
+    std::reverse(found.begin(), found.end());
     return found;
   });
 }

@@ -40,6 +40,8 @@ class History {
                                                      std::span<const Candidate> some);
 
   [[nodiscard]] Result<std::vector<Association>> associations();
+  // Oldest first: the latest limits::kPolicyChangesShown of those from the window's start to its end.
+  [[nodiscard]] Result<std::vector<PolicyChange>> policy_changes(Window window);
   [[nodiscard]] Result<std::optional<OwnedPayload>> payload(JobId job);
 
  private:

@@ -29,6 +29,10 @@ ALLOT_STORED(Step);
 ALLOT_STORED(NodeSamples);
 ALLOT_STORED(NodeStatus);
 ALLOT_STORED(ClaimedHardware);
+ALLOT_STORED(SiteSource);
+ALLOT_STORED(PolicyChange);
+ALLOT_STORED(Person);
+ALLOT_STORED(Consumption);
 
 std::string encode_job(const Job& job) {
   if (job.submission->edited) return encode(job);

@@ -41,6 +41,13 @@ constexpr std::array kMigrations{R"sql(
   CREATE TABLE nodes (name TEXT PRIMARY KEY, record BLOB NOT NULL) STRICT, WITHOUT ROWID;
   CREATE TABLE associations (user INTEGER, account TEXT, PRIMARY KEY (user, account)) STRICT, WITHOUT ROWID;
   CREATE TABLE settings (name TEXT PRIMARY KEY, record BLOB NOT NULL) STRICT, WITHOUT ROWID;
+)sql",
+                                 R"sql(
+  CREATE TABLE people (user INTEGER PRIMARY KEY, record BLOB NOT NULL) STRICT;
+  CREATE TABLE consumption (
+    user INTEGER, account TEXT, record BLOB NOT NULL, PRIMARY KEY (user, account)) STRICT, WITHOUT ROWID;
+  CREATE TABLE policy_changes (time INTEGER NOT NULL, record BLOB NOT NULL) STRICT;
+  CREATE INDEX policy_changes_by_time ON policy_changes (time);
 )sql"};
 
 std::size_t format_of(Sql& sql) {

@@ -73,6 +73,39 @@ void write_journal(Sql& sql, const Journal& journal) {
   }
 }
 
+void write_policy(Sql& sql, const Journal& journal) {
+  if (journal.site)
+    sql.run("INSERT OR REPLACE INTO settings VALUES ('site', ?)", Blob{encode(*journal.site)});
+  for (const PolicyChange& change : journal.policy_changes) {
+    sql.run("INSERT INTO policy_changes VALUES (?, ?)", change.time, Blob{encode(change)});
+  }
+  for (const auto& [user, person] : journal.people)
+    sql.run("INSERT OR REPLACE INTO people VALUES (?, ?)", user, Blob{encode(person)});
+  for (const auto& [payer, consumption] : journal.consumption) {
+    sql.run("INSERT OR REPLACE INTO consumption VALUES (?, ?, ?)", payer.first, payer.second,
+            Blob{encode(consumption)});
+  }
+}
+
+// `query` selects one column, of records.
+template <class T>
+Result<std::vector<T>> read_all(Sql& sql, const char* query) {
+  return guarded([&] {
+    std::vector<T> found;
+    for (Rows rows = sql.query(query); rows.next();) found.push_back(decode<T>(rows.bytes(0)));
+    return found;
+  });
+}
+
+// The default, if it was never stored.
+template <class T>
+Result<T> read_setting(Sql& sql, const std::string& name) {
+  return guarded([&] {
+    Rows rows = sql.query("SELECT record FROM settings WHERE name = ?", name);
+    return rows.next() ? decode<T>(rows.bytes(0)) : T{};
+  });
+}
+
 }  // namespace
 
 Result<std::unique_ptr<Store>> Store::open(const std::string& path) {
@@ -98,6 +131,7 @@ Result<> Store::commit(const std::vector<Arrival>& arrivals, const Journal& jour
     SQLite::Transaction transaction{sql_->database()};
     for (const Arrival& arrival : arrivals) write_arrival(*sql_, arrival);
     write_journal(*sql_, journal);
+    write_policy(*sql_, journal);
     transaction.commit();
   });
 }
@@ -107,11 +141,11 @@ Result<> Store::remember(const ClaimedHardware& hardware) {
       [&] { sql_->run("INSERT OR REPLACE INTO settings VALUES ('hardware', ?)", Blob{encode(hardware)}); });
 }
 
-Result<ClaimedHardware> Store::claimed_hardware() {
-  return guarded([&] {
-    Rows rows = sql_->query("SELECT record FROM settings WHERE name = 'hardware'");
-    return rows.next() ? decode<ClaimedHardware>(rows.bytes(0)) : ClaimedHardware{};
-  });
+Result<ClaimedHardware> Store::claimed_hardware() { return read_setting<ClaimedHardware>(*sql_, "hardware"); }
+Result<SiteSource> Store::site() { return read_setting<SiteSource>(*sql_, "site"); }
+Result<std::vector<Person>> Store::people() { return read_all<Person>(*sql_, "SELECT record FROM people"); }
+Result<std::vector<Consumption>> Store::consumptions() {
+  return read_all<Consumption>(*sql_, "SELECT record FROM consumption");
 }
 
 Result<JobId> Store::next_id() {
@@ -122,13 +156,7 @@ Result<JobId> Store::next_id() {
 }
 
 Result<std::vector<NodeStatus>> Store::nodes() {
-  return guarded([&] {
-    std::vector<NodeStatus> found;
-    for (Rows rows = sql_->query("SELECT record FROM nodes"); rows.next();) {
-      found.push_back(decode<NodeStatus>(rows.bytes(0)));
-    }
-    return found;
-  });
+  return read_all<NodeStatus>(*sql_, "SELECT record FROM nodes");
 }
 
 Result<bool> Store::has_unfinished_jobs() {

@@ -33,6 +33,10 @@ class Store {
   [[nodiscard]] Result<> remember(const ClaimedHardware& hardware);
 
   [[nodiscard]] Result<ClaimedHardware> claimed_hardware();
+  // With no nodes, if none was ever stored.
+  [[nodiscard]] Result<SiteSource> site();
+  [[nodiscard]] Result<std::vector<Person>> people();
+  [[nodiscard]] Result<std::vector<Consumption>> consumptions();
   [[nodiscard]] Result<JobId> next_id();
   [[nodiscard]] Result<std::vector<NodeStatus>> nodes();
   [[nodiscard]] Result<bool> has_unfinished_jobs();

@@ -1,60 +1,35 @@
 #include "core/admit/admission.h"
 
 #include "base/text/repeats.h"
-#include "core/admit/nearest.h"
+#include "core/admit/names.h"
 #include "core/admit/well_formed.h"
-#include "core/plan/features.h"
-#include "core/plan/openings.h"
+#include "core/policy/access.h"
 
 namespace allot::core {
 namespace {
 
-constexpr std::size_t kMostChoices = 16;
-constexpr std::string_view kDefaultQos = "normal";
+constexpr std::size_t kMostAlternatives = 4;
+constexpr std::size_t kMostTrials = 128;  // in the search for them
 
-Refusal unknown(Cause cause, std::string_view name, std::vector<std::string> choices = {}) {
-  if (choices.size() > kMostChoices) choices.resize(kMostChoices);
-  return {.rejections = {{.cause = cause, .subject = std::string(name)}}, .choices = std::move(choices)};
+using Judgement = Result<Admitted, Refusal>;
+
+tl::unexpected<Refusal> refuse(Rejection rejection) {
+  return tl::make_unexpected(Refusal{{std::move(rejection)}});
 }
 
-std::vector<std::string> names_of(const auto& things) {
-  std::vector<std::string> names;
-  names.reserve(things.size());
-  for (const auto& thing : things) names.push_back(thing.name);
-  return names;
+std::string default_partition(const Site& site, const JobRequest& request) {
+  const Reservation* reservation = named(site.reservations, request.reservation);
+  if (reservation != nullptr && named(site.partitions, reservation->partition) != nullptr)
+    return reservation->partition;
+  return std::find_if(site.partitions.begin(), site.partitions.end(),
+                      [](const Partition& each) { return each.is_default; })
+      ->name;
 }
 
-std::optional<Refusal> unknown_feature(const Site& site, std::string_view constraint) {
-  if (constraint.empty()) return std::nullopt;
-  std::set<std::string, std::less<>> known;
-  for (const Node& node : site.nodes) known.insert(node.features.begin(), node.features.end());
-  for (const std::string_view name : features_named(constraint)) {
-    if (!known.contains(name)) return unknown(Cause::unknown_feature, name, {known.begin(), known.end()});
-  }
-  return std::nullopt;
-}
-
-std::optional<Refusal> unknown_name(const Site& site, const NodePool& nodes, const JobRequest& request) {
-  for (const std::string& name : request.partitions) {
-    if (find_partition(site, name) == nullptr) {
-      return unknown(Cause::unknown_partition, name, names_of(site.partitions));
-    }
-  }
-  for (const auto* list : {&request.resources.required_nodes, &request.resources.excluded_nodes}) {
-    for (const std::string& name : *list) {
-      if (!nodes.find(name)) return unknown(Cause::unknown_node, name, names_of(site.nodes));
-    }
-  }
-  if (!request.reservation.empty()) return unknown(Cause::unknown_reservation, request.reservation);
-  if (!request.licences.empty()) return unknown(Cause::unknown_licence, request.licences);
-  return unknown_feature(site, request.resources.constraint);
-}
-
-// The defaults that do not depend on the partition.
-void complete(JobRequest& request, const Site& site, UserId owner) {
-  if (request.partitions.empty()) request.partitions = {site.partitions.front().name};
-  if (request.qos.empty()) request.qos = kDefaultQos;
-  if (request.account.empty() && owner == UserId::root) request.account = "root";
+// The defaults that depend on neither the owner nor the partition.
+void complete(JobRequest& request, const Site& site) {
+  if (request.partitions.empty()) request.partitions = {default_partition(site, request)};
+  if (std::exchange(request.requeue_left_to_site, false)) request.requeue = site.requeue_by_default;
   if (request.kind != JobKind::batch) request.requeue = false;
   if (request.resources.gpus && request.resources.gpus->count == 0) request.resources.gpus.reset();
   drop_repeats(request.partitions);
@@ -62,68 +37,122 @@ void complete(JobRequest& request, const Site& site, UserId owner) {
   drop_repeats(request.resources.excluded_nodes);
 }
 
-JobRequest with_defaults_of(const Partition& partition, JobRequest request) {
-  if (!request.time_limit) request.time_limit = partition.max_time;
-  if (!request.resources.memory) {
-    request.resources.memory = {MemoryRequest::Per::cpu, partition.default_memory_per_cpu_mib};
-  }
-  return request;
-}
+// Admits one owner's job, and variations of it.
+class Gate {
+ public:
+  Gate(const Ground& ground, UserId owner, Instant now, const std::optional<Readmission>& again)
+      : ground_(ground),
+        owner_(ground.people[owner]),
+        now_(now),
+        again_(again),
+        access_(*ground.rules, owner_, ground.site().is_administrator(owner), now) {}
 
-Totals totals_asked(const ResourceRequest& request, const Layout& layout) {
-  Totals asked{.nodes = static_cast<std::uint32_t>(layout.size())};
-  for (const Slot& slot : layout) {
-    asked.tasks += slot.tasks;
-    asked.cpus += std::max((request.overcommit ? 1 : slot.tasks) * request.cpus_per_task.value_or(1),
-                           request.min_cpus_per_node.value_or(1));
-    asked.memory_mib += static_cast<std::uint64_t>(slot.amounts.memory_mib);
-    asked.gpus += static_cast<std::uint32_t>(slot.amounts.gpus);
-  }
-  // Rounding up to whole cores or nodes is what the job gets, not what it asked for.
-  if (request.memory->per == MemoryRequest::Per::cpu && request.memory->mib > 0) {
-    asked.memory_mib = request.memory->mib * asked.cpus;
-  }
-  return asked;
-}
-
-std::optional<Rejection> over_time(const Partition& partition, const JobRequest& request) {
-  const auto least = request.time_min ? request.time_min : request.time_limit;
-  if (!partition.max_time || *least <= *partition.max_time) return std::nullopt;
-  return Rejection{.cause = Cause::time_limit,
-                   .asked = static_cast<std::uint64_t>(least->count()),
-                   .allowed = static_cast<std::uint64_t>(partition.max_time->count()),
-                   .subject = partition.name};
-}
-
-Result<Admitted, Refusal> admit_to(const Partition& partition, const NodePool& nodes,
-                                   const JobRequest& given) {
-  JobRequest request = with_defaults_of(partition, given);
-  const auto layout = smallest_layout(nodes, partition.name, request.resources);
-  const auto too_long = over_time(partition, request);
-  if (layout && !too_long) {
-    const Totals asked = totals_asked(request.resources, *layout);
-    return Admitted{std::move(request), asked};
-  }
-
-  Refusal refusal{.nearest = given};
-  if (!layout) {
-    auto [rejections, fitting] = nearest_fit(nodes, partition.name, request.resources);
-    refusal.rejections = std::move(rejections);
-    if (fitting && !given.resources.memory && fitting->memory == request.resources.memory)
-      fitting->memory.reset();
-    if (fitting) {
-      refusal.nearest->resources = std::move(*fitting);
-    } else {
-      refusal.nearest.reset();
+  [[nodiscard]] Judgement admit(Submission submission, Advice advice) const {
+    ALLOT_TRY(settle_account_and_qos(submission.request));
+    std::optional<Judgement> first;
+    std::vector<std::string> willing;
+    for (const std::string& name : submission.request.partitions) {
+      Judgement judgement = fit_to(ground_, owner_, submission, name, now_, first ? Advice::none : advice);
+      if (judgement) willing.push_back(name);
+      if (!first || (judgement && !*first)) first = std::move(judgement);
     }
+    if (!*first) return std::move(*first);
+    Submission& admitted = (*first)->submission;
+    admitted.request.partitions = std::move(willing);
+    if (auto full = too_many_submitted(admitted)) return refuse(std::move(*full));
+    return std::move(*first);
   }
-  if (too_long) refusal.rejections.push_back(*too_long);
-  if (too_long && refusal.nearest) {
-    refusal.nearest->time_limit = partition.max_time;
-    refusal.nearest->time_min.reset();
+
+  [[nodiscard]] std::vector<Alternative> alternatives(const Submission& refused) const {
+    std::vector<Alternative> found;
+    for (const Alternative& each : variations(refused.request)) {
+      const auto is_implied = [&](const Alternative& simpler) {
+        return (simpler.partition.empty() || simpler.partition == each.partition) &&
+               (simpler.qos.empty() || simpler.qos == each.qos) &&
+               (simpler.account.empty() || simpler.account == each.account);
+      };
+      if (std::any_of(found.begin(), found.end(), is_implied)) continue;
+      Submission varied = refused;
+      if (!each.partition.empty()) varied.request.partitions = {each.partition};
+      if (!each.qos.empty()) varied.request.qos = each.qos;
+      if (!each.account.empty()) varied.request.account = each.account;
+      if (admit(std::move(varied), Advice::none)) found.push_back(each);
+      if (found.size() == kMostAlternatives) break;
+    }
+    return found;
   }
-  return tl::make_unexpected(std::move(refusal));
-}
+
+ private:
+  [[nodiscard]] Result<void, Refusal> settle_account_and_qos(JobRequest& request) const {
+    const Rules& rules = *ground_.rules;
+    const bool any_will_do = again_ && again_->by_administrator;
+    const bool same_account = again_ && request.account == again_->job.request().account;
+    if (const Account* given = any_will_do ? rules.account(request.account) : nullptr) {
+      request.account = given->name;
+    } else if (!same_account) {
+      auto account = access_.account(request.account, request.qos);
+      ALLOT_TRY(account);
+      request.account = std::move(*account);
+    }
+    if (const Qos* given = any_will_do ? rules.qos(request.qos) : nullptr) {
+      request.qos = given->name;
+    } else if (!same_account || request.qos != again_->job.request().qos) {
+      auto qos = access_.qos(request.qos, request.account);
+      ALLOT_TRY(qos);
+      request.qos = std::move(*qos);
+    }
+    return {};
+  }
+
+  [[nodiscard]] std::optional<Rejection> too_many_submitted(const Submission& submission) const {
+    const Rules& rules = *ground_.rules;
+    const JobRequest& request = submission.request;
+    std::uint64_t jobs = request.array ? request.array->tasks.size() : 1;
+    std::vector<TallyKey> counted;
+    if (again_) {
+      const Job& job = again_->job;
+      jobs = job.array ? job.array->tasks.size() : 1;
+      counted = tallies_of(rules, *job.submission, job.request().partitions);
+    }
+    for (const std::string& name : request.partitions) {
+      for (const Cap& cap : caps_of(rules, owner_, submission, *rules.partition(name))) {
+        if (cap.limit.measure != LimitName::Measure::submitted_jobs) continue;
+        if (std::find(counted.begin(), counted.end(), *cap.tally) != counted.end()) continue;
+        const std::uint64_t used = ground_.tallies.submitted(*cap.tally);
+        if (used + jobs > cap.allowed) return cap.rejection(jobs, used);
+      }
+    }
+    return std::nullopt;
+  }
+
+  // The least change first.
+  [[nodiscard]] std::vector<Alternative> variations(const JobRequest& request) const {
+    std::vector<Alternative> all;
+    const auto add = [&](Alternative each) {
+      if (all.size() < kMostTrials) all.push_back(std::move(each));
+    };
+    const auto own = access_.account(request.account, request.qos);
+    const auto own_qos = own ? access_.usable_qos(*own) : std::vector<std::string>{};
+    const auto accounts = access_.usable_accounts();
+    const auto& partitions = ground_.site().partitions;
+    for (const std::string& qos : own_qos) add({.qos = qos});
+    for (const Partition& partition : partitions) add({.partition = partition.name});
+    for (const std::string& account : accounts) add({.account = account});
+    for (const std::string& account : accounts) {
+      for (const std::string& qos : access_.usable_qos(account)) add({.qos = qos, .account = account});
+    }
+    for (const Partition& partition : partitions) {
+      for (const std::string& qos : own_qos) add({.partition = partition.name, .qos = qos});
+    }
+    return all;
+  }
+
+  const Ground& ground_;
+  Person owner_;
+  Instant now_;
+  const std::optional<Readmission>& again_;
+  Access access_;
+};
 
 }  // namespace
 
@@ -135,22 +164,24 @@ bool misses_deadline(const JobRequest& request, Instant start) {
   return request.deadline && start > latest_start(request);
 }
 
-Result<Admitted, Refusal> admit(const Site& site, const NodePool& nodes, UserId owner, JobRequest request,
-                                Instant now) {
-  complete(request, site, owner);
-  if (auto fault = fault_in(request)) return tl::make_unexpected(Refusal{{std::move(*fault)}});
-  if (auto refusal = unknown_name(site, nodes, request)) return tl::make_unexpected(std::move(*refusal));
-  if (misses_deadline(request, std::max(now, request.begin.value_or(now)))) {
-    return tl::make_unexpected(Refusal{{{Cause::deadline}}});
-  }
-  // One partition that can run it is enough. If none can, the first speaks for all.
-  std::optional<Refusal> first_refusal;
-  for (const std::string& name : request.partitions) {
-    auto admitted = admit_to(*find_partition(site, name), nodes, request);
-    if (admitted) return admitted;
-    if (!first_refusal) first_refusal = std::move(admitted.error());
-  }
-  return tl::make_unexpected(std::move(*first_refusal));
+Judgement admit(const Ground& ground, Submission submission, Instant now,
+                const std::optional<Readmission>& again) {
+  JobRequest& request = submission.request;
+  complete(request, ground.site());
+  if (auto fault = fault_in(request)) return refuse(std::move(*fault));
+  ALLOT_TRY(check_names(ground, request));
+  if (misses_deadline(request, std::max(now, request.begin.value_or(now)))) return refuse({Cause::deadline});
+
+  const Gate gate{ground, submission.owner.user, now, again};
+  Judgement judgement = gate.admit(submission, Advice::nearest);
+  if (judgement || again) return judgement;
+  Refusal& refusal = judgement.error();
+  if (refusal.choices.empty()) refusal.alternatives = gate.alternatives(submission);
+  if (!refusal.nearest) return judgement;
+  // Lowering what did not fit the nodes may still leave it over a limit of its QOS.
+  request = *refusal.nearest;
+  if (!gate.admit(std::move(submission), Advice::none)) refusal.nearest.reset();
+  return judgement;
 }
 
 }  // namespace allot::core

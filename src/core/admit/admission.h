@@ -1,19 +1,21 @@
 // Decides whether a request can ever run, and fills in its defaults.
 #pragma once
 
-#include "base/result.h"
-#include "core/plan/node_pool.h"
+#include "core/admit/fitting.h"
 
 namespace allot::core {
 
-struct Admitted {
-  JobRequest request;
-  Totals asked;
+// For a waiting job that is admitted again, as it is changed.
+struct Readmission {
+  const Job& job;                 // as it is now; the account and QOS that it has are not questioned
+  bool by_administrator = false;  // who may give it any that the site has
 };
 
-// A refusal for size says which limits were passed, and gives the nearest request that would be admitted.
-[[nodiscard]] Result<Admitted, Refusal> admit(const Site& site, const NodePool& nodes, UserId owner,
-                                              JobRequest request, Instant now);
+// Partitions that would refuse the job are dropped from its list, unless all would. A refusal says which
+// limits were passed, and gives the nearest request, or the partitions, QOS and accounts, that would be
+// admitted.
+[[nodiscard]] Result<Admitted, Refusal> admit(const Ground& ground, Submission submission, Instant now,
+                                              const std::optional<Readmission>& again = std::nullopt);
 
 // Whether a job that starts at `start` can no longer end by its deadline.
 [[nodiscard]] bool misses_deadline(const JobRequest& request, Instant start);

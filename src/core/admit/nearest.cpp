@@ -2,7 +2,7 @@
 // layout code judges every trial, so the advice is right whatever rules that code comes to have.
 #include "core/admit/nearest.h"
 
-#include "core/plan/search.h"
+#include "core/fit/bisect.h"
 
 namespace allot::core {
 namespace {
@@ -77,34 +77,41 @@ void drop_gpu_options(ResourceRequest& request) {
   if (request.memory && request.memory->per == MemoryRequest::Per::gpu) request.memory.reset();
 }
 
-}  // namespace
-
-std::optional<Layout> smallest_layout(const NodePool& nodes, std::string_view partition,
-                                      const ResourceRequest& request) {
-  const Demand demand{request, Demand::Breadth::fewest_nodes};
-  return lay_out_on_idle(demand, nodes.candidates(partition, demand));
+bool fits(const NodePool& nodes, const Terms& terms, const ResourceRequest& request) {
+  const Demand demand{request, terms.bounds, Demand::Breadth::fewest_nodes};
+  return lay_out_on_idle(demand, suitable_nodes(nodes, terms, demand)).has_value();
 }
 
-NearestFit nearest_fit(const NodePool& nodes, std::string_view partition, const ResourceRequest& request) {
-  const Rejection wrong_kind{.cause = Cause::node_layout, .subject = std::string(partition)};
+// For a request that does not fit with no amounts at all.
+Rejection wrong_kind_of_nodes(const NodePool& nodes, const Terms& terms, ResourceRequest request) {
+  request.constraint.clear();
+  return {.cause = fits(nodes, terms, request) ? Cause::no_such_nodes : Cause::node_layout,
+          .subject = terms.partition->name};
+}
+
+}  // namespace
+
+NearestFit nearest_fit(const NodePool& nodes, const Terms& terms, const ResourceRequest& request) {
+  const std::string_view partition = terms.partition->name;
   const auto amounts = amounts_of(request);
   ResourceRequest trial = request;
   for (const Amount& amount : amounts) amount.set(trial, 0);
-  if (!smallest_layout(nodes, partition, trial)) return {{wrong_kind}, std::nullopt};
+  if (!fits(nodes, terms, trial)) return {{wrong_kind_of_nodes(nodes, terms, trial)}, std::nullopt};
 
   NearestFit nearest;
   for (const Amount& amount : amounts) {
     const std::uint64_t allowed = largest_fitting(1, amount.asked, [&](std::uint64_t value) {
       amount.set(trial, value);
-      return smallest_layout(nodes, partition, trial).has_value();
+      return fits(nodes, terms, trial);
     });
     amount.set(trial, allowed);
     if (allowed == amount.asked) continue;
     const bool of_gpus = amount.cause == Cause::gpus;
     nearest.rejections.push_back({amount.cause, Outlook::never, amount.asked, allowed,
-                                  std::string(of_gpus ? Demand{request}.gpu_model() : partition)});
+                                  std::string(of_gpus ? Demand{request, {}}.gpu_model() : partition)});
   }
-  if (nearest.rejections.empty()) return {{wrong_kind}, std::nullopt};
+  if (nearest.rejections.empty())
+    return {{{.cause = Cause::node_layout, .subject = std::string(partition)}}, std::nullopt};
   drop_gpu_options(trial);
   nearest.fitting = std::move(trial);
   return nearest;

@@ -33,10 +33,6 @@ Fault zero_among(std::initializer_list<std::optional<std::uint32_t>> counts) {
                 "a count of nodes, tasks or CPUs is 0");
 }
 
-bool is_instant(std::optional<Instant> time) {
-  return !time || (*time >= Instant{} && *time < Instant{kLongestDuration * 10});
-}
-
 Fault resource_fault(const ResourceRequest& r) {
   const auto named = r.required_nodes.size();
   const bool has_gpus = r.gpus || r.tasks_per_gpu;
@@ -50,6 +46,7 @@ Fault resource_fault(const ResourceRequest& r) {
       unless(has_gpus || !r.memory || r.memory->per != MemoryRequest::Per::gpu,
              "--mem-per-gpu needs a request for GPUs"),
       text_fault("constraint bytes", r.constraint, limits::kNameBytes),
+      text_fault("preference bytes", r.prefer, limits::kNameBytes),
       text_fault("GPU model bytes", r.gpus ? r.gpus->model : "", limits::kNameBytes),
   });
 }
@@ -60,6 +57,8 @@ Fault text_faults(const JobRequest& r) {
       text_fault("job name bytes", r.name, kNameBytes),
       text_fault("account name bytes", r.account, kNameBytes),
       text_fault("QOS name bytes", r.qos, kNameBytes),
+      text_fault("reservation name bytes", r.reservation, kNameBytes),
+      text_fault("licence list bytes", r.licences, kNameBytes),
       text_fault("comment bytes", r.labels.comment, kNameBytes),
       text_fault("wckey bytes", r.labels.wckey, kNameBytes),
       text_fault("mail address bytes", r.labels.mail_user, kNameBytes),
@@ -105,6 +104,10 @@ Rejection malformed(std::string what) { return {.cause = Cause::malformed, .subj
 Fault over_limit(std::string_view what, std::uint64_t amount, std::uint64_t limit) {
   if (amount <= limit) return std::nullopt;
   return Rejection{Cause::over_limit, Outlook::never, amount, limit, std::string(what)};
+}
+
+bool is_instant(std::optional<Instant> time) {
+  return !time || (*time >= Instant{} && *time < Instant{kLongestDuration * 10});
 }
 
 bool is_signal(int signal) { return signal >= 1 && signal <= kHighestSignal; }

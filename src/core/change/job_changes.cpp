@@ -3,6 +3,7 @@
 #include <csignal>
 
 #include "core/admit/well_formed.h"
+#include "core/change/site_changes.h"
 #include "core/change/update.h"
 #include "core/life/records.h"
 #include "core/life/runs.h"
@@ -104,10 +105,11 @@ class Changer {
     auto updated = apply_update(state_, caller_, *job_, update);
     if (!updated) return updated.error();
     const Job& part = target();
-    updated->id = part.id;
-    if (updated->array)
-      updated->array = ArrayPart{part.array->tasks, updated->array->throttle, part.array->grouped};
-    const JobPtr saved = save(state_, std::move(*updated), Event::Kind::updated, caller_);
+    Job& next = updated->job;
+    next.id = part.id;
+    if (next.array) next.array = ArrayPart{part.array->tasks, next.array->throttle, part.array->grouped};
+    if (updated->grant) record_change(state_, caller_, std::move(*updated->grant));
+    const JobPtr saved = save(state_, std::move(next), Event::Kind::updated, caller_);
     if (saved->run) {
       send_control(state_, *saved);
     } else {
@@ -117,7 +119,7 @@ class Changer {
   }
 
  private:
-  [[nodiscard]] bool administrator() const { return state_.site.is_administrator(caller_); }
+  [[nodiscard]] bool administrator() const { return state_.site().is_administrator(caller_); }
   [[nodiscard]] Hold callers_hold() const {
     // On a personal cluster the owner is the administrator too, and should see what they would on Slurm.
     return caller_ == UserId::root || caller_ != job_->user() ? Hold::admin : Hold::user;
@@ -161,7 +163,7 @@ class Changer {
 
 Refused change_one(State& state, UserId caller, const JobPtr& job, const std::optional<IndexSet>& tasks,
                    const JobChange& change) {
-  if (caller != job->user() && !state.site.is_administrator(caller)) return because(Cause::access_denied);
+  if (caller != job->user() && !state.site().is_administrator(caller)) return because(Cause::access_denied);
   if (tasks && job->array) {
     if (auto fault = fault_in(job->array->tasks.intersection(*tasks))) return fault;
     if (auto fault = fault_in(job->array->tasks.without(*tasks))) return fault;

@@ -8,7 +8,7 @@ namespace allot::core {
 namespace {
 
 std::optional<Rejection> why_not(const State& state, UserId caller, const NodeChange& change) {
-  if (!state.site.is_administrator(caller)) return Rejection{Cause::access_denied};
+  if (!state.site().is_administrator(caller)) return Rejection{Cause::access_denied};
   if (change.availability > Availability::down) return malformed("no such node state");
   const std::string reason = change.reason.value_or("");
   if (change.availability > Availability::up && reason.empty()) return Rejection{Cause::reason_required};

@@ -1,6 +1,8 @@
 #include "core/change/update.h"
 
 #include "base/text/hostlist.h"
+#include "base/text/strings.h"
+#include "base/text/times.h"
 #include "core/admit/well_formed.h"
 #include "core/life/dependencies.h"
 #include "core/life/waiting.h"
@@ -58,7 +60,8 @@ Result<bool, Rejection> assign_for_waiting(JobRequest& request, const change::Up
   assign(resources.max_nodes, update.max_nodes)(resources.tasks, update.tasks);
   assign(resources.tasks_per_node, update.tasks_per_node)(resources.cpus_per_task, update.cpus_per_task);
   assign(resources.min_cpus_per_node, update.min_cpus_per_node)(resources.memory, update.memory);
-  assign(resources.constraint, update.constraint);
+  assign(resources.constraint, update.constraint)(resources.prefer, update.prefer);
+  assign(request.reservation, update.reservation)(request.licences, update.licences);
   const bool moves = !update.partitions.empty() && update.partitions != request.partitions;
   if (moves) request.partitions = update.partitions;
   if (update.min_nodes && resources.max_nodes < update.min_nodes) resources.max_nodes = update.min_nodes;
@@ -83,34 +86,92 @@ bool is_longer(std::optional<Minutes> limit, std::optional<Minutes> than) {
   return than && (!limit || *limit > *than);
 }
 
-bool needs_administrator(const Job& job, const change::Update& update, std::optional<Minutes> new_limit) {
-  return (job.run && is_longer(new_limit, job.time_limit())) || update.priority > job.priority ||
+bool needs_administrator(const State& state, const Job& job, const change::Update& update,
+                         std::optional<Minutes> new_limit) {
+  return (job.run && is_longer(new_limit, job.time_limit())) ||
+         update.priority > state.planner.ranking().priority(job, state.now) ||
          (update.nice && *update.nice < std::min(job.request().nice, 0));
 }
 
-Applied readmit(const State& state, Job& job, Submission& submission, bool new_dependency) {
-  if (new_dependency) {
-    resolve(state, submission.request.dependency);
-    const auto& conditions = submission.request.dependency.conditions;
-    const auto on_itself = [&](const Condition& condition) { return condition.job == submission.id; };
-    if (std::any_of(conditions.begin(), conditions.end(), on_itself)) return refuse(Cause::dependency);
-    if (leads_back_to(state, submission.request.dependency, submission.id)) {
-      return refuse(Cause::circular_dependency);
-    }
-    job.awaited = submission.request.dependency;
+// A grant is for the job as the administrator saw it.
+void withdraw_grants(Submission& next, const JobRequest& before) {
+  const JobRequest& after = next.request;
+  const bool moved =
+      after.partitions != before.partitions || after.qos != before.qos || after.account != before.account;
+  const bool resized = after.resources != before.resources;
+  if (moved || resized || is_longer(after.time_limit, before.time_limit))
+    next.time_granted = next.size_granted = false;
+}
+
+// A fixed priority would shield the job from a fall in its owner's fair share.
+void turn_priority_into_nice(const State& state, const Job& job, JobRequest& request) {
+  if (!state.site().priority || job.request().priority || !request.priority) return;
+  const std::int64_t lower_by =
+      state.planner.ranking().priority(job, state.now) - *std::exchange(request.priority, std::nullopt);
+  request.nice = static_cast<std::int32_t>(std::min<std::int64_t>(request.nice + lower_by, INT32_MAX));
+}
+
+// Says whether it took a grant.
+Result<bool, Rejection> admit_again(const State& state, const Job& job, Submission& submission,
+                                    bool by_administrator) {
+  const JobRequest& before = job.request();
+  auto admitted = admit(state, submission, state.now, Readmission{job, false});
+  const bool granting = !admitted && by_administrator;
+  if (granting) {
+    submission.time_granted = submission.time_granted || submission.request.time_limit != before.time_limit;
+    submission.size_granted = submission.size_granted || submission.request.resources != before.resources;
+    admitted = admit(state, submission, state.now, Readmission{job, true});
   }
-  auto admitted = admit(state.site, state.nodes, job.user(), submission.request, state.now);
   if (!admitted) return tl::make_unexpected(admitted.error().rejections.front());
-  submission.request = std::move(admitted->request);
-  submission.asked = admitted->asked;
-  job.priority = priority_of(submission);
+  submission = std::move(admitted->submission);
+  return granting;
+}
+
+PolicyChange grant_of(const Job& before, const Job& after) {
+  std::vector<std::string> details;
+  const auto note = [&](bool changed, const std::string& text) {
+    if (changed) details.push_back(text);
+  };
+  const JobRequest& was = before.request();
+  const JobRequest& is = after.request();
+  const Totals& size = after.submission->asked;
+  note(after.time_limit() != before.time_limit(),
+       "TimeLimit=" + (after.time_limit() ? format_duration(*after.time_limit()) : "UNLIMITED"));
+  note(is.resources != was.resources, "NumNodes=" + std::to_string(size.nodes) +
+                                          " NumCPUs=" + std::to_string(size.cpus) +
+                                          " Memory=" + std::to_string(size.memory_mib) + 'M');
+  note(is.qos != was.qos, "QOS=" + is.qos);
+  note(is.account != was.account, "Account=" + is.account);
+  note(is.nice != was.nice, "Nice=" + std::to_string(is.nice));
+  note(is.priority != was.priority, "Priority=" + std::to_string(is.priority.value_or(0)));
+  return {.action = "Raise Job Limit",
+          .objects = std::to_string(number(after.id)),
+          .details = join(details, " ")};
+}
+
+Applied replace_dependency(const State& state, Job& job, Submission& submission) {
+  resolve(state, submission.request.dependency);
+  const auto& conditions = submission.request.dependency.conditions;
+  const auto on_itself = [&](const Condition& condition) { return condition.job == submission.id; };
+  if (std::any_of(conditions.begin(), conditions.end(), on_itself)) return refuse(Cause::dependency);
+  if (leads_back_to(state, submission.request.dependency, submission.id))
+    return refuse(Cause::circular_dependency);
+  job.awaited = submission.request.dependency;
   return {};
+}
+
+void assign_for_any(JobRequest& request, const change::Update& update, std::optional<Minutes> limit) {
+  Assigner assign;
+  assign(request.name, update.name)(request.labels.comment, update.comment)(request.requeue, update.requeue);
+  assign(request.labels.mail_user, update.mail_user)(request.labels.mail_types, update.mail_types);
+  if (update.time_limit) request.time_limit = limit;
+  if (request.time_limit && request.time_min > request.time_limit) request.time_min = request.time_limit;
 }
 
 }  // namespace
 
-Result<Job, Rejection> apply_update(const State& state, UserId caller, const Job& job,
-                                    const change::Update& update) {
+Result<Updated, Rejection> apply_update(const State& state, UserId caller, const Job& job,
+                                        const change::Update& update) {
   if (is_over(job.state)) return refuse(Cause::already_finished);
   if (update.array_throttle && !job.array) return refuse(Cause::not_an_array);
   if (update.time_limit && !is_time_limit(update.time_limit->amount)) {
@@ -118,32 +179,35 @@ Result<Job, Rejection> apply_update(const State& state, UserId caller, const Job
   }
   const auto limit =
       update.time_limit ? changed_limit(job.time_limit(), *update.time_limit) : job.time_limit();
-  if (needs_administrator(job, update, limit) && !state.site.is_administrator(caller)) {
-    return refuse(Cause::access_denied);
-  }
+  const bool administrator = state.site().is_administrator(caller);
+  bool granted = needs_administrator(state, job, update, limit);
+  if (granted && !administrator) return refuse(Cause::access_denied);
 
   Job next = job;
   Submission submission = *job.submission;
-  JobRequest& request = submission.request;
-  Assigner{}(request.name, update.name)(request.labels.comment, update.comment)(
-      request.requeue, update.requeue)(request.labels.mail_user, update.mail_user)(request.labels.mail_types,
-                                                                                   update.mail_types);
-  if (update.time_limit) request.time_limit = limit;
-  if (request.time_limit && request.time_min > request.time_limit) request.time_min = request.time_limit;
+  assign_for_any(submission.request, update, limit);
   if (update.array_throttle) next.array->throttle = *update.array_throttle;
-  const auto for_waiting = assign_for_waiting(request, update);
+  const auto for_waiting = assign_for_waiting(submission.request, update);
   ALLOT_TRY(for_waiting);
+  if (!administrator) withdraw_grants(submission, job.request());
+  if (!administrator) turn_priority_into_nice(state, job, submission.request);
 
-  if (!job.run) {
-    ALLOT_TRY(readmit(state, next, submission, update.dependency.has_value()));
-  } else {
+  if (job.run) {
     if (*for_waiting) return refuse(Cause::not_pending);
-    if (auto fault = fault_in(request)) return tl::make_unexpected(std::move(*fault));
+    if (auto fault = fault_in(submission.request)) return tl::make_unexpected(std::move(*fault));
     next.run->time_limit = limit;
+    submission.time_granted = submission.time_granted || granted;  // in case it is requeued
+  } else {
+    if (update.dependency) ALLOT_TRY(replace_dependency(state, next, submission));
+    const auto took_grant = admit_again(state, job, submission, administrator);
+    ALLOT_TRY(took_grant);
+    granted = granted || *took_grant;
   }
   submission.edited = true;
   next.submission = std::make_shared<const Submission>(std::move(submission));
-  return next;
+  if (!job.run) next.priority = state.planner.ranking().priority(next, state.now);
+  auto grant = granted ? std::optional{grant_of(job, next)} : std::nullopt;
+  return Updated{std::move(next), std::move(grant)};
 }
 
 }  // namespace allot::core

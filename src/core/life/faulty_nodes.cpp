@@ -19,7 +19,7 @@ void rest_node(State& state, NodeIndex node, const std::string& fault) {
   if (status.availability != Availability::up) return;
   status.availability = Availability::drained;
   status.reason = ("cannot start jobs: " + fault).substr(0, limits::kNameBytes);
-  status.reason_user = state.site.administrator;
+  status.reason_user = state.site().administrator;
   status.reason_time = state.now;
   status.resume_at = state.now + kRest;
   state.resting_nodes.emplace(*status.resume_at, node);

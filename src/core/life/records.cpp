@@ -1,6 +1,7 @@
 #include "core/life/records.h"
 
 #include "base/check.h"
+#include "core/life/charges.h"
 
 namespace allot::core {
 namespace {
@@ -13,7 +14,7 @@ bool is_queued(const Job& job) { return job.state == JobState::pending && !job.w
 // Most changes to a running job leave what it holds alone, and those must not cost a new plan.
 bool holds_the_same(const Job& a, const Job& b) {
   if (!a.run || !b.run) return !a.run && !b.run;
-  return a.run->busy_nodes.size() == b.run->busy_nodes.size() && a.due() == b.due() &&
+  return a.run->busy_nodes.size() == b.run->busy_nodes.size() && stay_of(a).end == stay_of(b).end &&
          (a.state == JobState::suspended) == (b.state == JobState::suspended);
 }
 
@@ -28,6 +29,8 @@ void move_resources(State& state, const Job* before, const Job& after) {
 
 void unindex(State& state, const Job& job) {
   if (is_queued(job)) state.planner.erase(job);
+  state.tally(job, false);
+  count_spending(state, job, false);
   state.families.at(job.submission->id).remove(job);
   state.watchers.remove(job);
   state.expiries.set(job.id, std::nullopt);
@@ -36,11 +39,17 @@ void unindex(State& state, const Job& job) {
   for (const Condition& condition : job.awaited.conditions) state.maybe_unused_families.insert(condition.job);
 }
 
-void index(State& state, const JobPtr& job) {
+void index_by_rules(State& state, const JobPtr& job) {
   if (is_queued(*job)) state.planner.insert(job);
+  state.tally(*job, true);
+  count_spending(state, *job, true);
+}
+
+void index(State& state, const JobPtr& job) {
+  index_by_rules(state, job);
   state.families[job->submission->id].add(job);
   state.watchers.add(*job);
-  if (is_finished(*job)) state.expiries.set(job->id, job->outcome->time + state.site.min_job_age);
+  if (is_finished(*job)) state.expiries.set(job->id, job->outcome->time + state.site().min_job_age);
   if (job->state == JobState::pending) state.pending_tasks += task_count(*job);
   if (job->run && !job->settled()) ++state.running_jobs;
 }
@@ -93,7 +102,9 @@ void drop(State& state, JobId id) {
 }  // namespace
 
 JobPtr save(State& state, Job job) {
+  const JobPtr before = state.job(job.id);
   JobPtr saved = replace(state, std::move(job));
+  charge(state, before.get(), *saved);
   state.effects.journal.jobs[saved->run_id()] = saved;
   return saved;
 }
@@ -104,6 +115,29 @@ JobPtr save(State& state, Job job, Event::Kind kind, std::optional<UserId> actor
 }
 
 void restore(State& state, Job job) { replace(state, std::move(job)); }
+
+void restore(State& state, NodeStatus status) {
+  const auto index = state.nodes.find(status.name);
+  if (index && status.resume_at) state.resting_nodes.emplace(*status.resume_at, *index);
+  NodeStatus& place = index ? state.nodes[*index].status : state.absent_nodes[status.name];
+  place = std::move(status);
+}
+
+void reindex(State& state) {
+  state.tallies = {};
+  state.spending.clear();
+  state.planner = {state,
+                   std::make_shared<const Ranking>(state.rules, state.people, state.consumptions, state.now)};
+  state.planner.reconsider_all();
+  for (const auto& [id, job] : state.jobs) {
+    index_by_rules(state, job);
+    state.nodes.acquire(*job);
+  }
+  for (const auto& [id, job] : state.jobs) {
+    if (job->state == JobState::running)
+      charge(state, job.get(), *job);  // its QOS may weigh it otherwise now
+  }
+}
 
 void drop_excess(State& state) {
   while (state.expiries.size() > kMostFinishedRecords) drop(state, *state.expiries.take_due(Instant::max()));

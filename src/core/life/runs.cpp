@@ -20,12 +20,20 @@ std::optional<StopReason> stop_reason(const Job& job) {
     case JobState::timeout: return StopReason::time_limit;
     case JobState::requeued: return StopReason::requeued;
     case JobState::node_fail: return StopReason::node_failure;
+    case JobState::preempted: return StopReason::preempted;
     default: return StopReason::lead_ended;
   }
 }
 
+std::optional<Instant> grace_end(const Job& job) {
+  return job.run->preemption ? std::optional{job.run->preemption->grace.end} : std::nullopt;
+}
+
 order::Control control_of(const Job& job) {
-  return {.due = job.due(), .suspended = job.state == JobState::suspended, .stop = stop_reason(job)};
+  return {.due = job.due(),
+          .suspended = job.state == JobState::suspended,
+          .stop = stop_reason(job),
+          .grace_until = grace_end(job)};
 }
 
 void send(State& state, const std::string& node, RunId run, decltype(Order::body) body) {
@@ -33,12 +41,35 @@ void send(State& state, const std::string& node, RunId run, decltype(Order::body
 }
 
 void send_launch(State& state, const std::string& node, const Job& job) {
-  send(state, node, job.run_id(), order::Launch{job, control_of(job), state.site.name, state.site.kill_wait});
+  const Site& site = state.site();
+  const Node& hardware = state.nodes.node(*state.nodes.find(node));
+  order::Launch launch{.job = job,
+                       .control = control_of(job),
+                       .cluster = site.name,
+                       .kill_wait = site.kill_wait,
+                       .variables = site.variables,
+                       .gpu_devices = hardware.gpu_devices};
+  launch.gpu_devices.resize(hardware.gpus.size());
+  send(state, node, job.run_id(), std::move(launch));
 }
 
 void watch_time_limit(State& state, const Job& job) {
-  const auto due = job.outcome ? std::nullopt : job.due();
-  state.alarms.set(job.id, due ? std::optional{std::max(*due, state.now) + kReportGrace} : std::nullopt);
+  const Instant due = std::min(job.due().value_or(Instant::max()), grace_end(job).value_or(Instant::max()));
+  const bool ends = !job.outcome && due != Instant::max();
+  state.alarms.set(job.id, ends ? std::optional{std::max(due, state.now) + kReportGrace} : std::nullopt);
+}
+
+Stop stop_for(const Preemption& preemption) {
+  return {.state = JobState::preempted,
+          .requeue = preemption.requeue ? std::optional{Hold::none} : std::nullopt};
+}
+
+// A run that was told to go, and went, has saved its work and not finished it, whatever its exit status.
+bool gave_way(const Job& job, const report::RunEnded& report) {
+  const auto& preemption = job.run->preemption;
+  if (!preemption || report.time < preemption->grace.start) return false;
+  if (report.ending == Ending::stopped) return report.time >= preemption->grace.end || preemption->signalled;
+  return report.ending == Ending::exited && preemption->signalled;
 }
 
 JobState state_after(const report::RunEnded& report, bool from_lead) {
@@ -83,7 +114,9 @@ bool ended_in_time(const Job& job, const report::RunEnded& report) {
 Job with_report(State& state, Job job, const std::string& node, const report::RunEnded& report) {
   const bool from_lead = node == job.run->placement.front().node;
   const Instant time = std::clamp(report.time, job.run->start, std::max(job.run->start, state.now));
-  if (!job.outcome || (from_lead && ended_in_time(job, report))) {
+  if (!job.outcome && gave_way(job, report)) {
+    decide_end(job, stop_for(*job.run->preemption), time);
+  } else if (!job.outcome || (from_lead && ended_in_time(job, report))) {
     const bool rebooted = report.ending == Ending::rebooted;
     decide_end(job,
                {.state = state_after(report, from_lead),
@@ -114,10 +147,14 @@ void start_run(State& state, const JobPtr& job, const Opening& opening) {
   Job next = job->array ? *separate(state, job, first_task()) : *job;
   if (next.array) next.array->grouped = false;
   next.state = JobState::running;
+  next.priority = state.planner.ranking().priority(next, state.now);
+  const auto& gpus = job->request().resources.gpus;
   next.run = Run{.start = state.now,
                  .partition = opening.partition,
-                 .placement = state.nodes.pick(opening.layout, Demand{job->request().resources}),
+                 .placement = state.nodes.pick(opening.layout, gpus ? gpus->model : ""),
                  .time_limit = opening.time_limit};
+  next.run->billing = billing_of(*state.rules->partition(opening.partition),
+                                 state.quantities(next.run->placement, job->request()));
   next.run->busy_nodes = node_names(next.run->placement);
   const JobPtr started = save(state, std::move(next), Event::Kind::started);
   if (started->request().kind == JobKind::batch) add_batch_step(state, *started);
@@ -142,8 +179,23 @@ void send_to_nodes(State& state, const Job& job, const change::Signal& signal) {
   for (const std::string& node : job.run->busy_nodes) send(state, node, job.run_id(), signal);
 }
 
+void preempt(State& state, const Victim& victim, JobId by) {
+  Job next = *victim.job;
+  const auto step = state.running_steps.lower_bound({next.run_id()});
+  const bool has_steps = step != state.running_steps.end() && step->first.run == next.run_id() &&
+                         step->first.step != StepId::batch;
+  const Preemption& preemption = next.run->preemption.emplace(Preemption{
+      {state.now, state.now + victim.grace}, by, victim.requeue, has_steps || next.request().warning});
+  if (victim.grace == Seconds{0}) return stop_run(state, next, stop_for(preemption));
+  send_control(state, *save(state, std::move(next)));
+}
+
 void enforce_time_limit(State& state, const Job& job) {
-  if (job.state == JobState::running && job.due() && *job.due() <= state.now) {
+  if (!job.run || job.outcome) return;
+  const Instant due = job.due().value_or(Instant::max());
+  if (const auto end = grace_end(job); end && *end <= std::min(due, state.now)) {
+    stop_run(state, job, stop_for(*job.run->preemption));
+  } else if (due <= state.now) {
     stop_run(state, job, {.state = JobState::timeout});
   }
 }

@@ -24,7 +24,11 @@ void stop_run(State& state, const Job& job, const Stop& stop);
 void send_control(State& state, const Job& job, bool kill_at_once = false);
 void send_to_nodes(State& state, const Job& job, const change::Signal& signal);
 
-// Stops the job if it has reached its limit. Its supervisors do the same, also while the controller is away.
+// Begins the victim's grace time, or stops it if it has none. Requires: it is running.
+void preempt(State& state, const Victim& victim, JobId by);
+
+// Stops the job if it has reached its limit, or the end of its grace. Its supervisors do the same, also while
+// the controller is away.
 void enforce_time_limit(State& state, const Job& job);
 
 // Returns a settled job to the queue as its next attempt.

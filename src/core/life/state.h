@@ -5,11 +5,21 @@
 #include "core/life/alarms.h"
 #include "core/life/families.h"
 #include "core/life/watchers.h"
+#include "core/queue/planner.h"
 
 namespace allot::core {
 
-struct State {
-  explicit State(Site declared) : site(std::move(declared)), nodes(site), planner(site, nodes) {}
+// What one payer's running jobs add to their usage each second.
+struct Spending {
+  double rate = 0;
+  std::uint64_t jobs = 0;
+};
+
+struct State : Ground {
+  State(std::shared_ptr<const SiteSource> made_of, const std::shared_ptr<const Rules>& first)
+      : Ground(first),
+        source(std::move(made_of)),
+        planner(*this, std::make_shared<const Ranking>(first, People{}, Consumptions{}, Instant{})) {}
   State(const State&) = delete;  // its parts refer to each other
   State& operator=(const State&) = delete;
 
@@ -23,17 +33,19 @@ struct State {
     return found == families.end() ? nullptr : &found->second;
   }
 
-  Site site;
   Instant now;  // of the input in hand
   JobId next_id{1};
 
   // What is stored. Jobs change only through records.h.
   std::map<JobId, JobPtr> jobs;
   std::map<StepKey, Step> running_steps;
+  std::shared_ptr<const SiteSource> source;
+  Consumptions consumptions;
+  std::map<std::string, NodeStatus> absent_nodes;  // the site lacks them, and may get them back
 
-  // Indexes, which records.h keeps in step with `jobs`.
-  NodePool nodes;
+  // Indexes, which records.h keeps in step with `jobs`, as it does the ground's nodes and tallies.
   Planner planner;
+  std::map<Payer, Spending> spending;
   std::map<JobId, Family> families;
   Watchers watchers;
   Alarms expiries;
@@ -46,6 +58,9 @@ struct State {
   std::vector<std::pair<JobId, IndexSet>> to_separate;  // a group, and tasks whose counterparts have finished
   std::set<JobId> maybe_unused_families;
   std::set<std::pair<Instant, NodeIndex>> resting_nodes;
+  std::optional<Instant> next_boundary = Instant{};  // of a reservation
+  bool shares_changed = true;                        // these two: since the queue was ranked
+  bool has_new_payer = false;
 
   Effects effects;
 };

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <limits>
 
-#include "core/plan/search.h"
-#include "core/plan/spread.h"
+#include "core/fit/bisect.h"
+#include "core/fit/spread.h"
 #include "model/limits.h"
 
 namespace allot::core {

@@ -59,7 +59,7 @@ JobState graver(JobState a, JobState b) {
 
 std::optional<Rejection> why_no_step(const State& state, UserId caller, const JobPtr& job) {
   if (!job) return Rejection{Cause::unknown_job};
-  if (caller != job->user() && !state.site.is_administrator(caller)) return Rejection{Cause::access_denied};
+  if (caller != job->user() && !state.site().is_administrator(caller)) return Rejection{Cause::access_denied};
   if (is_over(job->state)) return Rejection{Cause::already_finished};
   if (job->state == JobState::pending) return Rejection{Cause::not_running};
   if (job->state == JobState::suspended) return Rejection{Cause::step_must_wait, Outlook::not_now};

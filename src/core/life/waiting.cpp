@@ -8,10 +8,6 @@
 namespace allot::core {
 namespace {
 
-// Slurm's numbers under priority/basic, which scripts may compare.
-constexpr std::int64_t kFirstPriority = 4'294'901'760;
-constexpr std::int64_t kHighestPriority = 4'294'967'293;
-
 Submission::ArraySpan span_of(const IndexSet& tasks) {
   const bool evenly_spaced = tasks.runs().size() == 1 && tasks.size() > 1;
   return {static_cast<std::uint32_t>(tasks.size()), tasks.front(), tasks.back(),
@@ -85,18 +81,10 @@ void separate_decided(State& state, JobId group, const IndexSet& candidates) {
 
 }  // namespace
 
-std::uint32_t priority_of(const Submission& submission) {
-  const JobRequest& request = submission.request;
-  const std::int64_t by_age = kFirstPriority - number(submission.id) - request.nice;
-  return static_cast<std::uint32_t>(
-      std::clamp<std::int64_t>(request.priority ? *request.priority : by_age, 1, kHighestPriority));
-}
-
-JobPtr enqueue(State& state, const Identity& owner, Admitted admitted) {
-  Submission submission{take_id(state), owner, state.now, std::move(admitted.request), admitted.asked};
+JobPtr enqueue(State& state, Submission submission) {
+  submission.id = take_id(state);
   Job job{.id = submission.id,
           .hold = submission.request.hold ? Hold::user : Hold::none,
-          .priority = priority_of(submission),
           .awaited = submission.request.dependency,
           .wait = Rejection{Cause::dependency, Outlook::not_now}};  // until it has been reviewed
   if (auto array = std::exchange(submission.request.array, std::nullopt)) {
@@ -104,8 +92,10 @@ JobPtr enqueue(State& state, const Identity& owner, Admitted admitted) {
     job.array = ArrayPart{std::move(array->tasks), array->throttle};
   }
   job.submission = std::make_shared<const Submission>(std::move(submission));
+  job.priority = state.planner.ranking().priority(job, state.now);
   reconsider_dependency(state, job);
-  return save(state, std::move(job), Event::Kind::submitted, owner.user);
+  const UserId owner = job.user();
+  return save(state, std::move(job), Event::Kind::submitted, owner);
 }
 
 void reconsider_dependency(State& state, const Job& job) {

@@ -7,10 +7,7 @@
 namespace allot::core {
 
 // Creates the job's first record. Requires: its dependency is resolved.
-JobPtr enqueue(State& state, const Identity& owner, Admitted admitted);
-
-// First come, first served, shifted by --nice, unless an administrator has set the priority.
-[[nodiscard]] std::uint32_t priority_of(const Submission& submission);
+JobPtr enqueue(State& state, Submission submission);
 
 // Has the job, whose dependency is new or newly restored, judged afresh.
 void reconsider_dependency(State& state, const Job& job);

@@ -16,10 +16,9 @@ void for_each_busy_share(const Job& job, auto&& visit) {
   }
 }
 
-// With no limit, a little less than a job that starts at the same moment is planned for. That job would
-// otherwise seem to fit exactly into the gap before whoever waits for this one.
-Window stay_of(const Job& job) {
-  return {Instant::min(), job.due().value_or(job.run->start + kPlanningHorizon - Minutes{1})};
+Amounts amounts_held(const Job& job, const Share& share) {
+  return {job.state == JobState::suspended ? 0 : static_cast<std::int64_t>(share.cpus.size()),
+          static_cast<std::int64_t>(share.memory_mib), static_cast<std::int64_t>(share.gpus.size())};
 }
 
 IndexSet first_of(std::vector<std::uint32_t> values, std::int64_t count) {
@@ -39,7 +38,16 @@ std::vector<std::uint32_t> idle_cpus(const NodeRecord& record) {
 
 }  // namespace
 
-NodePool::NodePool(const Site& site) : site_(site) {
+Window stay_of(const Job& job) {
+  // With no limit, a little less than a job that starts at the same moment is planned for. That job would
+  // otherwise seem to fit exactly into the gap before whoever waits for this one.
+  Instant end = job.due().value_or(job.run->start + kPlanningHorizon - Minutes{1});
+  if (job.run->preemption) end = std::min(end, job.run->preemption->grace.end);
+  if (job.outcome) end = std::min(end, job.outcome->time);
+  return {Instant::min(), end};
+}
+
+NodePool::NodePool(const Site& site) : site_(&site) {
   for (const Node& each : site.nodes) {
     by_name_.emplace(each.name, static_cast<NodeIndex>(records_.size()));
     NodeRecord& record = records_.emplace_back();
@@ -51,6 +59,10 @@ NodePool::NodePool(const Site& site) : site_(site) {
     auto& members = by_partition_[partition.name];
     for (const std::string& name : partition.nodes) members.push_back(by_name_.at(name));
     std::sort(members.begin(), members.end());
+  }
+  for (const Reservation& reservation : site.reservations) {
+    auto& members = reserved_.emplace_back(site.nodes.size());
+    for (const std::string& name : reservation.nodes) members[number(by_name_.at(name))] = true;
   }
 }
 
@@ -102,7 +114,7 @@ std::vector<std::uint32_t> NodePool::idle_gpus(NodeIndex index, std::string_view
   return idle;
 }
 
-Placement NodePool::pick(const Layout& layout, const Demand& demand) const {
+Placement NodePool::pick(const Layout& layout, std::string_view gpu_model) const {
   Placement placement;
   placement.reserve(layout.size());
   for (const Slot& slot : layout) {
@@ -110,15 +122,16 @@ Placement NodePool::pick(const Layout& layout, const Demand& demand) const {
                          .tasks = slot.tasks,
                          .cpus = first_of(idle_cpus((*this)[slot.node]), slot.amounts.cpus),
                          .memory_mib = static_cast<std::uint64_t>(slot.amounts.memory_mib),
-                         .gpus = first_of(idle_gpus(slot.node, demand.gpu_model()), slot.amounts.gpus)});
+                         .gpus = first_of(idle_gpus(slot.node, gpu_model), slot.amounts.gpus)});
   }
   return placement;
 }
 
-bool NodePool::can_hold(const Job& job) const {
-  bool all_there = true;
-  for_each_busy_share(job, [&](const Share& share) { all_there = all_there && find(share.node); });
-  return all_there;
+void NodePool::plan(const Job& job, Window window, bool holding) {
+  for_each_busy_share(job, [&](const Share& share) {
+    const Amounts amounts = amounts_held(job, share);
+    (*this)[by_name_.at(share.node)].timeline.add(window, holding ? amounts : -amounts);
+  });
 }
 
 void NodePool::account(const Job& job, bool holding) {
@@ -134,8 +147,7 @@ void NodePool::account(const Job& job, bool holding) {
       if (gpu < record.gpu_held.size()) record.gpu_held[gpu] = holding;
     }
 
-    const Amounts amounts{static_cast<std::int64_t>(cpus.size()), static_cast<std::int64_t>(share.memory_mib),
-                          static_cast<std::int64_t>(gpus.size())};
+    const Amounts amounts = amounts_held(job, share);
     record.held += holding ? amounts : -amounts;
     record.timeline.add(stay_of(job), holding ? amounts : -amounts);
     if (holding) {

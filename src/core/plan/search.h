@@ -1,27 +1,71 @@
+// Finds room for one job in one partition, now or later. Changes nothing.
 #pragma once
 
-#include <cstdint>
+#include "core/plan/fences.h"
 
 namespace allot::core {
 
-// The largest value from `low` to `high` that `fits`, or low - 1 if none does.
-// Requires: low > 0, and whenever a value fits, so does every smaller one.
-template <class Fits>
-[[nodiscard]] std::uint64_t largest_fitting(std::uint64_t low, std::uint64_t high, Fits fits) {
-  if (low <= high && fits(high)) return high;  // the usual case
-  while (low < high) {
-    const std::uint64_t middle = low + (high - low) / 2;
-    if (fits(middle)) {
-      low = middle + 1;
-    } else {
-      high = middle;
-    }
-  }
-  return low - 1;
-}
+struct Opening {
+  std::string partition;
+  Layout layout;
+  Window window;
+  std::optional<Minutes>
+      time_limit;  // less than was asked if --time-min, a deadline or a reservation made it fit
+};
 
-[[nodiscard]] constexpr std::uint64_t divide_up(std::uint64_t total, std::uint64_t each) {
-  return (total + each - 1) / each;
-}
+// Refers to the ground and the request, which must outlive it.
+class Search {
+ public:
+  Search(const Ground& ground, const JobRequest& request, Terms terms);
+
+  [[nodiscard]] const Terms& terms() const { return terms_; }
+  [[nodiscard]] const Demand& demand() const { return demand_; }
+  // The nodes that suit the job and are up.
+  [[nodiscard]] const std::vector<Candidate>& candidates() const { return up_; }
+
+  // The layout if the job had the cluster to itself, with every node up, on as few as it allows. Or the limit
+  // that it would pass even then, or Cause::node_layout if it does not fit the nodes.
+  [[nodiscard]] Result<Layout, Rejection> alone() const;
+  // The same refusal, if the owners' hours never leave it long enough.
+  [[nodiscard]] std::optional<Rejection> lack_of_gap() const;
+
+  // What keeps it from being planned at all: its size, nodes that are away, or an allowance that is used up.
+  [[nodiscard]] std::optional<Rejection> obstacle() const;
+  // The reservation that would keep it from starting now even on idle nodes. Requires: no obstacle().
+  [[nodiscard]] std::optional<Rejection> deferral(Instant now) const;
+  [[nodiscard]] std::optional<Rejection> lack_of_licences(Instant now) const;
+
+  // Room that is free now and that nothing planned needs before the job's limit.
+  [[nodiscard]] std::optional<Opening> now(Instant start) const;
+  // The earliest room if jobs end at their limits. Requires: no obstacle().
+  [[nodiscard]] std::optional<Opening> later(Instant not_before) const;
+  // Room at that very time, on some of these.
+  [[nodiscard]] std::optional<Opening> at(Instant start, const std::vector<Candidate>& among) const;
+
+ private:
+  using Fitted = Result<Layout, std::optional<Rejection>>;  // with the limit that was in the way, if one was
+
+  [[nodiscard]] std::optional<Minutes> longest_stay(Instant start) const;
+  [[nodiscard]] std::vector<Instant> moments_from(Instant not_before, Instant& all_idle) const;
+  [[nodiscard]] Fitted fit(const Demand& demand, const std::vector<Candidate>& among,
+                           const Headroom& headroom, const FreeOn& free_on) const;
+  [[nodiscard]] Fitted fit_idle(const std::vector<Candidate>& among, Counting counting) const;
+  [[nodiscard]] std::optional<Opening> opening(const Demand& demand, const std::vector<Candidate>& among,
+                                               Counting counting, Instant start,
+                                               std::optional<Minutes> limit) const;
+  [[nodiscard]] std::optional<Opening> shortened(Instant start, std::optional<Minutes> limit) const;
+  [[nodiscard]] Fences fences() const { return {ground_, terms_}; }
+
+  const Ground& ground_;
+  const JobRequest& request_;
+  Terms terms_;
+  Demand demand_;
+  std::vector<Candidate> suitable_;
+  std::vector<Candidate> up_;
+};
+
+// The partition's nodes that suit the demand, within the job's own reservation if it has one.
+[[nodiscard]] std::vector<Candidate> suitable_nodes(const NodePool& nodes, const Terms& terms,
+                                                    const Demand& demand);
 
 }  // namespace allot::core

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "base/time.h"
-#include "core/plan/amounts.h"
+#include "core/fit/amounts.h"
 
 namespace allot::core {
 

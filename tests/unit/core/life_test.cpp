@@ -101,7 +101,7 @@ TEST(Dependencies, AfterCorrespondingToOneTaskWaitsForThatTask) {
 }
 
 TEST(Dependencies, ALongChainOfCancellationsDoesNotOverflowTheStack) {
-  core::Core core{nodes(1, 1), JobId{1}};
+  core::Core core{{nodes(1, 1)}, Calendar::utc(), {}, JobId{1}};
   constexpr std::uint32_t kLength = 20'000;
   ASSERT_TRUE(core.submit(kDawn, {kAlice}, job().request));
   for (std::uint32_t id = 1; id < kLength; ++id) {

@@ -189,7 +189,7 @@ TEST(Backfill, JobsWithNoLimitDoNotPassOneThatWaitsForAnother) {
 }
 
 TEST(Backfill, ReachesAJobBehindThousandsOfShapesThatCannotStart) {
-  core::Core core{nodes(2, 1), JobId{1}};
+  core::Core core{{nodes(2, 1)}, Calendar::utc(), {}, JobId{1}};
   JobId last{};
   for (int minutes = 1; minutes <= 2500; ++minutes) {
     const auto where = [&](JobRequest& r) { r.resources.required_nodes = {minutes < 2500 ? "n2" : "n1"}; };

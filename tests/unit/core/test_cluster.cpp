@@ -1,8 +1,13 @@
 #include "test_cluster.h"
 
-#include "base/check.h"
-
 namespace allot::test {
+namespace {
+
+Calendar calendar_of(const Site& site) {
+  return Calendar::of(site.time_zone.empty() ? "UTC" : site.time_zone).value();
+}
+
+}  // namespace
 
 Site nodes(std::uint32_t count, std::uint32_t cpus) {
   Site site{.name = "test", .partitions = {{.name = "main", .default_memory_per_cpu_mib = 1000}}};
@@ -35,6 +40,28 @@ Ask& Ask::minutes(int count) {
   return with([&](auto& r) { r.time_limit = Minutes{count}; });
 }
 
+Ask& Ask::in(std::string partition) {
+  return with([&](auto& r) { r.partitions.push_back(std::move(partition)); });
+}
+Ask& Ask::qos(std::string name) {
+  return with([&](auto& r) { r.qos = std::move(name); });
+}
+Ask& Ask::account(std::string name) {
+  return with([&](auto& r) { r.account = std::move(name); });
+}
+Ask& Ask::constraint(std::string text) {
+  return with([&](auto& r) { r.resources.constraint = std::move(text); });
+}
+Ask& Ask::gpus(std::uint32_t count, std::string model) {
+  return with([&](auto& r) { r.resources.gpus = GpuRequest{.count = count, .model = std::move(model)}; });
+}
+Ask& Ask::licences(std::string text) {
+  return with([&](auto& r) { r.licences = std::move(text); });
+}
+Ask& Ask::reservation(std::string name) {
+  return with([&](auto& r) { r.reservation = std::move(name); });
+}
+
 Ask& Ask::array(std::uint32_t first, std::uint32_t last, std::uint32_t throttle) {
   return with([&](auto& r) { r.array = ArrayRequest{IndexSet::range(first, last), throttle}; });
 }
@@ -43,28 +70,51 @@ Ask& Ask::after(Condition::Kind kind, JobId other, std::optional<std::uint32_t> 
   return with([&](auto& r) { r.dependency.conditions.push_back({kind, other, task}); });
 }
 
-TestCluster::TestCluster(Site site) : site_(std::move(site)) { restart(); }
+TestCluster::TestCluster(Site site, Instant start) : source_{std::move(site)}, now_(start) { restart(); }
 
 void TestCluster::restart() {
   const JobId next{saved_.empty() ? 1 : number(saved_.rbegin()->first) + 1};
-  core_ = std::make_unique<core::Core>(site_, next);
+  core_ = std::make_unique<core::Core>(source_, calendar_of(source_.declared), retired_, next);
   for (const auto& [name, status] : statuses_) core_->restore(status);
-  for (const auto& [id, job] : saved_) ALLOT_CHECK(core_->restore(*job));
+  for (const auto& [user, person] : people_) core_->restore(person);
+  for (const auto& [payer, consumption] : consumptions_) core_->restore(consumption);
+  for (const auto& [id, job] : saved_) core_->restore(*job);
   for (const auto& [key, step] : steps_) {
     if (!step.end) core_->restore(step);
   }
-  say_hello();
+  for (const Node& node : core_->site().nodes) say_hello(node.name);
   settle();
 }
 
-void TestCluster::say_hello() {
-  for (const Node& node : site_.nodes) {
-    report::Hello hello{"first boot"};
-    for (const auto& [name, run] : on_nodes_) {
-      if (name == node.name) hello.runs.push_back(run);
-    }
-    core_->hear(now_, {node.name, hello});
+void TestCluster::say_hello(const std::string& node) {
+  report::Hello hello{"first boot"};
+  for (const auto& [name, run] : on_nodes_) {
+    if (name == node) hello.runs.push_back(run);
   }
+  due_reports_.push_back({node, hello});
+}
+
+void TestCluster::introduce(UserId user, std::string name, std::vector<std::string> groups) {
+  core_->learn({user, std::move(name), std::move(groups)});
+  settle();
+}
+
+std::optional<Cause> TestCluster::amend(std::vector<Amendment> amendments, UserId caller) {
+  const auto rejection =
+      core_->amend(now_, caller, core_->site().revision, std::move(amendments), {.action = "Test"});
+  settle();
+  return rejection ? std::optional{rejection->cause} : std::nullopt;
+}
+
+std::optional<Cause> TestCluster::reconfigure(Site site, UserId caller) {
+  const std::size_t declared = site.nodes.size();
+  const Calendar calendar = calendar_of(site);
+  if (const auto rejection = core_->redeclare(now_, caller, std::move(site), calendar))
+    return rejection->cause;
+  retired_.assign(core_->site().nodes.begin() + static_cast<std::ptrdiff_t>(declared),
+                  core_->site().nodes.end());
+  settle();
+  return std::nullopt;
 }
 
 JobId TestCluster::submit(const Ask& ask, UserId owner) {
@@ -135,6 +185,10 @@ void TestCluster::save(core::Effects effects) {
   for (const auto& [run, job] : effects.journal.jobs) saved_[run.job] = job;
   for (const auto& [key, step] : effects.journal.steps) steps_.insert_or_assign(key, step);
   for (const auto& [name, status] : effects.journal.nodes) statuses_[name] = status;
+  if (effects.journal.site) source_ = *effects.journal.site;
+  for (const auto& [user, person] : effects.journal.people) people_[user] = person;
+  for (const auto& [payer, consumption] : effects.journal.consumption) consumptions_[payer] = consumption;
+  for (const PolicyChange& change : effects.journal.policy_changes) policy_changes_.push_back(change);
   if (effects.plan) plan_ = std::move(*effects.plan);
   for (Order& order : effects.orders) {
     const std::pair stay{order.node, order.run};
@@ -144,6 +198,8 @@ void TestCluster::save(core::Effects effects) {
       on_nodes_.insert(stay);
     } else if (std::holds_alternative<order::Forget>(order.body)) {
       on_nodes_.erase(stay);
+    } else if (std::holds_alternative<order::Enlist>(order.body)) {
+      say_hello(order.node);
     } else if (control != nullptr && control->stop && prompt_nodes) {
       due_reports_.push_back(
           {order.node, report::RunEnded{order.run, now_, Ending::stopped, {.signal = 15}}});
@@ -170,20 +226,28 @@ void TestCluster::audit() const {
   }
   EXPECT_EQ(core_->census().pending_tasks, census.pending_tasks);
   EXPECT_EQ(core_->census().running_jobs, census.running_jobs);
-  for (const Node& node : site_.nodes) {
+  for (const Node& node : core_->site().nodes) {
     EXPECT_TRUE(core_->nodes()[*core_->nodes().find(node.name)].held == held[node.name]) << node.name;
     EXPECT_LE(held[node.name].memory_mib, core::capacity(node).memory_mib) << node.name;
   }
 }
 
-Cause TestCluster::reason(JobId id) const {
+Rejection TestCluster::wait(JobId id) const {
   if (state(id) != JobState::pending) throw std::runtime_error("the job is not pending");
-  if (const auto& wait = record(id).wait) return wait->cause;
-  return plan_.contains(id) ? plan_.at(id).wait.cause : Cause::priority;
+  return record(id).wait.value_or(plan_.of(record(id)).wait);
 }
 
-std::optional<Forecast> TestCluster::forecast(JobId id) const {
-  return plan_.contains(id) ? plan_.at(id).forecast : std::nullopt;
+std::uint32_t TestCluster::priority(JobId id) const { return core_->ranking()->priority(record(id), now_); }
+
+std::optional<Forecast> TestCluster::forecast(JobId id) const { return plan_.of(record(id)).forecast; }
+
+ShareRow TestCluster::share(const std::string& account, const std::string& user) const {
+  core::People people;
+  for (const auto& [id, person] : people_) people.learn(person);
+  for (ShareRow& row : core::share_rows(*core_->ranking()->rules(), people, consumptions_, now_)) {
+    if (row.account == account && row.user == user) return std::move(row);
+  }
+  throw std::runtime_error("the tree has no such row");
 }
 
 JobId TestCluster::task(JobId array, std::uint32_t index) const {

@@ -23,6 +23,13 @@ struct Ask {
   Ask& nodes(std::uint32_t count);
   Ask& memory(std::uint64_t mib);
   Ask& minutes(int count);
+  Ask& in(std::string partition);
+  Ask& qos(std::string name);
+  Ask& account(std::string name);
+  Ask& constraint(std::string text);
+  Ask& gpus(std::uint32_t count, std::string model = "");
+  Ask& licences(std::string text);
+  Ask& reservation(std::string name);
   Ask& array(std::uint32_t first, std::uint32_t last, std::uint32_t throttle = 0);
   Ask& after(Condition::Kind kind, JobId other, std::optional<std::uint32_t> task = std::nullopt);
   Ask& with(const std::function<void(JobRequest&)>& edit);
@@ -31,7 +38,7 @@ struct Ask {
 
 class TestCluster {
  public:
-  explicit TestCluster(Site site);
+  explicit TestCluster(Site site, Instant start = kDawn);
 
   [[nodiscard]] core::Core& core() { return *core_; }
   [[nodiscard]] Instant now() const { return now_; }
@@ -41,6 +48,11 @@ class TestCluster {
   // The cause of the refusal, if there is one.
   std::optional<Cause> change(const JobSelector& target, const JobChange& change, UserId caller = kAlice);
   void set_node(const std::string& name, Availability availability);
+  // What the directory says from now on.
+  void introduce(UserId user, std::string name, std::vector<std::string> groups = {});
+  // These give the cause of the refusal, if there is one.
+  std::optional<Cause> amend(std::vector<Amendment> amendments, UserId caller = UserId::root);
+  std::optional<Cause> reconfigure(Site site, UserId caller = UserId::root);
   [[nodiscard]] Result<Step, Rejection> start_step(JobId id, const StepRequest& request);
 
   // The nodes report that a step or a run has ended.
@@ -54,7 +66,12 @@ class TestCluster {
   // The latest saved record.
   [[nodiscard]] const Job& record(JobId id) const { return *saved_.at(id); }
   [[nodiscard]] JobState state(JobId id) const { return record(id).state; }
-  [[nodiscard]] Cause reason(JobId id) const;
+  [[nodiscard]] Cause reason(JobId id) const { return wait(id).cause; }
+  [[nodiscard]] Rejection wait(JobId id) const;
+  [[nodiscard]] std::uint32_t priority(JobId id) const;
+  [[nodiscard]] std::vector<std::string> nodes_of(JobId id) const {
+    return node_names(record(id).run->placement);
+  }
   [[nodiscard]] std::optional<Forecast> forecast(JobId id) const;
   // The id of the record that holds that task.
   [[nodiscard]] JobId task(JobId array, std::uint32_t index) const;
@@ -64,18 +81,26 @@ class TestCluster {
   [[nodiscard]] const Step& saved(const Step& step) const { return steps_.at({step.run, step.id}); }
   [[nodiscard]] const std::vector<Order>& orders() const { return orders_; }
 
+  [[nodiscard]] const std::vector<PolicyChange>& policy_changes() const { return policy_changes_; }
+  // The row of sshare for that user, or with none for the account.
+  [[nodiscard]] ShareRow share(const std::string& account, const std::string& user = "") const;
+
   // Whether nodes end a run as soon as they are told to stop it.
   bool prompt_nodes = true;
 
  private:
-  void say_hello();
+  void say_hello(const std::string& node);
   void settle();
   void save(core::Effects effects);
   // Checks what the core derives, and what it has handed out, against the saved records.
   void audit() const;
 
-  Site site_;
-  Instant now_ = kDawn;
+  SiteSource source_;
+  std::vector<Node> retired_;
+  std::map<UserId, Person> people_;
+  core::Consumptions consumptions_;
+  std::vector<PolicyChange> policy_changes_;
+  Instant now_;
   std::unique_ptr<core::Core> core_;
   std::map<JobId, JobPtr> saved_;
   std::map<StepKey, Step> steps_;

@@ -1,9 +1,8 @@
-#include "core/plan/demand.h"
+#include "core/fit/demand.h"
 
 #include <limits>
 
-#include "core/plan/features.h"
-#include "core/plan/search.h"
+#include "core/fit/bisect.h"
 #include "model/limits.h"
 
 namespace allot::core {
@@ -21,17 +20,9 @@ std::uint32_t narrowed(std::uint64_t count) {
   return static_cast<std::uint32_t>(std::min<std::uint64_t>(count, kAnyNumber));
 }
 
-std::uint64_t memory_for(const ResourceRequest& request, const Node& node, std::uint64_t cpus,
-                         std::uint64_t gpus) {
-  if (!request.memory) return 0;
-  const auto [per, mib] = *request.memory;
-  if (mib == 0) return node.memory_mib;
-  if (per == MemoryRequest::Per::node) return times(mib, 1);
-  if (per == MemoryRequest::Per::gpu) return times(mib, gpus);
-  const std::uint64_t for_tasks = times(mib, cpus);
-  if (!request.exclusive) return for_tasks;
-  // It gets every CPU, and memory for each as far as that goes.
-  return std::max(for_tasks, std::min(times(mib, node.cpus()), node.memory_mib));
+// Admission refuses what does not parse. An older allot may have stored it, and then no node passes.
+Constraint constraint_of(std::string_view text) {
+  return parse_constraint(text).value_or(Constraint{.each_node = {.feature = std::string(text)}});
 }
 
 }  // namespace
@@ -49,9 +40,23 @@ std::uint32_t usable_threads(const ResourceRequest& request, const Node& node) {
   return narrowed(threads);
 }
 
-Demand::Demand(const ResourceRequest& request, Breadth breadth) : request_(request), breadth_(breadth) {
+Demand::Demand(const ResourceRequest& request, const Bounds& bounds, Breadth breadth)
+    : request_(request), bounds_(bounds), constraint_(constraint_of(request.constraint)), breadth_(breadth) {
   count_tasks_and_gpus();
   count_nodes();
+}
+
+Demand Demand::on_fewest_nodes() const {
+  Demand narrow = *this;
+  narrow.breadth_ = Breadth::fewest_nodes;
+  return narrow;
+}
+
+Demand Demand::preferring() const {
+  Demand choosy = *this;
+  choosy.constraint_ = both(constraint_, constraint_of(request_.prefer));
+  choosy.count_nodes();
+  return choosy;
 }
 
 void Demand::count_tasks_and_gpus() {
@@ -76,7 +81,9 @@ void Demand::count_nodes() {
   // Every node has at least one task, and at least one of the job's GPUs.
   if (total_.tasks > 0) max_nodes_ = std::min(max_nodes_, total_.tasks);
   if (total_.gpus > 0) max_nodes_ = std::min(max_nodes_, total_.gpus);
-  min_nodes_ = std::max(std::min(min_nodes_, max_nodes_), narrowed(request_.required_nodes.size()));
+  min_nodes_ = std::max({std::min(min_nodes_, max_nodes_), narrowed(request_.required_nodes.size()),
+                         narrowed(constraint_.counted_nodes()), bounds_.min_nodes});
+  max_nodes_ = std::min(max_nodes_, bounds_.max_nodes.value_or(kAnyNumber));
 }
 
 bool Demand::suits(const Node& node) const {
@@ -86,7 +93,7 @@ bool Demand::suits(const Node& node) const {
          node.threads_per_core >= request_.threads_per_core.value_or(1) &&
          node.tmp_disk_mib >= request_.tmp_disk_mib &&
          std::find(excluded.begin(), excluded.end(), node.name) == excluded.end() &&
-         satisfies(node.features, request_.constraint);
+         constraint_.each_node.passes(node.features);
 }
 
 std::uint64_t Demand::gpus_for(Load load) const {
@@ -101,6 +108,21 @@ std::uint64_t Demand::gpus_for(Load load) const {
   return load.gpus;
 }
 
+std::uint64_t Demand::memory_for(const Node& node, std::uint64_t cpus, std::uint64_t gpus) const {
+  if (!request_.memory) return 0;
+  const auto [per, mib] = *request_.memory;
+  const std::uint64_t all =
+      std::min({node.memory_mib, bounds_.max_memory_per_node_mib.value_or(node.memory_mib),
+                times(bounds_.max_memory_per_cpu_mib.value_or(node.memory_mib), node.cpus())});
+  if (mib == 0) return all;
+  if (per == MemoryRequest::Per::node) return times(mib, 1);
+  if (per == MemoryRequest::Per::gpu) return times(mib, gpus);
+  const std::uint64_t for_tasks = times(mib, cpus);
+  if (!exclusive()) return for_tasks;
+  // It gets every CPU, and memory for each as far as that goes.
+  return std::max(for_tasks, std::min(times(mib, node.cpus()), all));
+}
+
 Amounts Demand::need(const Node& node, Load load) const {
   const std::uint64_t gpus = gpus_for(load);
   const std::uint64_t wanted =
@@ -108,10 +130,16 @@ Amounts Demand::need(const Node& node, Load load) const {
                 times(gpus, request_.cpus_per_gpu.value_or(0)),
                 std::uint64_t{request_.min_cpus_per_node.value_or(1)}});
   const std::uint32_t threads = usable_threads(request_, node);
-  const std::uint64_t cores = divide_up(wanted, threads);
-  const std::uint64_t held_cores = request_.exclusive ? std::max<std::uint64_t>(cores, node.cores()) : cores;
-  return {.cpus = static_cast<std::int64_t>(times(held_cores, node.threads_per_core)),
-          .memory_mib = static_cast<std::int64_t>(memory_for(request_, node, times(cores, threads), gpus)),
+  std::uint64_t cores = divide_up(wanted, threads);
+  std::uint64_t memory_mib = memory_for(node, times(cores, threads), gpus);
+  if (const auto each = bounds_.max_memory_per_cpu_mib) {
+    cores = std::max(cores, divide_up(divide_up(memory_mib, *each), node.threads_per_core));
+  }
+  if (exclusive()) cores = std::max<std::uint64_t>(cores, node.cores());
+  // What the partition forbids is as good as more than the node has.
+  if (memory_mib > bounds_.max_memory_per_node_mib.value_or(memory_mib)) memory_mib += node.memory_mib;
+  return {.cpus = static_cast<std::int64_t>(times(cores, node.threads_per_core)),
+          .memory_mib = static_cast<std::int64_t>(memory_mib),
           .gpus = static_cast<std::int64_t>(gpus)};
 }
 

@@ -1,8 +1,8 @@
-#include "core/plan/spread.h"
+#include "core/fit/spread.h"
 
 #include <algorithm>
 
-#include "core/plan/search.h"
+#include "core/fit/bisect.h"
 
 namespace allot::core {
 

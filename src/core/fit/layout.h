@@ -6,7 +6,7 @@
 #include <optional>
 #include <vector>
 
-#include "core/plan/demand.h"
+#include "core/fit/demand.h"
 
 namespace allot::core {
 
@@ -32,6 +32,7 @@ using FreeOn = std::function<Amounts(const Candidate&)>;
 [[nodiscard]] std::optional<Layout> lay_out(const Demand& demand, const std::vector<Candidate>& candidates,
                                             const FreeOn& free_on);
 
+[[nodiscard]] Amounts free_when_idle(const Candidate& candidate, const Demand& demand);
 // The layout on idle nodes. If there is none, waiting cannot help.
 [[nodiscard]] std::optional<Layout> lay_out_on_idle(const Demand& demand,
                                                     const std::vector<Candidate>& candidates);

@@ -3,7 +3,8 @@
 
 #include <optional>
 
-#include "core/plan/amounts.h"
+#include "core/fit/amounts.h"
+#include "core/fit/constraint.h"
 #include "model/resources.h"
 
 namespace allot::core {
@@ -14,15 +15,30 @@ struct Load {
   std::uint32_t gpus = 0;  // its part of the GPUs that were asked for the job as a whole
 };
 
+// What a partition imposes on its jobs' shapes.
+struct Bounds {
+  std::uint32_t min_nodes = 0;
+  std::optional<std::uint32_t> max_nodes;
+  std::optional<std::uint64_t> max_memory_per_cpu_mib;  // met by giving more CPUs
+  std::optional<std::uint64_t> max_memory_per_node_mib;
+  bool exclusive = false;
+};
+
 // Refers to the request, which must outlive it.
 class Demand {
  public:
   // What to make of a range such as "-N 2-4".
   enum class Breadth : std::uint8_t { most_nodes, fewest_nodes };
 
-  explicit Demand(const ResourceRequest& request, Breadth breadth = Breadth::most_nodes);
+  Demand(const ResourceRequest& request, const Bounds& bounds, Breadth breadth = Breadth::most_nodes);
+
+  [[nodiscard]] Demand on_fewest_nodes() const;
+  // With --prefer as a further constraint.
+  [[nodiscard]] Demand preferring() const;
 
   [[nodiscard]] const ResourceRequest& request() const { return request_; }
+  [[nodiscard]] const Constraint& constraint() const { return constraint_; }
+  [[nodiscard]] bool exclusive() const { return request_.exclusive || bounds_.exclusive; }
   [[nodiscard]] std::uint32_t min_nodes() const { return min_nodes_; }
   [[nodiscard]] std::uint32_t max_nodes() const { return max_nodes_; }
   [[nodiscard]] bool wants_most_nodes() const {
@@ -47,8 +63,11 @@ class Demand {
   void count_tasks_and_gpus();
   void count_nodes();
   [[nodiscard]] std::uint64_t gpus_for(Load load) const;
+  [[nodiscard]] std::uint64_t memory_for(const Node& node, std::uint64_t cpus, std::uint64_t gpus) const;
 
   const ResourceRequest& request_;
+  Bounds bounds_;
+  Constraint constraint_;
   Breadth breadth_;
   Load total_;
   Load least_{.tasks = 1};

@@ -1,0 +1,19 @@
+// A site as this host declares it.
+#pragma once
+
+#include "base/calendar.h"
+#include "base/result.h"
+#include "model/site.h"
+
+namespace allot::controller {
+
+// Adds what only the running daemon knows: who started it, its administrators' ids, and its time zone.
+[[nodiscard]] Site as_run_here(Site site);
+
+// The same for a site file. The error has a line for each mistake; warnings go to the log.
+[[nodiscard]] Result<Site> read_declaration(const std::string& path);
+
+// UTC, if the zone database has lost the site's zone since the site was stored.
+[[nodiscard]] Calendar calendar_of(const Site& site);
+
+}  // namespace allot::controller

@@ -1,0 +1,149 @@
+#include "core/change/site_changes.h"
+
+#include "base/text/strings.h"
+#include "core/change/reservations.h"
+#include "core/life/charges.h"
+#include "core/life/records.h"
+#include "core/policy/amendments.h"
+#include "core/policy/completion.h"
+#include "model/limits.h"
+
+namespace allot::core {
+namespace {
+
+using Kind = ObjectName::Kind;
+
+std::vector<Node> nodes_to_keep(const State& state, const Site& declared) {
+  std::set<std::string_view> staying;
+  for (const Node& node : declared.nodes) staying.insert(node.name);
+  std::vector<Node> kept;
+  for (const Node& node : state.site().nodes) {
+    if (!staying.contains(node.name) && !state.nodes[*state.nodes.find(node.name)].jobs.empty())
+      kept.push_back(node);
+  }
+  return kept;
+}
+
+std::shared_ptr<const Rules> rules_of(const State& state, const SiteSource& source, Calendar calendar) {
+  return std::make_shared<const Rules>(site_of(source, nodes_to_keep(state, source.declared)),
+                                       std::move(calendar));
+}
+
+void move_nodes(State& state, NodePool next) {
+  for (const NodeRecord& record : state.nodes.records()) {
+    state.absent_nodes.insert_or_assign(record.status.name, record.status);
+    if (const auto index = next.find(record.status.name)) next[*index].connected = record.connected;
+  }
+  const NodePool former = std::exchange(state.nodes, std::move(next));
+  state.resting_nodes.clear();
+  for (auto& [name, status] : std::exchange(state.absent_nodes, {})) restore(state, std::move(status));
+  for (const NodeRecord& record : state.nodes.records()) {
+    if (!former.find(record.status.name))
+      state.effects.orders.push_back({record.status.name, {}, order::Enlist{}});
+  }
+}
+
+// Everything that is derived from the rules is made again from the jobs' records.
+void adopt(State& state, SiteSource source, std::shared_ptr<const Rules> rules) {
+  const bool decays_anew = rules->site().half_life != state.site().half_life;
+  if (decays_anew) charge_everybody(state);
+  move_nodes(state, NodePool{rules->site()});
+  state.rules = std::move(rules);
+  state.source = state.effects.journal.site = std::make_shared<const SiteSource>(std::move(source));
+  reindex(state);
+  state.next_boundary = next_boundary(*state.rules, state.now);
+}
+
+SiteSource next_revision(const State& state) {
+  SiteSource source = *state.source;
+  ++source.declared.revision;
+  return source;
+}
+
+bool is_needed_by(const ObjectName& object, const Job& job, const State& state) {
+  const JobRequest& request = job.request();
+  switch (object.kind) {
+    case Kind::partition:
+      return job.run ? job.run->partition == object.name : lists(request.partitions, object.name);
+    case Kind::qos: return equals_ignoring_case(request.qos, object.name);
+    case Kind::account: return equals_ignoring_case(request.account, object.name);
+    case Kind::reservation: return request.reservation == object.name;
+    case Kind::membership:
+      return !object.of_group && equals_ignoring_case(request.account, object.account) &&
+             state.people[job.user()].name == object.name;
+    case Kind::user: break;
+  }
+  return false;
+}
+
+std::optional<Rejection> check_unused(const State& state, const ObjectName& object) {
+  for (const auto& [id, job] : state.jobs) {
+    if (is_finished(*job) || !is_needed_by(object, *job, state)) continue;
+    return Rejection{.cause = Cause::in_use,
+                     .outlook = Outlook::not_now,
+                     .subject = describe(object) + " still has jobs, such as " + std::to_string(number(id))};
+  }
+  return std::nullopt;
+}
+
+// What needs the jobs and the nodes to judge.
+std::optional<Rejection> check_against_jobs(const State& state, Amendment& amendment) {
+  if (const auto* removal = std::get_if<Removal>(&amendment)) return check_unused(state, removal->object);
+  auto* reservation = std::get_if<Reservation>(&amendment);
+  return reservation != nullptr ? place_reservation(state, *reservation) : std::nullopt;
+}
+
+}  // namespace
+
+std::optional<Rejection> amend_site(State& state, UserId caller, std::uint64_t revision,
+                                    std::vector<Amendment> amendments, PolicyChange record) {
+  if (!state.site().is_administrator(caller)) return Rejection{Cause::access_denied};
+  if (revision != state.site().revision) return Rejection{Cause::stale_revision, Outlook::not_now};
+  for (Amendment& each : amendments) {
+    if (auto fault = fault_in(*state.rules, each)) return fault;
+    if (auto conflict = check_against_jobs(state, each)) return conflict;
+  }
+  SiteSource source = next_revision(state);
+  merge_amendments(source, amendments);
+  auto rules = rules_of(state, source, state.rules->calendar());
+  if (auto wrong = contradiction_in(*state.rules, *rules, amendments)) return wrong;
+  adopt(state, std::move(source), std::move(rules));
+  record_change(state, caller, std::move(record));
+  return std::nullopt;
+}
+
+std::optional<Rejection> redeclare_site(State& state, UserId caller, Site declared, Calendar calendar) {
+  if (!state.site().is_administrator(caller)) return Rejection{Cause::access_denied};
+  SiteSource source = next_revision(state);
+  declared.revision = source.declared.revision;
+  source.declared = std::move(declared);
+  auto rules = rules_of(state, source, std::move(calendar));
+  adopt(state, std::move(source), std::move(rules));
+  record_change(state, caller, {.action = "Reconfigure", .objects = state.site().file});
+  return std::nullopt;
+}
+
+void pass_boundaries(State& state) {
+  if (!state.next_boundary || *state.next_boundary > state.now) return;
+  state.planner.reconsider_all();
+  state.next_boundary = next_boundary(*state.rules, state.now);
+  SiteSource source = next_revision(state);
+  const auto is_over = [&](const Amendment& amendment) {
+    const auto* reservation = std::get_if<Reservation>(&amendment);
+    return reservation != nullptr && reservation->end.value_or(Instant::max()) <= state.now;
+  };
+  if (std::erase_if(source.amendments, is_over) == 0) return;
+  auto rules = rules_of(state, source, state.rules->calendar());
+  adopt(state, std::move(source), std::move(rules));
+}
+
+void record_change(State& state, UserId actor, PolicyChange change) {
+  change.time = state.now;
+  change.actor = actor;
+  for (std::string* text : {&change.action, &change.objects, &change.details}) {
+    text->resize(std::min(text->size(), limits::kCommandLineBytes));
+  }
+  state.effects.journal.policy_changes.push_back(std::move(change));
+}
+
+}  // namespace allot::core

@@ -1,0 +1,229 @@
+#include "core/plan/search.h"
+
+#include "base/text/hostlist.h"
+#include "core/fit/bisect.h"
+
+namespace allot::core {
+namespace {
+
+// After this many release times, the search strides over ever more of them. It may then plan a job later
+// than it need be, and its cost stays bounded.
+constexpr std::size_t kExactSearchSteps = 64;
+
+Window window_of(Instant start, std::optional<Minutes> limit) {
+  return {start, start + limit.value_or(kPlanningHorizon)};
+}
+
+// A limit on nodes is met by spreading the job less, and not only by refusing a layout that is too wide.
+Bounds bounds_with_caps(const Terms& terms, const ResourceRequest& request) {
+  Bounds bounds = terms.bounds;
+  for (const Cap& cap : terms.caps) {
+    const bool of_nodes =
+        cap.limit.measure == LimitName::Measure::resource && cap.limit.resource.kind == Resource::Kind::node;
+    if (of_nodes && cap.allowed < bounds.max_nodes.value_or(request.max_nodes.value_or(UINT32_MAX))) {
+      bounds.max_nodes = static_cast<std::uint32_t>(cap.allowed);
+    }
+  }
+  return bounds;
+}
+
+}  // namespace
+
+std::vector<Candidate> suitable_nodes(const NodePool& nodes, const Terms& terms, const Demand& demand) {
+  auto found = nodes.candidates(terms.partition->name, demand);
+  if (terms.reservation == nullptr) return found;
+  std::erase_if(found, [&](const Candidate& each) { return !nodes.is_in(*terms.reservation, each.index); });
+  return found;
+}
+
+Search::Search(const Ground& ground, const JobRequest& request, Terms terms)
+    : ground_(ground),
+      request_(request),
+      terms_(std::move(terms)),
+      demand_(request.resources, bounds_with_caps(terms_, request.resources)),
+      suitable_(suitable_nodes(ground.nodes, terms_, demand_)) {
+  std::copy_if(suitable_.begin(), suitable_.end(), std::back_inserter(up_),
+               [&](const Candidate& each) { return ground.nodes[each.index].takes_work(); });
+}
+
+Search::Fitted Search::fit(const Demand& demand, const std::vector<Candidate>& among,
+                           const Headroom& headroom, const FreeOn& free_on) const {
+  std::optional<Rejection> passed;
+  const auto is_allowed = [&](const Layout& layout) {
+    if (headroom.is_unlimited()) return true;
+    auto limit = headroom.passed_by(ground_.claim(terms_, layout, demand.gpu_model()));
+    if (limit && !passed) passed = limit;
+    return !limit;
+  };
+  if (!is_allowed({})) return tl::make_unexpected(passed);
+  auto layout = lay_out(demand, among, free_on);
+  if (!layout) return tl::make_unexpected(passed);
+  if (is_allowed(*layout)) return std::move(*layout);
+  // Smaller nodes may do, or fewer, or those that the owner is using already.
+  layout = lay_out(demand.on_fewest_nodes(), among, [&](const Candidate& each) {
+    const Amounts free = free_on(each);
+    const Slot least{each.index, 0, demand.need(*each.node, demand.least())};
+    return free.covers(least.amounts) && is_allowed({least}) ? free : Amounts{};
+  });
+  if (layout && is_allowed(*layout)) return std::move(*layout);
+  return tl::make_unexpected(passed);
+}
+
+Search::Fitted Search::fit_idle(const std::vector<Candidate>& among, Counting counting) const {
+  return fit(demand_.on_fewest_nodes(), among, ground_.tallies.headroom(terms_.caps, counting, {}),
+             [&](const Candidate& each) { return free_when_idle(each, demand_); });
+}
+
+Result<Layout, Rejection> Search::alone() const {
+  auto fitted = fit_idle(suitable_, Counting::nobody);
+  if (fitted) return std::move(*fitted);
+  if (fitted.error()) return tl::make_unexpected(*fitted.error());
+  const Demand uncapped{request_.resources, terms_.bounds, Demand::Breadth::fewest_nodes};
+  const auto layout = lay_out_on_idle(uncapped, suitable_);
+  const Headroom headroom = ground_.tallies.headroom(terms_.caps, Counting::nobody, {});
+  const auto passed =
+      layout ? headroom.passed_by(ground_.claim(terms_, *layout, demand_.gpu_model())) : std::nullopt;
+  return tl::make_unexpected(
+      passed.value_or(Rejection{.cause = Cause::node_layout, .subject = terms_.partition->name}));
+}
+
+std::optional<Rejection> Search::lack_of_gap() const {
+  if (terms_.barriers.empty()) return std::nullopt;
+  const Minutes least = request_.time_min.value_or(request_.time_limit.value_or(kPlanningHorizon));
+  std::optional<Rejection> lack;
+  std::vector<Candidate> open;
+  for (const Candidate& each : suitable_) {
+    const auto gap = fences().longest_gap(each.index);
+    if (!gap || least < gap->first) {
+      open.push_back(each);
+      continue;
+    }
+    const auto allowed = static_cast<std::uint64_t>(std::max(Minutes{1}, gap->first).count() - 1);
+    if (lack && lack->allowed >= allowed) continue;
+    lack = {Cause::no_gap, Outlook::never, static_cast<std::uint64_t>(least.count()), allowed,
+            gap->second->name};
+  }
+  return lack && fit_idle(open, Counting::nobody) ? std::nullopt : lack;
+}
+
+std::optional<Rejection> Search::obstacle() const {
+  const auto fitted = fit_idle(up_, Counting::running);
+  if (fitted) return std::nullopt;
+  if (fitted.error() && fitted.error()->outlook == Outlook::not_now) return fitted.error();
+  if (const auto layout = alone(); !layout) return layout.error();  // it was admitted under other rules
+  std::vector<std::string> away;
+  for (const Candidate& each : suitable_) {
+    const bool matters = each.required || request_.resources.required_nodes.size() < demand_.min_nodes();
+    if (matters && !ground_.nodes[each.index].takes_work()) away.push_back(each.node->name);
+  }
+  if (away.empty() && fitted.error()) return fitted.error();
+  return Rejection{
+      .cause = Cause::nodes_unavailable, .outlook = Outlook::not_now, .subject = compress_hostlist(away)};
+}
+
+std::optional<Rejection> Search::deferral(Instant now) const {
+  if (terms_.reservation != nullptr && !fences().time_left(now)) {
+    return Rejection{.cause = Cause::reservation_not_open,
+                     .outlook = Outlook::not_now,
+                     .subject = terms_.reservation->name};
+  }
+  const auto met = fences().met(now, request_.time_min ? request_.time_min : longest_stay(now));
+  if (met.empty()) return std::nullopt;
+  const Reservation* blamed = nullptr;
+  std::vector<Candidate> open;
+  for (const Candidate& each : up_) {
+    const Reservation* reservation = fences().over(each.index, met);
+    if (reservation == nullptr) open.push_back(each);
+    if (reservation != nullptr && (blamed == nullptr || each.required)) blamed = reservation;
+  }
+  if (blamed == nullptr || fit_idle(open, Counting::nobody)) return std::nullopt;
+  return fences().wait_for(*blamed, now);
+}
+
+std::optional<Rejection> Search::lack_of_licences(Instant now) const {
+  if (terms_.licences.empty()) return std::nullopt;
+  const Headroom headroom =
+      ground_.tallies.headroom(terms_.caps, Counting::in_fact, window_of(now, longest_stay(now)));
+  const auto passed = headroom.passed_by({terms_.licences});
+  return passed && passed->cause == Cause::licences_busy ? passed : std::nullopt;
+}
+
+std::optional<Minutes> Search::longest_stay(Instant start) const {
+  std::optional<Minutes> limit = request_.time_limit;
+  const auto cap = [&](std::optional<Minutes> most) {
+    if (most && *most < limit.value_or(Minutes::max())) limit = most;
+  };
+  cap(terms_.longest_time());
+  if (request_.deadline) cap(std::max(Minutes{1}, std::chrono::floor<Minutes>(*request_.deadline - start)));
+  if (terms_.reservation != nullptr) cap(fences().time_left(start));
+  return limit;
+}
+
+std::optional<Opening> Search::opening(const Demand& demand, const std::vector<Candidate>& among,
+                                       Counting counting, Instant start, std::optional<Minutes> limit) const {
+  if (terms_.reservation != nullptr && !fences().time_left(start)) return std::nullopt;
+  const Window window = window_of(start, limit);
+  const auto met = fences().met(start, limit);
+  const auto free = counting == Counting::in_fact ? &NodePool::free_in_fact : &NodePool::free_by_plan;
+  auto layout =
+      fit(demand, among, ground_.tallies.headroom(terms_.caps, counting, window), [&](const Candidate& each) {
+        const bool is_open = fences().over(each.index, met) == nullptr &&
+                             demand.constraint().each_node.passes(each.node->features);
+        return is_open ? (ground_.nodes.*free)(each, window, demand) : Amounts{};
+      });
+  if (!layout) return std::nullopt;
+  return Opening{terms_.partition->name, std::move(*layout), window, limit};
+}
+
+std::optional<Opening> Search::shortened(Instant start, std::optional<Minutes> limit) const {
+  const auto lasting = [&](std::uint64_t minutes) {
+    return opening(demand_, up_, Counting::in_fact, start, Minutes(minutes));
+  };
+  const auto shortest = static_cast<std::uint64_t>(request_.time_min->count());
+  const auto longest = static_cast<std::uint64_t>(limit.value_or(kPlanningHorizon).count());
+  if (shortest > longest || !lasting(shortest)) return std::nullopt;
+  return lasting(largest_fitting(shortest, longest,
+                                 [&](std::uint64_t minutes) { return lasting(minutes).has_value(); }));
+}
+
+std::optional<Opening> Search::now(Instant start) const {
+  const auto limit = longest_stay(start);
+  if (!request_.resources.prefer.empty()) {
+    if (auto preferred = opening(demand_.preferring(), up_, Counting::in_fact, start, limit))
+      return preferred;
+  }
+  auto whole = opening(demand_, up_, Counting::in_fact, start, limit);
+  return whole || !request_.time_min ? whole : shortened(start, limit);
+}
+
+std::optional<Opening> Search::at(Instant start, const std::vector<Candidate>& among) const {
+  return opening(demand_, among, Counting::by_plan, start, longest_stay(start));
+}
+
+std::vector<Instant> Search::moments_from(Instant not_before, Instant& all_idle) const {
+  std::vector<Instant> moments{not_before};
+  for (const Candidate& each : up_) ground_.nodes[each.index].timeline.append_releases(not_before, moments);
+  ground_.tallies.append_releases(terms_.caps, not_before, moments);
+  all_idle = *std::max_element(moments.begin(), moments.end());
+  fences().append_openings(not_before, moments);
+  fences().append_openings(all_idle, moments);
+  std::sort(moments.begin(), moments.end());
+  moments.erase(std::unique(moments.begin(), moments.end()), moments.end());
+  return moments;
+}
+
+std::optional<Opening> Search::later(Instant not_before) const {
+  Instant all_idle;
+  const auto moments = moments_from(not_before, all_idle);
+  const auto idle =
+      static_cast<std::size_t>(std::find(moments.begin(), moments.end(), all_idle) - moments.begin());
+  std::size_t stride = 1;
+  for (std::size_t index = 0; index < moments.size();
+       index = index < idle ? std::min(index + stride, idle) : index + 1) {
+    if (auto found = at(moments[index], up_)) return found;
+    if (index >= kExactSearchSteps) stride += stride / 8 + 1;
+  }
+  return std::nullopt;
+}
+
+}  // namespace allot::core
