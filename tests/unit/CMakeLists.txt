@@ -27,3 +27,7 @@ target_compile_definitions(agent_test PRIVATE ALLOT_STAND_INS="$<TARGET_FILE_DIR
 
 # These look into the database itself.
 target_link_libraries(store_test PRIVATE ${SQLITECPP} SQLite::SQLite3)
+
+# These run the example sites.
+target_link_libraries(core_test PRIVATE allot_site)
+target_compile_definitions(core_test PRIVATE ALLOT_EXAMPLES="${PROJECT_SOURCE_DIR}/examples")

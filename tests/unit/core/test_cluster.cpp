@@ -178,6 +178,7 @@ void TestCluster::settle() {
     for (Report& report : std::exchange(due_reports_, {})) core_->hear(now_, std::move(report));
     save(core_->advance(now_));
     audit();
+    after_each_turn();
   } while (!due_reports_.empty() || core_->next_wake().value_or(Instant::max()) <= now_);
 }
 

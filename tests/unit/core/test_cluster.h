@@ -87,6 +87,8 @@ class TestCluster {
 
   // Whether nodes end a run as soon as they are told to stop it.
   bool prompt_nodes = true;
+  // A further check of the saved records.
+  std::function<void()> after_each_turn = [] {};
 
  private:
   void say_hello(const std::string& node);
