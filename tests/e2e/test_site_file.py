@@ -1,0 +1,153 @@
+"""allot site check, allot up --site, the example sites and the reference."""
+
+import json
+import re
+
+import pytest
+from harness import NOBODY
+from harness.programs import ROOT
+
+EXAMPLES = sorted((ROOT / "examples/sites").glob("*.toml"))
+REFERENCE = (ROOT / "docs/site-file.md").read_text()
+SMALL = """\
+name = "lab"
+[[nodes]]
+names = "a[1-2]"
+cores = 4
+memory = "8 GB"
+[partitions.work]
+nodes = "all"
+"""
+
+
+@pytest.fixture
+def host(make_cluster):
+    """No cluster yet, and a small site.toml."""
+    cluster = make_cluster(start=False)
+    cluster.write("site.toml", SMALL)
+    yield cluster
+    cluster.run("allot", "down", "--cancel-jobs", "--state", cluster.state_dir)
+
+
+def check(host, text):
+    host.write("checked.toml", text)
+    result = host.run("allot", "site", "check", "--json", "checked.toml", check=False)
+    reading = json.loads(result.stdout)
+    assert result.returncode == (0 if reading["valid"] else 1)
+    return reading
+
+
+def test_check_says_what_a_good_file_declares(host):
+    assert host.out("allot", "site", "check", "site.toml").splitlines() == [
+        "site.toml has no errors. It declares the site lab:",
+        "  Nodes         a[1-2]: 4 CPUs and 8G of memory each",
+        "  Partitions    work",
+    ]
+    site = check(host, SMALL + 'max_time = "1.5 days"')["site"]
+    assert [(node["name"], node["usable_memory_mib"]) for node in site["nodes"]] == [
+        ("a1", 8192),
+        ("a2", 8192),
+    ]
+    assert site["partitions"][0]["max_time_s"] == 36 * 3600
+
+
+def test_check_reports_every_mistake(host):
+    reading = check(host, SMALL + 'MaxTime = "1d"\nqos = "norml"\nallow_groups = []\n')
+    assert reading["site"] is None
+    places = [(each["severity"], each["line"], each["column"]) for each in reading["findings"]]
+    assert places == [("error", 8, 1), ("error", 9, 7), ("warning", 10, 16)]
+    said = host.run("allot", "site", "check", "checked.toml", check=False).stdout.splitlines()
+    assert said[0] == 'checked.toml:8:1: error: unknown key "MaxTime" in partitions.work; write max_time'
+    assert len(said) == 3
+
+    missing = host.run("allot", "site", "check", "missing.toml", check=False)
+    assert missing.returncode == 1 and "No such file" in missing.stdout
+
+
+@pytest.mark.parametrize(
+    "way", [["--state", "kept"], ["--foreground", "--state", "kept"], ["--", "touch", "kept"]]
+)
+def test_a_bad_file_starts_nothing(host, way):
+    host.write("site.toml", SMALL + "max_time = 60\n")
+    result = host.run("allot", "up", "--site", "site.toml", *way, check=False)
+    assert (result.returncode, result.stdout) == (1, "")
+    assert result.stderr.startswith('site.toml:8:12: error: max_time: "60" lacks a unit')
+    assert not (host.work / "kept").exists()
+
+
+def test_the_references_examples_make_one_site(host):
+    examples = re.findall(r"```toml\n(.*?)```", REFERENCE, re.DOTALL)
+    assert len(examples) > 1
+    for count in range(1, len(examples) + 1):
+        assert check(host, "\n".join(examples[:count]))["findings"] == []
+
+
+@pytest.mark.parametrize(
+    "section, table",
+    [
+        ("", ""),
+        ("[jobs]", "[jobs]"),
+        ("[[nodes]]", "[[nodes]]\nnames = 'b'\ncores = 1\nmemory = '1G'"),
+        ("[partitions.NAME]", "[partitions.b]\nnodes = 'all'"),
+        ("[partitions.NAME]", "[partition_defaults]"),
+        ("[billing]", "[billing]"),
+        ("[priority]", "[priority]"),
+        ("[qos.NAME]", "[qos.normal]"),
+        ("[qos.NAME]", "[qos.normal.per_user]"),
+        ("[accounts.NAME]", "[accounts.b]"),
+        ("[accounts.NAME]", "[[accounts.b.users]]\nname = 'c'"),
+        ("[users.NAME]", "[users.b]"),
+        ("[users.NAME]", "[users.b.exception]"),
+        ("[licences.NAME]", "[licences.b]\ncount = 1"),
+        ("[reservations.NAME]", "[reservations.b]\nnodes = 'all'"),
+    ],
+)
+def test_the_reference_has_every_key(host, section, table):
+    """The reader lists a table's keys when it meets one that is like none of them."""
+    stranger = "zzzzzzzzzz = 1\n"
+    findings = check(host, f"{SMALL}{table}\n{stranger}" if table else stranger + SMALL)["findings"]
+    (keys,) = [
+        each["fix"].partition("the keys here are ")[2] for each in findings if "zzz" in each["message"]
+    ]
+    headings = (f"`{section}`", "`[billing]`", "Limits") if section else ""
+    text = "".join(part for part in REFERENCE.split("\n## ") if part.startswith(headings))
+    assert keys
+    assert [key for key in keys.split(", ") if not re.search(rf"`\[*{key}[`\].]", text)] == []
+
+
+@pytest.mark.parametrize("example", EXAMPLES, ids=lambda path: path.stem)
+def test_an_example_is_short_and_clean(host, example):
+    text = example.read_text()
+    assert check(host, text)["findings"] == []
+    assert len(text.splitlines()) < 120 and "illustrative" in text
+
+
+@pytest.mark.parametrize("owner", [None, NOBODY], ids=["tester", "nobody"])
+@pytest.mark.parametrize("example", EXAMPLES, ids=lambda path: path.stem)
+def test_an_example_starts_and_runs_a_job(make_cluster, example, owner):
+    host = make_cluster(start=False, owner=owner)
+    host.write(example.name, example.read_text())
+    job = ["srun", "--time=1", "printenv", "SLURM_CLUSTER_NAME"]
+    result = host.run("allot", "up", "--site", example.name, "--", *job, env={"TMPDIR": host.work})
+    assert (result.stdout, result.stderr) == (example.stem + "\n", "")
+
+
+def test_a_lasting_cluster_knows_its_file(host):
+    up = ["allot", "up", "--state", host.state_dir]
+    host.write("site.toml", SMALL + "allow_groups = []\n")
+    started = host.run(*up, "--site", "./site.toml")
+    assert "site.toml:8:16: warning:" in started.stderr
+    assert f"lab, from {host.work}/site.toml" in host.out("allot", "status")
+    assert json.loads(host.out("allot", "status", "--json"))["site_file"] == f"{host.work}/site.toml"
+    assert host.out("sinfo", "-ho", "%P %N %c %m") == "work* a[1-2] 4 8192"
+
+    assert "scontrol reconfigure" in host.out(*up, "--site", "site.toml")
+    assert host.out(*up).startswith("The cluster is already up.")
+    host.write("other.toml", SMALL)
+    for other in (["--site", "other.toml"], ["--cpus", "4"]):
+        assert f"with the site file {host.work}/site.toml" in host.run(*up, *other, check=False).stderr
+
+
+def test_a_site_in_the_foreground_gives_jobs_its_variables(make_cluster):
+    cluster = make_cluster(site=ROOT / "examples/sites/noctua.toml")
+    assert cluster.output_of(cluster.sbatch(wrap="echo $SLURM_PMIX_TMPDIR")) == "/dev/shm\n"
