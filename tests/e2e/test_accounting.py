@@ -164,13 +164,6 @@ def test_an_account_is_listed_once_a_job_has_used_it(cluster):
     assert listed(cluster, "-A", "physics", "-S", "now-1hour") == [job]
 
 
-def test_sacctmgr_changes_nothing_and_says_so(cluster):
-    for command in ("add account lab", "-i modify user root set maxjobs=1", "delete qos normal"):
-        refused = cluster.run("sacctmgr", *command.split(), check=False)
-        assert (refused.returncode, refused.stdout) == (1, "")
-        assert re.fullmatch(r"sacctmgr: error: '\w+' is not supported yet: .*\n", refused.stderr)
-
-
 def test_with_no_cluster_there_is_one_error_and_no_table(make_cluster):
     absent = make_cluster(start=False)
     for command in (["sacct"], ["sstat", "-n", "1"], ["sacctmgr", "show", "cluster"]):

@@ -1,78 +1,129 @@
-// sacctmgr: the cluster, and the accounts and users that it has seen. It changes nothing.
+// sacctmgr: lists and changes accounts, their members and QOS.
 #include <fmt/core.h>
-
-#include <algorithm>
-#include <cstdio>
-#include <set>
 
 #include "base/text/strings.h"
 #include "cli/commands.h"
-#include "cli/common/accounts_of_host.h"
-#include "cli/common/client.h"
 #include "cli/common/console.h"
-#include "cli/common/refusal_text.h"
-#include "cli/sacctmgr/question.h"
+#include "cli/sacctmgr/change/carry_out.h"
+#include "cli/sacctmgr/input.h"
+#include "cli/sacctmgr/show/show.h"
+#include "cli/scontrol/words.h"
 
 namespace allot::cli {
 namespace sacctmgr {
 namespace {
 
-int complain(std::string_view message) {
-  std::fputs(fmt::format("{}\n", message).c_str(), stderr);
+constexpr std::string_view kNotes = R"(Commands:
+  show ENTITY [NAMES] [KEY=VALUES...] [withassoc] [tree] [format=FIELDS]
+  add ENTITY NAMES [KEY=VALUE...]
+  modify ENTITY [NAMES] [where KEY=VALUES...] set KEY=VALUE...
+  delete ENTITY [NAMES] [where KEY=VALUES...]
+With no command, it reads one from each line of its input.
+
+Entities: account, user, group and qos; for show also association, cluster, transactions and tres.
+
+Keys, of which -1 clears any:
+  all          MaxWall MaxTRES MaxJobs MaxSubmit MaxTRESPerUser GrpTRES GrpJobs GrpSubmit
+  account      Parent Fairshare QOS DefaultQOS Description Organization
+  user, group  Account Fairshare QOS DefaultQOS Until
+  user         DefaultAccount Blocked Exception ExceptionUntil ExceptionMaxWall ExceptionMaxTRES ...
+  qos          Priority Preempt PreemptMode GraceTime UsageFactor Flags Description
+               MaxTRESPerAccount MaxJobsPerAccount MaxSubmitJobsPerAccount
+
+Examples:
+  sacctmgr add user alice account=physics qos+=short
+  sacctmgr -nP show user withassoc user=$USER format=account,qos
+)";
+
+struct Session {
+  accounting::TableStyle style;
+  bool with_associations = false;
+  bool immediate = false;
+  bool read_only = false;
+};
+
+CommandLine command_line(Session& session) {
+  CommandLine line{.synopsis = "[OPTIONS] [COMMAND]",
+                   .summary = "Lists and changes accounts, their members and QOS.",
+                   .options = accounting::style_options(session.style),
+                   .notes = kNotes,
+                   .short_help = 'h'};
+  line.options.insert(
+      line.options.end(),
+      {{'i', "immediate", flag(), "change without asking first", sets(session.immediate)},
+       {'r', "readonly", flag(), "refuse to change anything", sets(session.read_only)},
+       {'s', "associations", flag(), "the same as withassoc", sets(session.with_associations)},
+       {'Q', "quiet", flag(), "", is_always_so()},  // Slurm's reports its changes even so
+       {'v', "verbose", flag(), "", has_no_effect("--verbose")},
+       {0, "json", may_take("PARSER"), "", not_supported("--json", "use --parsable2")}});
+  return line;
+}
+
+constexpr auto kVerbs = std::to_array<Keyword<Verb>>({
+    {"add", 3, Verb::add},
+    {"create", 3, Verb::add},
+    {"modify", 1, Verb::modify},
+    {"update", 1, Verb::modify},
+    {"delete", 3, Verb::remove},
+    {"remove", 3, Verb::remove},
+});
+
+// Slurm's other commands, and what stands in for each.
+constexpr auto kAbsent = std::to_array<Keyword<std::string_view>>({
+    {"archive", 3, "the history is kept whole"},
+    {"clear", 3, "there are no statistics to clear"},
+    {"dump", 3, "`sacctmgr -P show assoc` lists the associations"},
+    {"load", 2, "a site file declares accounts, and `sacctmgr -i < FILE` runs a file of commands"},
+    {"reconfigure", 4, "`scontrol reconfigure` reads the site file again"},
+    {"rollup", 2, "reports are made from the jobs themselves"},
+    {"shutdown", 4, "`allot down` stops the cluster"},
+});
+
+Result<int> run(Arguments words, const Session& session, const CommandLine& line) {
+  const std::string& command = words.front();
+  if (abbreviates(command, "version", 4)) return print_slurm_version();
+  if (abbreviates(command, "help", 2)) {
+    print(help_text(line));
+    return 0;
+  }
+  if (abbreviates(command, "show", 3) || abbreviates(command, "list", 3)) {
+    const auto question = parse_question(words.subspan(1), session.with_associations);
+    ALLOT_TRY(question);
+    ALLOT_TRY(show(*question, session.style));
+    return 0;
+  }
+  if (const auto verb = look_up(command, kVerbs)) {
+    if (session.read_only) return fail("Can't run this command in readonly mode.");
+    const auto statement = parse_statement(*verb, words.subspan(1));
+    ALLOT_TRY(statement);
+    return carry_out(*statement, session.immediate);
+  }
+  const auto* absent = find_entry(command, kAbsent);
+  if (absent == nullptr) return fail("invalid keyword: " + printable(command));
+  return fail(error_line(fmt::format("'{}' is not supported; {}", absent->name, absent->meaning)));
+}
+
+int status_of(const Result<int>& result) {
+  if (result) return *result;
+  print_bare_error(result.error().message);
   return 1;
 }
 
-Answer<std::vector<NamedAssociation>> associations_in_use(const Site& site) {
-  auto known = ask<wire::Associations>(wire::call::QueryAssociations{});
-  ALLOT_TRY(known);
-  known->list.push_back({calling_user()});  // who may submit, even before a first job
-  std::vector<NamedAssociation> named;
-  named.reserve(known->list.size());
-  for (const auto& [user, account] : known->list) {
-    named.push_back({user_name(user), account, site.is_administrator(user)});
-  }
-  return named;
-}
-
-// `show user account=a` lists the users that have such an association, each once.
-std::vector<Record> selected(const Question& question, const wire::ClusterState& cluster,
-                             const std::vector<NamedAssociation>& in_use) {
-  auto records = records_of(question.entity, question.with_associations, cluster, in_use);
-  const auto key = question.entity == Entity::user ? &Record::user : &Record::account;
-  std::set<std::string> by_association;
-  if (!question.with_associations &&
-      (question.entity == Entity::user || question.entity == Entity::account)) {
-    for (const Record& record : records_of(question.entity, true, cluster, in_use)) {
-      if (question.selects(record)) by_association.insert(record.*key);
+// It goes on after a command that failed, and then ends with the status 1.
+int run_input(const Session& session, const CommandLine& line) {
+  int status = 0;
+  for (;;) {
+    if (input_is_terminal()) print("sacctmgr: ");
+    const auto text = read_line();
+    if (!text) return status;
+    if (text->size() > kLongestLineBytes) {
+      return report(Error{fmt::format("a line of the input is over {} bytes", kLongestLineBytes)});
     }
+    const std::vector<std::string> words = scontrol::split_command(*text);
+    if (words.empty() || words.front().starts_with('#')) continue;
+    if (abbreviates(words.front(), "quit", 1) || abbreviates(words.front(), "exit", 2)) return status;
+    status = std::max(status, status_of(run(words, session, line)));
   }
-  std::erase_if(records, [&](const Record& record) {
-    return !question.selects(record) && !by_association.contains(record.*key);
-  });
-  return records;
-}
-
-int show(const Question& question, const accounting::TableStyle& style) {
-  const auto cluster = ask<wire::ClusterState>(wire::call::QueryCluster{});
-  if (!cluster) return report(Error{slurm_message(cluster.error())});
-  const auto in_use = associations_in_use(cluster->site);
-  if (!in_use) return report(Error{slurm_message(in_use.error())});
-  print(header_text(style, columns_of(question.fields)));
-  for (const Record& record : selected(question, *cluster, *in_use)) {
-    print(row_text(style, question.fields, record));
-  }
-  return 0;
-}
-
-int refuse_command(const std::string& word) {
-  for (const std::string_view command : {"add", "archive", "clear", "create", "delete", "dump", "load",
-                                         "modify", "reconfigure", "remove", "rollup", "shutdown", "update"}) {
-    if (!abbreviates(word, command, 3)) continue;
-    return report(Error{fmt::format(
-        "'{}' is not supported yet: only 'show' is. Jobs may name any account or QOS without adding it",
-        command)});
-  }
-  return complain("invalid keyword: " + printable(word));
 }
 
 }  // namespace
@@ -80,35 +131,13 @@ int refuse_command(const std::string& word) {
 
 int sacctmgr_main(int argc, char** argv) {
   using namespace sacctmgr;
-  accounting::TableStyle style;
-  bool with_associations = false;
-  // It never asks, warns or changes anything, with or without these.
-  const auto always_so = [](std::string_view) -> Result<> { return {}; };
-  CommandLine line{.synopsis = "[OPTIONS] show ENTITY [NAME...] [FIELD=VALUES...] [format=FIELDS]",
-                   .summary = "Lists the cluster, or the accounts, associations, users, QOS or TRES in it.",
-                   .options = accounting::style_options(style),
-                   .notes = "Example: sacctmgr -nP show user withassoc user=$USER format=account,qos\n",
-                   .short_help = 'h'};
-  line.options.insert(line.options.end(),
-                      {{'s', "associations", flag(), "the same as withassoc", sets(with_associations)},
-                       {'i', "immediate", flag(), "", always_so},
-                       {'Q', "quiet", flag(), "", always_so},
-                       {'r', "readonly", flag(), "", always_so},
-                       {'v', "verbose", flag(), "", has_no_effect("--verbose")}});
-  const auto words = parse_command_line(line, argc, argv);
+  Session session;
+  const CommandLine line = command_line(session);
+  auto words = parse_command_line(line, argc, argv);
   if (!words) return words.error().status;
-  if (words->empty())
-    return report(Error{"there is no prompt; give a command, as in: sacctmgr show cluster"});
-
-  const std::string& command = words->front();
-  if (abbreviates(command, "version", 4)) return print_slurm_version();
-  if (abbreviates(command, "help", 2)) {
-    print(help_text(line));
-    return 0;
-  }
-  if (!abbreviates(command, "show", 3) && !abbreviates(command, "list", 3)) return refuse_command(command);
-  const auto question = parse_question(std::span{*words}.subspan(1), with_associations);
-  return question ? show(*question, style) : complain(question.error().message);
+  for (std::string& word : *words)
+    word = std::string(trim(word));  // a script with CRLF leaves a CR on the last
+  return words->empty() ? run_input(session, line) : status_of(run(*words, session, line));
 }
 
 }  // namespace allot::cli

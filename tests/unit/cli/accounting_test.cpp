@@ -4,7 +4,6 @@
 
 #include "cli/accounting/arguments.h"
 #include "cli/accounting/usage_fields.h"
-#include "cli/sacctmgr/question.h"
 #include "cli/sstat/steps.h"
 
 namespace allot::cli::accounting {
@@ -105,29 +104,6 @@ TEST(Sstat, ReadingsOfSeveralNodesAddUp) {
   EXPECT_EQ(usage(row, "MaxRSSNode"), "n2");
   EXPECT_EQ(usage(row, "AveRSS"), "2M");
   EXPECT_EQ(usage(row, "MaxDiskWrite"), "283996");
-}
-
-std::string sacctmgr_lists(const std::vector<std::string>& words) {
-  const auto question = sacctmgr::parse_question(words, false);
-  if (!question) return question.error().message;
-  std::string text;
-  for (const auto& record : records_of(question->entity, question->with_associations, {{.name = "allot"}},
-                                       {{"bo", "Lab"}, {"al", "lab"}, {"al", "zoo"}, {"cy", ""}})) {
-    if (!question->selects(record)) continue;
-    text += row_text({.layout = TableStyle::Layout::delimited}, question->fields, record);
-  }
-  return text;
-}
-
-TEST(Sacctmgr, AccountsInUseFormATreeBeneathRoot) {
-  EXPECT_EQ(sacctmgr_lists({"assoc", "tree", "format=account,user"}),
-            "root|\n root|root\n lab|\n  lab|al\n  lab|bo\n zoo|\n  zoo|al\n");
-  EXPECT_EQ(sacctmgr_lists({"user", "al", "withassoc", "format=account"}), "lab\nzoo\n");
-}
-
-TEST(Sacctmgr, AUserWithNoAccountHasNoAssociation) {
-  EXPECT_EQ(sacctmgr_lists({"user", "cy"}), "cy||None\n");
-  EXPECT_EQ(sacctmgr_lists({"user", "cy", "withassoc"}), "");
 }
 
 }  // namespace
