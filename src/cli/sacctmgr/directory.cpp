@@ -34,6 +34,11 @@ void fill_in(Quantities& own, const Quantities& above) {
 
 }  // namespace
 
+Result<> check_complete(const Site& site) {
+  if (named(site.accounts, kRootAccount) != nullptr) return {};
+  return fail("the cluster's daemon is older than this command; stop it and run `allot up` again");
+}
+
 Directory::Directory(const Site& site, const std::vector<Visitor>& visitors) : site_(&site) {
   grow_tree(with_accounts_used(site, visitors));
   std::vector<const Membership*> of_groups;

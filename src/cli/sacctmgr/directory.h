@@ -34,11 +34,14 @@ struct Holder {
   bool has_membership = false;
 };
 
+// Fails for the site of a daemon from before there were accounts, which may still run after an upgrade.
+[[nodiscard]] Result<> check_complete(const Site& site);
+
 // Besides what the site names, it has user root in account root, and each visitor in the accounts of their
 // groups. Where jobs may name any account, it has visitors in the accounts that they used, too.
 class Directory {
  public:
-  // Requires: the site is as the core completed it, and outlives this.
+  // Requires: the site passes check_complete(), and outlives this.
   explicit Directory(const Site& site, const std::vector<Visitor>& visitors = {});
 
   [[nodiscard]] const Site& site() const { return *site_; }
