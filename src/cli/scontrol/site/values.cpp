@@ -41,8 +41,8 @@ Result<Weight> parse_weight(std::string_view item) {
                     printable(item)));
   }
   double each = 0;
-  const char* const end = amount->data() + amount->size();
-  const auto [stop, error] = std::from_chars(amount->data(), end, each);
+  const char* const end = amount->end();
+  const auto [stop, error] = std::from_chars(amount->begin(), end, each);
   std::optional<double> unit = 1;
   if (stop != end) unit = resource->kind == Resource::Kind::memory ? mib_in_unit({stop, end}) : std::nullopt;
   if (error != std::errc{} || !unit || !std::isfinite(each / *unit) || std::signbit(each))
