@@ -28,12 +28,14 @@ struct StepRequest {
   bool overcommit = false;  // more tasks than CPUs are fine
   // -m arbitrary: the tasks on each of required_nodes, in place of an even spread. They may share CPUs.
   std::vector<std::uint32_t> tasks_on_required;
+  // Set aside for the step. If absent, it has all the job's, whoever else uses them. The count may be 0.
+  std::optional<GpuRequest> gpus;
 
   friend auto operator<=>(const StepRequest&, const StepRequest&) = default;
   static void fields(auto& s, auto& f) {
     f(1, s.name)(2, s.min_nodes)(3, s.max_nodes)(4, s.tasks)(5, s.tasks_per_node)(6, s.cpus_per_task);
     f(7, s.memory)(8, s.required_nodes)(9, s.excluded_nodes)(10, s.relative)(11, s.time_limit);
-    f(12, s.exact)(13, s.overlap)(14, s.overcommit)(15, s.tasks_on_required);
+    f(12, s.exact)(13, s.overlap)(14, s.overcommit)(15, s.tasks_on_required)(16, s.gpus);
   }
 };
 

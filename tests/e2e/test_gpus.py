@@ -91,6 +91,38 @@ def test_each_task_gets_its_own(declared):
     assert declared.output_of(job) == "0: 0\n1: 1\n2: 2\n"
 
 
+def test_a_step_gets_what_it_asks_for_and_waits_for_it(declared):
+    job = declared.sbatch("-N1", "-n4", "--gres=gpu:3", wrap="sleep 1000")
+    declared.wait_for_state(job, "RUNNING")
+    srun = ("srun", f"--jobid={job}", "--exact", "-n1")
+    show = f"{SHOW}/$SLURM_STEP_GPUS"
+
+    def hold(option):
+        return declared.popen(*srun, option, "sh", "-c", f"{show}; {HOLD}")
+
+    assert hold("--gres=gpu:v100:1").stdout.readline() == "2/2\n"
+    assert hold("--gpus=1").stdout.readline() == "0/0\n"
+    assert declared.out(*srun, "--gres=none", "sh", "-c", show) == "/"
+    assert declared.out(*srun, "--gpus=2", "--overlap", "sh", "-c", show) == "0,1/0,1"
+    waiting = hold("--gpus=2")
+    assert "step creation temporarily disabled" in waiting.stderr.readline()
+    declared.write("end", "")
+    assert waiting.stdout.readline().count(",") == 2
+
+
+def test_a_step_is_laid_out_where_its_gpus_are(declared):
+    def lines(*options):
+        script = f"srun -l {' '.join(options)} sh -c '{SHOW}' 2>&1 | sort"
+        return declared.output_of(
+            declared.sbatch("-N2", "--exclusive", "--gres=gpu:3", wrap=script)
+        ).splitlines()
+
+    assert lines("-n2", "--gpus=5") == ["0: 0,1,2", "1: 0,1"]
+    assert lines("-n4", "--gpus-per-task=1") == ["0: 0", "1: 1", "2: 0", "3: 1"]
+    assert "asked for 7 GPUs, and the most is 6" in "".join(lines("--gpus=7"))
+    assert "asked for 2 GPUs of model v100, and the most is 1" in "".join(lines("--gres=gpu:v100:2"))
+
+
 def test_a_cgroup_keeps_a_job_from_the_others_device_files(make_cluster, as_root):
     cluster = with_device_files(make_cluster(start=False))
     containment = json.loads(cluster.out("allot", "status", "--json"))["containment"]

@@ -154,6 +154,7 @@ Fault fault_in(const StepRequest& r) {
       unless(!r.max_nodes || r.min_nodes.value_or(1) <= *r.max_nodes, "the range of --nodes runs backwards"),
       unless(is_time_limit(r.time_limit), "a time limit is out of range"),
       text_fault("step name bytes", r.name, limits::kNameBytes),
+      text_fault("GPU model bytes", r.gpus ? r.gpus->model : "", limits::kNameBytes),
       unless(r.tasks_on_required.empty() || r.tasks_on_required.size() == r.required_nodes.size(),
              "the task counts do not match the list of nodes"),
       unless(std::all_of(r.tasks_on_required.begin(), r.tasks_on_required.end(),

@@ -20,6 +20,7 @@ struct Room {
   std::uint64_t all_cpus = 0;
   IndexSet free_cpus;
   std::uint64_t free_memory_mib = 0;
+  IndexSet free_gpus;  // of the model that the step asks for
 };
 
 using Rooms = std::vector<Room>;
@@ -28,8 +29,16 @@ bool names(const std::vector<std::string>& list, const std::string& node) {
   return std::find(list.begin(), list.end(), node) != list.end();
 }
 
-IndexSet usable_cpus(const NodePool& nodes, const Job& job, const Share& share) {
-  const Node& node = nodes.node(*nodes.find(share.node));
+IndexSet usable_gpus(const Node& node, const StepRequest& request, const Share& share) {
+  if (!request.gpus || request.gpus->model.empty()) return share.gpus;
+  auto gpus = share.gpus.values();
+  std::erase_if(gpus, [&](std::uint32_t gpu) {
+    return gpu >= node.gpus.size() || node.gpus[gpu] != request.gpus->model;
+  });
+  return IndexSet::of(std::move(gpus));
+}
+
+IndexSet usable_cpus(const Node& node, const Job& job, const Share& share) {
   const std::uint32_t threads = usable_threads(job.request().resources, node);
   auto cpus = share.cpus.values();
   std::erase_if(cpus, [&](std::uint32_t cpu) { return cpu % node.threads_per_core >= threads; });
@@ -42,9 +51,10 @@ Rooms empty_rooms(const NodePool& nodes, const Job& job, const StepRequest& requ
   for (std::size_t position = request.relative.value_or(0); position < placement.size(); ++position) {
     const Share& share = placement[position];
     if (names(request.excluded_nodes, share.node)) continue;
-    IndexSet cpus = usable_cpus(nodes, job, share);
+    const Node& node = nodes.node(*nodes.find(share.node));
+    IndexSet cpus = usable_cpus(node, job, share);
     rooms.push_back({&share, position, names(request.required_nodes, share.node), cpus.size(),
-                     std::move(cpus), share.memory_mib});
+                     std::move(cpus), share.memory_mib, usable_gpus(node, request, share)});
   }
   std::stable_partition(rooms.begin(), rooms.end(), [](const Room& room) { return room.required; });
   return rooms;
@@ -56,6 +66,7 @@ Rooms left_by(const std::vector<const Step*>& others, Rooms rooms) {
       const Share* taken = share_on(other->placement, room.share->node);
       if (taken == nullptr || other->overlap || !names(other->busy_nodes, taken->node)) continue;
       room.free_cpus = room.free_cpus.without(taken->cpus);
+      room.free_gpus = room.free_gpus.without(taken->gpus);
       room.free_memory_mib -= std::min(room.free_memory_mib, taken->memory_mib);
     }
   }
@@ -85,7 +96,9 @@ class StepFit {
     for (const Room& room : *chosen) room_for.push_back(most_tasks(room));
     const auto tasks = spread(request_.tasks.value_or(0), least_tasks_, room_for, Spread::even);
     Placement placement;
-    for (std::size_t i = 0; i < chosen->size(); ++i) placement.push_back(share_of((*chosen)[i], tasks[i]));
+    const auto gpus = spread_gpus(*chosen, tasks);
+    for (std::size_t i = 0; i < chosen->size(); ++i)
+      placement.push_back(share_of((*chosen)[i], tasks[i], gpus[i]));
     for (Share& share : placement) {
       const auto& named = request_.required_nodes;
       const auto index =
@@ -108,6 +121,7 @@ class StepFit {
     const std::uint64_t fewest_cpus = cpus[min_nodes_ - 1];
     if (!overcommit_ && cpus_per_task_ > fewest_cpus)
       return never(Cause::cpus_per_task, cpus_per_task_, fewest_cpus);
+    if (auto gpus = why_not_gpus(rooms)) return *gpus;
     if (auto memory = why_not_memory(rooms)) return *memory;
     if (!request_.tasks) return never(Cause::tasks_per_node, least_tasks_, fewest_cpus / cpus_per_task_);
     std::vector<std::uint64_t> tasks;
@@ -119,6 +133,18 @@ class StepFit {
   }
 
  private:
+  [[nodiscard]] std::optional<Rejection> why_not_gpus(const Rooms& rooms) const {
+    if (!request_.gpus) return std::nullopt;
+    StepFit smaller = *this;
+    const auto fits = [&](std::uint64_t count) {
+      smaller.request_.gpus->count = static_cast<std::uint32_t>(count);
+      return smaller.choose(rooms).has_value();
+    };
+    if (!fits(0)) return std::nullopt;
+    return Rejection{Cause::gpus, Outlook::never, request_.gpus->count,
+                     largest_fitting(1, request_.gpus->count, fits), request_.gpus->model};
+  }
+
   [[nodiscard]] std::optional<Rejection> why_not_memory(const Rooms& rooms) const {
     if (!request_.memory) return std::nullopt;
     StepFit smaller = *this;
@@ -138,12 +164,37 @@ class StepFit {
     return std::min(tasks * cpus_per_task_, room.all_cpus);
   }
 
+  [[nodiscard]] std::uint32_t gpus_in_all() const {
+    return request_.gpus && request_.gpus->per == GpuRequest::Per::job ? request_.gpus->count : 0;
+  }
+
+  // A count for the whole step demands none of any one node.
+  [[nodiscard]] std::uint64_t least_gpus_for(std::uint64_t tasks) const {
+    if (!request_.gpus || gpus_in_all() > 0) return 0;
+    return request_.gpus->count * (request_.gpus->per == GpuRequest::Per::task ? tasks : 1);
+  }
+
+  [[nodiscard]] std::uint64_t most_gpus_for(const Room& room, std::uint64_t tasks) const {
+    return std::max(least_gpus_for(tasks), std::min<std::uint64_t>(gpus_in_all(), room.free_gpus.size()));
+  }
+
+  [[nodiscard]] std::vector<std::uint32_t> spread_gpus(const Rooms& rooms,
+                                                       const std::vector<std::uint32_t>& tasks) const {
+    std::vector<std::uint32_t> counts;
+    for (std::size_t i = 0; i < rooms.size(); ++i) {
+      counts.push_back(static_cast<std::uint32_t>(gpus_in_all() > 0 ? rooms[i].free_gpus.size()
+                                                                    : least_gpus_for(tasks[i])));
+    }
+    return gpus_in_all() > 0 ? spread(gpus_in_all(), 0, counts, Spread::even) : counts;
+  }
+
   // As in Slurm, --mem=0 is all of the job's memory, and keeps none of it from other steps.
-  [[nodiscard]] std::uint64_t memory_for(const Room& room, std::uint64_t tasks) const {
+  [[nodiscard]] std::uint64_t memory_for(const Room& room, std::uint64_t tasks, std::uint64_t gpus) const {
     if (!request_.memory) return 0;
     const std::uint64_t mib = std::min(request_.memory->mib, room.share->memory_mib + 1);
     if (request_.memory->per == MemoryRequest::Per::cpu) return mib * cpus_for(room, tasks);
-    return request_.memory->per == MemoryRequest::Per::gpu ? mib * room.share->gpus.size() : mib;
+    if (request_.memory->per != MemoryRequest::Per::gpu) return mib;
+    return mib * (request_.gpus ? gpus : room.share->gpus.size());
   }
 
   [[nodiscard]] std::uint32_t most_tasks(const Room& room) const {
@@ -152,9 +203,14 @@ class StepFit {
     const auto most = largest_fitting(1, ceiling, [&](std::uint64_t tasks) {
       return (overcommit_ || tasks * cpus_per_task_ <= room.all_cpus) &&
              cpus_for(room, tasks) <= room.free_cpus.size() &&
-             memory_for(room, tasks) <= room.free_memory_mib;
+             least_gpus_for(tasks) <= room.free_gpus.size() &&
+             memory_for(room, tasks, most_gpus_for(room, tasks)) <= room.free_memory_mib;
     });
     return most < least_tasks_ ? 0 : static_cast<std::uint32_t>(most);
+  }
+
+  [[nodiscard]] std::pair<std::uint64_t, std::uint32_t> size_of(const Room& room) const {
+    return {most_gpus_for(room, 0), most_tasks(room)};
   }
 
   // The first rooms that suffice; failing that, the largest.
@@ -163,7 +219,7 @@ class StepFit {
     if (rooms.size() < min_nodes_ || (named_ > 0 && !rooms[named_ - 1].required)) return std::nullopt;
     if (auto first = take_enough(rooms)) return first;
     std::stable_sort(rooms.begin() + static_cast<std::ptrdiff_t>(named_), rooms.end(),
-                     [&](const Room& a, const Room& b) { return most_tasks(a) > most_tasks(b); });
+                     [&](const Room& a, const Room& b) { return size_of(a) > size_of(b); });
     return take_enough(rooms);
   }
 
@@ -171,9 +227,11 @@ class StepFit {
     const std::size_t most = std::min(rooms.size(), max_nodes_);
     const std::size_t least = std::max(min_nodes_, request_.max_nodes ? most : 0);
     std::uint64_t tasks = 0;
+    std::uint64_t gpus = 0;
     for (std::size_t count = 1; count <= most; ++count) {
       tasks += most_tasks(rooms[count - 1]);
-      if (count < least || tasks < request_.tasks.value_or(0)) continue;
+      gpus += rooms[count - 1].free_gpus.size();
+      if (count < least || tasks < request_.tasks.value_or(0) || gpus < gpus_in_all()) continue;
       Rooms taken{rooms.begin(), rooms.begin() + static_cast<std::ptrdiff_t>(count)};
       std::sort(taken.begin(), taken.end(),
                 [](const Room& a, const Room& b) { return a.position < b.position; });
@@ -182,11 +240,14 @@ class StepFit {
     return std::nullopt;
   }
 
-  [[nodiscard]] Share share_of(const Room& room, std::uint32_t tasks) const {
-    auto cpus = room.free_cpus.values();
-    cpus.resize(cpus_for(room, tasks));
-    return {room.share->node, tasks, IndexSet::of(std::move(cpus)), memory_for(room, tasks),
-            room.share->gpus};
+  [[nodiscard]] Share share_of(const Room& room, std::uint32_t tasks, std::uint32_t gpus) const {
+    const auto first_of = [](const IndexSet& free, std::uint64_t count) {
+      auto values = free.values();
+      values.resize(count);
+      return IndexSet::of(std::move(values));
+    };
+    return {room.share->node, tasks, first_of(room.free_cpus, cpus_for(room, tasks)),
+            memory_for(room, tasks, gpus), request_.gpus ? first_of(room.free_gpus, gpus) : room.share->gpus};
   }
 
   StepRequest request_;

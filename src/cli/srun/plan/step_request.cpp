@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <set>
 
@@ -43,6 +44,24 @@ std::uint32_t tasks_that_fit(const std::vector<const Share*>& shares, std::uint3
   return static_cast<std::uint32_t>(tasks);
 }
 
+// What srun has only inherited describes the whole job, and sets nothing aside.
+std::optional<GpuRequest> typed_gpus(const Options& options) {
+  const ResourceRequest& asked = options.job.resources;
+  if (asked.gpus && options.origins.gpus == Origin::command_line) {
+    if (asked.gpus->per != GpuRequest::Per::socket) return asked.gpus;
+    const std::uint64_t count = std::uint64_t{asked.gpus->count} * asked.sockets_per_node.value_or(1);
+    return GpuRequest{GpuRequest::Per::node,
+                      static_cast<std::uint32_t>(std::min<std::uint64_t>(count, UINT32_MAX)),
+                      asked.gpus->model};
+  }
+  const submit::Deferred& typed = options.deferred;
+  const bool asks_for_none =
+      std::ranges::any_of(std::array{&typed.gres, &typed.gpus, &typed.gpus_per_node, &typed.gpus_per_socket,
+                                     &typed.gpus_per_task},
+                          [](const auto* option) { return option->origin == Origin::command_line; });
+  return asks_for_none ? std::optional{GpuRequest{}} : std::nullopt;
+}
+
 StepRequest as_typed(const Options& options) {
   const ResourceRequest& asked = options.job.resources;
   const submit::StepOptions& step = options.step;
@@ -58,7 +77,8 @@ StepRequest as_typed(const Options& options) {
                       .time_limit = options.job.time_limit,
                       .exact = asked.cpus_per_task || ((step.exact || asked.exclusive) && !step.whole),
                       .overlap = step.overlap || step.interactive || step.external_launcher,
-                      .overcommit = asked.overcommit || step.external_launcher};
+                      .overcommit = asked.overcommit || step.external_launcher,
+                      .gpus = typed_gpus(options)};
   drop_repeats(request.required_nodes);
   if (options.origins.memory == Origin::command_line) request.memory = asked.memory;
   if (step.interactive) request.min_nodes = request.max_nodes = request.tasks = 1;

@@ -94,6 +94,8 @@ void add_options(Environment& variables, const Options& options) {
     add(variables, "SLURM_JOB_NAME", options.job.name);
   if (asked.cpus_per_task) add(variables, "SLURM_CPUS_PER_TASK", *asked.cpus_per_task);
   if (asked.tasks_per_node && !asked.tasks) add(variables, "SLURM_NTASKS_PER_NODE", *asked.tasks_per_node);
+  if (asked.gpus && asked.gpus->per == GpuRequest::Per::task)
+    add(variables, "SLURM_GPUS_PER_TASK", options.deferred.gpus_per_task.text);
   if (asked.overcommit) add(variables, "SLURM_OVERCOMMIT", 1);
   if (options.step.label) add(variables, "SLURM_LABELIO", 1);
   if (options.exports.base == submit::Export::Base::all) {
