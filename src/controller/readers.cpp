@@ -92,9 +92,9 @@ void Readers::send_next(const std::shared_ptr<HistoryStream>& stream, store::His
   });
 }
 
-void Readers::serve(Caller caller, wire::call::QueryCluster /*query*/) {
-  view_tasks_.post([this, caller = std::move(caller)] {
-    wire::ClusterState cluster = view_.cluster();
+void Readers::serve(Caller caller, wire::call::QueryCluster query) {
+  view_tasks_.post([this, query, caller = std::move(caller)] {
+    wire::ClusterState cluster = view_.cluster(query);
     cluster.daemon = facts_;
     const auto vitals = read_host_vitals();  // every node is on this machine
     for (wire::NodeState& node : cluster.nodes) node.host = vitals;

@@ -5,6 +5,36 @@
 #include "model/occurrences.h"
 
 namespace allot::controller {
+namespace {
+
+std::vector<wire::ReservationState> next_occurrences(Instant now, const core::Rules& rules) {
+  std::vector<wire::ReservationState> found;
+  for (const Reservation& each : rules.site().reservations) {
+    if (const auto stretch = next_occurrence(each, rules.calendar(), now))
+      found.push_back({each.name, *stretch});
+  }
+  return found;
+}
+
+std::vector<wire::ReservationState> maintenance_in(Window period, const core::Rules& rules) {
+  // Keeps the answer small whatever is asked, since weekly hours may have no first day and no last.
+  constexpr std::chrono::days kReach{10 * 366};
+  const Instant now = wall_clock();
+  const Instant end = std::min(period.end, now + kReach);
+  std::vector<wire::ReservationState> found;
+  for (const Reservation& each : rules.site().reservations) {
+    Instant from = std::max(period.start, now - kReach);
+    while (each.maintenance && from < end) {
+      const auto stretch = next_occurrence(each, rules.calendar(), from);
+      if (!stretch || stretch->start >= end) break;
+      found.push_back({each.name, *stretch});
+      from = stretch->end;
+    }
+  }
+  return found;
+}
+
+}  // namespace
 
 wire::QueueRow QueueSnapshot::row(std::size_t index) const {
   wire::QueueRow row{*jobs[index]};
@@ -111,7 +141,7 @@ QueueSnapshot View::queue(const wire::call::QueryQueue& query) {
   return snapshot;
 }
 
-wire::ClusterState View::cluster() {
+wire::ClusterState View::cluster(const wire::call::QueryCluster& query) {
   const std::lock_guard lock{contents_mutex_};
   catch_up();
   const core::Rules& rules = *contents_.ranking->rules();
@@ -120,11 +150,8 @@ wire::ClusterState View::cluster() {
                              .pending_jobs = contents_.census.pending_tasks,
                              .running_jobs = contents_.census.running_jobs,
                              .licences_used = contents_.census.licences_used};
-  const Instant now = wall_clock();
-  for (const Reservation& each : cluster.site.reservations) {
-    if (const auto stretch = next_occurrence(each, rules.calendar(), now))
-      cluster.reservations.push_back({each.name, *stretch});
-  }
+  cluster.reservations = query.maintenance_in ? maintenance_in(*query.maintenance_in, rules)
+                                              : next_occurrences(wall_clock(), rules);
   return cluster;
 }
 

@@ -45,7 +45,7 @@ class View {
 
   [[nodiscard]] QueueSnapshot queue(const wire::call::QueryQueue& query);
   // All but the daemon's facts.
-  [[nodiscard]] wire::ClusterState cluster();
+  [[nodiscard]] wire::ClusterState cluster(const wire::call::QueryCluster& query);
   [[nodiscard]] wire::Shares shares();
   // Waits for no reader.
   [[nodiscard]] std::shared_ptr<const core::Rules> rules();

@@ -52,7 +52,12 @@ struct QueryQueue {
 using QueryHistory = HistoryQuery;
 
 // Answer: ClusterState.
-struct QueryCluster {};
+struct QueryCluster {
+  // For a report: the maintenance in this period, in place of each reservation's next occurrence.
+  std::optional<Window> maintenance_in;
+
+  static void fields(auto& s, auto& f) { f(1, s.maintenance_in); }
+};
 
 // Answer: Associations: those in use, whether or not the site names them.
 struct QueryAssociations {};

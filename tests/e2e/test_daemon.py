@@ -20,7 +20,9 @@ def frame(body):
 
 def request(call, version=1):
     """A call with no fields set, by its place in wire::Call, counted from 1."""
-    return frame(bytes([1 << 3, version, 2 << 3 | 2, 2, call << 3 | 2, 0]))
+    tag = call << 3 | 2
+    field = bytes([tag, 0] if tag < 128 else [tag & 127 | 128, tag >> 7, 0])
+    return frame(bytes([1 << 3, version, 2 << 3 | 2, len(field)]) + field)
 
 
 QUERY_QUEUE, QUERY_HISTORY = 3, 4
@@ -165,7 +167,7 @@ def test_a_daemon_that_is_not_root_refuses_other_users(make_cluster):
         pytest.param(b"GET / HTTP/1.1\r\n\r\n", id="another protocol"),
         pytest.param(struct.pack("<I", MAX_REQUEST_BYTES + 1), id="over the limit"),
         pytest.param(frame(b"\xff" * 64), id="not a message"),
-        pytest.param(request(15), id="an unknown call"),
+        pytest.param(request(999), id="an unknown call"),
     ],
 )
 def test_a_bad_frame_closes_only_its_own_connection(shared_cluster, sent):

@@ -6,7 +6,6 @@
 #include "base/text/strings.h"
 #include "cli/common/accounts_of_host.h"
 #include "cli/sreport/capacity.h"
-#include "model/occurrences.h"
 
 namespace allot::cli::sreport {
 namespace {
@@ -106,21 +105,16 @@ double down_time(const wire::ClusterState& cluster, const Resource& resource, co
   return sum;
 }
 
-double maintenance_time(const Site& site, const Resource& resource, const Window& span) {
-  const Calendar calendar = Calendar::of(site.time_zone).value_or(Calendar::utc());
+double maintenance_time(const wire::ClusterState& cluster, const Resource& resource, const Window& span) {
+  const Site& site = cluster.site;
+  std::map<std::string_view, double> seconds;
+  for (const auto& [name, stretch] : cluster.reservations) seconds[name] += overlap_seconds(stretch, span);
   double sum = 0;
   for (const Reservation& reservation : site.reservations) {
-    if (!reservation.maintenance) continue;
+    const double length = seconds[reservation.name];
     const std::set<std::string_view> names(reservation.nodes.begin(), reservation.nodes.end());
-    double count = 0;
     for (const Node& node : site.nodes)
-      count += names.contains(node.name) ? capacity(site, node, resource) : 0;
-    for (auto stretch = next_occurrence(reservation, calendar, span.start);
-         stretch && stretch->start < span.end;
-         stretch = next_occurrence(reservation, calendar, stretch->end)) {
-      sum += count * overlap_seconds(*stretch, span);
-      if (stretch->end >= span.end) break;
-    }
+      sum += names.contains(node.name) ? capacity(site, node, resource) * length : 0;
   }
   return sum;
 }
@@ -141,7 +135,7 @@ void count_waiting(Row& row, const Ledger& ledger, const Window& span) {
 void split_unused(Row& row, const Ledger& ledger, const wire::ClusterState& cluster, const Window& span) {
   row.reported = std::max(row.reported, row.used);  // nodes may have been removed since
   row.idle = row.reported - row.used;
-  row.planned_down = std::min(row.idle, maintenance_time(cluster.site, row.resource, span));
+  row.planned_down = std::min(row.idle, maintenance_time(cluster, row.resource, span));
   row.idle -= row.planned_down;
   row.down = std::min(row.idle, down_time(cluster, row.resource, span));
   row.idle -= row.down;

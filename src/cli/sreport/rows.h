@@ -23,7 +23,7 @@ struct Row {
   double overcommitted = 0;  // awaited beyond that
 };
 
-// The cluster counts as there from `began`.
+// The cluster counts as there from `began`. Its reservation states are the maintenance in the period.
 [[nodiscard]] std::vector<Row> rows_of(const Question& question, const Ledger& ledger,
                                        const wire::ClusterState& cluster, Instant began);
 

@@ -42,7 +42,7 @@ int sreport_main(int argc, char** argv) {
   const Instant now = wall_clock();
   const auto question = sreport::read_question(argc, argv, now);
   if (!question) return question.error().status;
-  const auto cluster = ask<wire::ClusterState>(wire::call::QueryCluster{});
+  const auto cluster = ask<wire::ClusterState>(wire::call::QueryCluster{question->period});
   if (!cluster) return report(Error{slurm_message(cluster.error())});
   const auto rows = sreport::gather(*question, *cluster, now);
   if (!rows) return report(Error{slurm_message(rows.error())});

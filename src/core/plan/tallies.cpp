@@ -20,9 +20,8 @@ std::optional<Rejection> Headroom::passed_by(const Claim& claim) const {
     const auto is_counted = [&](NodeIndex node) { return ceiling.nodes.contains(node); };
     const auto shared =
         static_cast<std::uint64_t>(std::count_if(claim.nodes.begin(), claim.nodes.end(), is_counted));
-    // A limit that has been lowered below what runs does not stop the jobs that add nothing to it.
-    if (asked > shared && ceiling.used + asked - shared > cap.allowed)
-      return cap.rejection(asked, ceiling.used);
+    // A limit that has been lowered below what runs does not stop the jobs that ask for none of it.
+    if (asked > 0 && ceiling.used + asked - shared > cap.allowed) return cap.rejection(asked, ceiling.used);
   }
   return std::nullopt;
 }

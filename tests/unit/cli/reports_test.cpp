@@ -117,6 +117,7 @@ TEST_F(Reports, SplitTheClustersTime) {
   jobs = {job_of({.cpus = 10, .eligible = 0, .start = 30, .end = 90})};
   cluster.nodes[1].status = {.availability = Availability::down, .reason_time = at(100)};
   cluster.site.reservations = {{.nodes = {"n2"}, .start = at(-10), .end = at(10), .maintenance = true}};
+  cluster.reservations = {{.occurrence = {at(-10), at(10)}}};
   EXPECT_EQ(text(Report::utilization, "alloc,down,plannedd,planned,idle,reported,trescount"),
             "600|200|100|300|1200|2400|20\n");
   question.time = {.unit = Minutes{60}, .percent = true};
