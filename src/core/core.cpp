@@ -178,7 +178,7 @@ Result<Trial, Refusal> Core::try_out(Instant now, UserId owner, JobRequest reque
   auto admitted = admit_from(*state_, now, {owner}, std::move(request));
   ALLOT_TRY(admitted);
   Options options{*state_, admitted->submission, now};
-  if (auto obstacle = options.drop_hopeless()) return refuse(std::move(*obstacle));
+  if (auto obstacle = options.drop_hopeless({now, state_->next_id})) return refuse(std::move(*obstacle));
   const auto opening = options.later(std::max(now, admitted->submission.request.begin.value_or(now)));
   if (!opening) return refuse(opening.error());
   return Trial{state_->next_id, forecast_of(*opening, state_->nodes), std::move(admitted->cpus_raised)};

@@ -110,6 +110,11 @@ enum class Cause : std::uint8_t {
   nodes_busy,        // subject: a sentence on the jobs that a new reservation would meet
   reservations_overlap,  // subject: the other reservation
   bad_site_file,         // subject: a line for each mistake, as `allot site check` prints them
+
+  // Still more of what a job can never have.
+  partition_memory,        // MiB on a node, where the partition's limit is lower than the nodes'; subject: it
+  node_outside_partition,  // subject, for these two: a node that --nodelist names
+  node_outside_reservation,
 };
 
 // Which limit of policy.h a job has met.

@@ -95,6 +95,7 @@ def test_only_administrators_change_policy_and_each_change_is_recorded(site):
             assert "Access/permission denied" in denied
     manage(site, "modify qos short set priority=2", user=NOBODY)
     assert shown(site, "transactions format=action,actor,where,info", user=ALICE) == [
+        f"Start With Site File|root|{site.work}/site.toml|",
         "Add QOS|root|short|",
         "Modify QOS|nobody|short|priority=2",
     ]

@@ -11,20 +11,29 @@ HISTORY = (
     "ReqMem,MaxRSS,TotalCPU,Comment,WCKey,WorkDir"
 )
 QUEUE = "%i|%j|%T|%r|%E|%l|%D|%C|%m|%y|%n|%x|%k|%Z"
+EVERY_JOB = f"--allusers --duplicates -E 2098-01-01 -j {','.join(map(str, range(1, 30)))}"
+# A sample has those of these files that there were when it was made.
+LISTINGS = {
+    "shown.txt": [f"sacct {EVERY_JOB} -P -o {HISTORY}", f"squeue -S i -o {QUEUE}", "sinfo -N -o %N|%T|%E|%H"],
+    "policy.txt": [
+        f"sacct {EVERY_JOB} -XP -o JobID,AllocTRES",
+        "sacctmgr -P show qos format=name,priority,preempt,maxwall,maxtrespu",
+        "sacctmgr -P show assoc format=account,user,share,grpjobs,maxsubmit,qos,until",
+        "sacctmgr -P show user format=user,blocked,exception",
+        "sacctmgr -P show transactions",
+        "sshare -P -o Account,EffectvUsage",
+        "sinfo -o %P|%l|%N",
+        "scontrol -o show reservation",
+    ],
+}
 
 
 def samples():
     return sorted(HERE.glob("format-*"))
 
 
-def shown(cluster):
-    every_job = ["--allusers", "--duplicates", "-E", "2098-01-01", "-j", ",".join(map(str, range(1, 30)))]
-    commands = [
-        ["sacct", *every_job, "-P", "-o", HISTORY],
-        ["squeue", "-S", "i", "-o", QUEUE],
-        ["sinfo", "-N", "-o", "%N|%T|%E|%H"],
-    ]
-    return "".join(cluster.run(*command, env={"TZ": "UTC"}).stdout for command in commands)
+def shown(cluster, listing):
+    return "".join(cluster.run(*command.split(), env={"TZ": "UTC"}).stdout for command in LISTINGS[listing])
 
 
 def save(state_dir, sample):

@@ -14,9 +14,11 @@ def upgraded(request, make_cluster):
     return cluster.start(), request.param
 
 
-def test_the_history_the_queue_and_the_nodes_are_the_same(upgraded):
+def test_the_history_the_queue_the_nodes_and_the_policy_are_the_same(upgraded):
     cluster, folder = upgraded
-    assert sample.shown(cluster) == (folder / "shown.txt").read_text()
+    listings = {path.name: path.read_text() for path in folder.glob("*.txt")}
+    assert listings
+    assert {name: sample.shown(cluster, name) for name in listings} == listings
 
 
 def test_a_waiting_job_runs_with_its_script_arguments_and_environment(upgraded):

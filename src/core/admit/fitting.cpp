@@ -16,6 +16,7 @@ void add_defaults(JobRequest& request, const Terms& terms) {
     request.time_limit = usual && longest ? std::min(usual, longest) : std::max(usual, longest);
     if (request.time_limit && request.time_min > request.time_limit) request.time_limit = request.time_min;
   }
+  if (partition.exclusive && request.partitions.size() == 1) request.resources.exclusive = true;
   if (request.resources.memory) return;
   const auto per_node = partition.default_memory_per_node_mib;
   request.resources.memory = per_node ? MemoryRequest{Per::node, *per_node}
@@ -95,11 +96,15 @@ Result<Terms, Refusal> open_terms(const Ground& ground, const Person& owner, con
   return std::move(*terms);
 }
 
-// Replaces the bare fact that the job does not fit by the amounts that are to blame.
-void blame_amounts(Refusal& refusal, const Ground& ground, const Terms& terms,
-                   const ResourceRequest& completed) {
-  auto [rejections, fitting] = nearest_fit(ground.nodes, terms, completed);
-  refusal.rejections = std::move(rejections);
+// Replaces the bare fact that the job does not fit by the amounts that are to blame, and lowers them.
+void advise(Refusal& refusal, const Ground& ground, const Terms& terms, const ResourceRequest& completed) {
+  std::optional<ResourceRequest> fitting;
+  if (refusal.rejections.front().cause == Cause::node_layout) {
+    NearestFit nearest = nearest_fit(ground.nodes, terms, completed);
+    refusal.rejections = std::move(nearest.rejections);
+    fitting = std::move(nearest.fitting);
+  }
+  if (!terms.caps.empty()) fitting = nearest_allowed(ground, terms, completed);
   if (!fitting) return refusal.nearest.reset();
   if (!refusal.nearest->resources.memory && fitting->memory == completed.memory) fitting->memory.reset();
   refusal.nearest->resources = std::move(*fitting);
@@ -110,11 +115,8 @@ Refusal refusal_of(const Ground& ground, const Search& search, const JobRequest&
                    Advice advice) {
   Refusal refusal;
   if (advice == Advice::nearest) refusal.nearest = given;
-  if (!layout && layout.error().cause == Cause::node_layout && refusal.nearest) {
-    blame_amounts(refusal, ground, search.terms(), search.demand().request());
-  } else if (!layout) {
-    refusal = {{layout.error()}};
-  }
+  if (!layout) refusal.rejections = {layout.error()};
+  if (!layout && refusal.nearest) advise(refusal, ground, search.terms(), search.demand().request());
   if (too_long) refusal.rejections.push_back(*too_long);
   if (too_long && refusal.nearest) {
     refusal.nearest->time_limit = Minutes(too_long->allowed);

@@ -82,27 +82,19 @@ bool fits(const NodePool& nodes, const Terms& terms, const ResourceRequest& requ
   return lay_out_on_idle(demand, suitable_nodes(nodes, terms, demand)).has_value();
 }
 
-// For a request that does not fit with no amounts at all.
-Rejection wrong_kind_of_nodes(const NodePool& nodes, const Terms& terms, ResourceRequest request) {
-  request.constraint.clear();
-  return {.cause = fits(nodes, terms, request) ? Cause::no_such_nodes : Cause::node_layout,
-          .subject = terms.partition->name};
-}
-
-}  // namespace
-
-NearestFit nearest_fit(const NodePool& nodes, const Terms& terms, const ResourceRequest& request) {
-  const std::string_view partition = terms.partition->name;
+// Has no rejections if it finds nothing to blame.
+NearestFit lower_amounts(const ResourceRequest& request, std::string_view partition,
+                         const std::function<bool(const ResourceRequest&)>& will_do) {
   const auto amounts = amounts_of(request);
   ResourceRequest trial = request;
   for (const Amount& amount : amounts) amount.set(trial, 0);
-  if (!fits(nodes, terms, trial)) return {{wrong_kind_of_nodes(nodes, terms, trial)}, std::nullopt};
+  if (!will_do(trial)) return {};
 
   NearestFit nearest;
   for (const Amount& amount : amounts) {
     const std::uint64_t allowed = largest_fitting(1, amount.asked, [&](std::uint64_t value) {
       amount.set(trial, value);
-      return fits(nodes, terms, trial);
+      return will_do(trial);
     });
     amount.set(trial, allowed);
     if (allowed == amount.asked) continue;
@@ -110,11 +102,56 @@ NearestFit nearest_fit(const NodePool& nodes, const Terms& terms, const Resource
     nearest.rejections.push_back({amount.cause, Outlook::never, amount.asked, allowed,
                                   std::string(of_gpus ? Demand{request, {}}.gpu_model() : partition)});
   }
-  if (nearest.rejections.empty())
-    return {{{.cause = Cause::node_layout, .subject = std::string(partition)}}, std::nullopt};
   drop_gpu_options(trial);
-  nearest.fitting = std::move(trial);
+  if (!nearest.rejections.empty()) nearest.fitting = std::move(trial);
   return nearest;
+}
+
+// For a request that does not fit with no amounts at all.
+Rejection wrong_kind_of_nodes(const NodePool& nodes, const Terms& terms, const ResourceRequest& request) {
+  const Partition& partition = *terms.partition;
+  for (const std::string& name : request.required_nodes) {
+    if (!lists(partition.nodes, name)) return {.cause = Cause::node_outside_partition, .subject = name};
+    if (terms.reservation != nullptr && !lists(terms.reservation->nodes, name))
+      return {.cause = Cause::node_outside_reservation, .subject = name};
+  }
+  ResourceRequest bare = request;
+  for (const Amount& amount : amounts_of(request)) amount.set(bare, 0);
+  bare.constraint.clear();
+  const bool features_matter = !request.constraint.empty() && fits(nodes, terms, bare);
+  return {.cause = features_matter ? Cause::no_such_nodes : Cause::node_layout, .subject = partition.name};
+}
+
+// Where the partition's nodes have the amount, says what keeps the job from it.
+void name_deeper_cause(std::vector<Rejection>& rejections, const NodePool& nodes, const Terms& terms,
+                       ResourceRequest request) {
+  Rejection& first = rejections.front();
+  if (first.cause == Cause::memory_per_node && first.allowed == terms.bounds.max_memory_per_node_mib) {
+    first.cause = Cause::partition_memory;
+  }
+  request.constraint.clear();
+  if ((first.cause == Cause::node_count || first.cause == Cause::task_count) && fits(nodes, terms, request)) {
+    rejections.insert(rejections.begin(), {.cause = Cause::no_such_nodes, .subject = terms.partition->name});
+  }
+}
+
+}  // namespace
+
+NearestFit nearest_fit(const NodePool& nodes, const Terms& terms, const ResourceRequest& request) {
+  NearestFit nearest = lower_amounts(request, terms.partition->name,
+                                     [&](const ResourceRequest& trial) { return fits(nodes, terms, trial); });
+  if (nearest.rejections.empty()) return {{wrong_kind_of_nodes(nodes, terms, request)}};
+  name_deeper_cause(nearest.rejections, nodes, terms, request);
+  return nearest;
+}
+
+std::optional<ResourceRequest> nearest_allowed(const Ground& ground, const Terms& terms,
+                                               const ResourceRequest& request) {
+  const auto is_allowed = [&](const ResourceRequest& trial) {
+    const JobRequest job{.resources = trial};
+    return Search{ground, job, terms}.alone().has_value();
+  };
+  return lower_amounts(request, terms.partition->name, is_allowed).fitting;
 }
 
 }  // namespace allot::core

@@ -14,4 +14,8 @@ struct NearestFit {
 [[nodiscard]] NearestFit nearest_fit(const NodePool& nodes, const Terms& terms,
                                      const ResourceRequest& request);
 
+// The largest amounts that keep the job within all its limits too, if any do.
+[[nodiscard]] std::optional<ResourceRequest> nearest_allowed(const Ground& ground, const Terms& terms,
+                                                             const ResourceRequest& request);
+
 }  // namespace allot::core

@@ -61,7 +61,9 @@ void Ground::tally(const Job& job, bool counted) {
   }
   if (!job.run || job.settled()) return;
   const auto keys = tallies_of(*rules, *job.submission, {job.run->partition});
-  if (!keys.empty()) tallies.hold(keys, claim_of_run(*this, job), stay_of(job), counted);
+  if (keys.empty()) return;
+  tallies.hold(keys, claim_of_run(*this, job), stay_of(job), counted);
+  tallies.note_start(keys, {job.run->start, job.submission->id});
 }
 
 void Ground::plan_end(const Job& job, Instant time, bool ended) {

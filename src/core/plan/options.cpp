@@ -42,11 +42,14 @@ std::optional<Opening> Options::now() const {
   return std::nullopt;
 }
 
-std::optional<Rejection> Options::drop_hopeless() {
+std::optional<Rejection> Options::drop_hopeless(Turn waiting_since) {
   std::erase_if(searches_, [&](const auto& search) {
-    auto obstacle = search->obstacle();
-    if (obstacle) note(*obstacle);
-    return obstacle.has_value();
+    const auto obstacle = search->obstacle();
+    if (!obstacle) return false;
+    note(*obstacle);
+    if (!search->is_overtaken(*obstacle, waiting_since)) return true;
+    limits_in_the_way_.emplace(search.get(), *obstacle);
+    return false;
   });
   return searches_.empty() ? obstacle_ : std::nullopt;
 }
@@ -54,7 +57,8 @@ std::optional<Rejection> Options::drop_hopeless() {
 std::optional<Rejection> Options::deferral() const {
   std::optional<Rejection> first;
   for (const auto& search : searches_) {
-    auto deferral = search->deferral(now_);
+    const auto limit = limits_in_the_way_.find(search.get());
+    auto deferral = limit == limits_in_the_way_.end() ? search->deferral(now_) : limit->second;
     if (!deferral) return std::nullopt;
     if (!first) first = std::move(deferral);
   }

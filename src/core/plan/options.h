@@ -13,11 +13,14 @@ class Options {
   [[nodiscard]] std::optional<Opening> now() const;
 
   // Drops the partitions in which the job cannot be planned. If none is left, says why not in the first.
-  [[nodiscard]] std::optional<Rejection> drop_hopeless();
+  //
+  // A job at a limit is not planned for, so that it holds up nobody. But once others have started under that
+  // limit while it waited it must be, or a stream of small jobs could keep the limit used up for ever.
+  [[nodiscard]] std::optional<Rejection> drop_hopeless(Turn waiting_since);
 
   // These require that drop_hopeless() has left some.
   [[nodiscard]] const std::vector<std::unique_ptr<Search>>& searches() const { return searches_; }
-  // The reservation that keeps it from starting now, if one does in every partition.
+  // The reservation or the limit that keeps it from starting now, if one does in every partition.
   [[nodiscard]] std::optional<Rejection> deferral() const;
   [[nodiscard]] std::optional<Rejection> lack_of_licences() const {
     return searches_.front()->lack_of_licences(now_);
@@ -31,6 +34,7 @@ class Options {
   Instant now_;
   std::vector<std::unique_ptr<Search>> searches_;
   std::optional<Rejection> obstacle_;
+  std::map<const Search*, Rejection> limits_in_the_way_;
 };
 
 [[nodiscard]] Forecast forecast_of(const Opening& opening, const NodePool& nodes);

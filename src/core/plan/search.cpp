@@ -110,7 +110,11 @@ std::optional<Rejection> Search::obstacle() const {
   const auto fitted = fit_idle(up_, Counting::running);
   if (fitted) return std::nullopt;
   if (fitted.error() && fitted.error()->outlook == Outlook::not_now) return fitted.error();
-  if (const auto layout = alone(); !layout) return layout.error();  // it was admitted under other rules
+  // These two are for a job that was admitted under other rules.
+  const std::uint32_t least = request_.resources.min_nodes.value_or(1);
+  if (const auto most = terms_.bounds.max_nodes; most && least > *most)
+    return Rejection{Cause::node_count, Outlook::never, least, *most, terms_.partition->name};
+  if (const auto layout = alone(); !layout) return layout.error();
   std::vector<std::string> away;
   for (const Candidate& each : suitable_) {
     const bool matters = each.required || request_.resources.required_nodes.size() < demand_.min_nodes();
@@ -119,6 +123,11 @@ std::optional<Rejection> Search::obstacle() const {
   if (away.empty() && fitted.error()) return fitted.error();
   return Rejection{
       .cause = Cause::nodes_unavailable, .outlook = Outlook::not_now, .subject = compress_hostlist(away)};
+}
+
+bool Search::is_overtaken(const Rejection& obstacle, Turn waiting_since) const {
+  return obstacle.cause == Cause::policy_limit && obstacle.outlook == Outlook::not_now &&
+         ground_.tallies.any_started_since(terms_.caps, waiting_since) && fit_idle(up_, Counting::nobody);
 }
 
 std::optional<Rejection> Search::deferral(Instant now) const {

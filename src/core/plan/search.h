@@ -31,13 +31,15 @@ class Search {
 
   // What keeps it from being planned at all: its size, nodes that are away, or an allowance that is used up.
   [[nodiscard]] std::optional<Rejection> obstacle() const;
+  // Whether its only obstacle is an allowance, under which other jobs have started while it waited.
+  [[nodiscard]] bool is_overtaken(const Rejection& obstacle, Turn waiting_since) const;
   // The reservation that would keep it from starting now even on idle nodes. Requires: no obstacle().
   [[nodiscard]] std::optional<Rejection> deferral(Instant now) const;
   [[nodiscard]] std::optional<Rejection> lack_of_licences(Instant now) const;
 
   // Room that is free now and that nothing planned needs before the job's limit.
   [[nodiscard]] std::optional<Opening> now(Instant start) const;
-  // The earliest room if jobs end at their limits. Requires: no obstacle().
+  // The earliest room if jobs end at their limits.
   [[nodiscard]] std::optional<Opening> later(Instant not_before) const;
   // Room at that very time, on some of these.
   [[nodiscard]] std::optional<Opening> at(Instant start, const std::vector<Candidate>& among) const;

@@ -49,6 +49,20 @@ void Tallies::plan(const Keys& keys, const Claim& claim, Window window, bool hol
   add(keys, claim, 0, window, holding ? 1 : -1);
 }
 
+void Tallies::note_start(const Keys& keys, Turn start) {
+  for (const TallyKey& key : keys) {
+    Turn& latest = tallies_[key].latest_start;
+    latest = std::max(latest, start);
+  }
+}
+
+bool Tallies::any_started_since(const std::vector<Cap>& caps, Turn turn) const {
+  return std::any_of(caps.begin(), caps.end(), [&](const Cap& cap) {
+    const auto found = cap.tally ? tallies_.find(*cap.tally) : tallies_.end();
+    return found != tallies_.end() && found->second.latest_start > turn;
+  });
+}
+
 void Tallies::add(const Keys& keys, const Claim& claim, std::int64_t held, Window window,
                   std::int64_t planned) {
   for (const TallyKey& key : keys) {

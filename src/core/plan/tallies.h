@@ -13,6 +13,9 @@ struct Claim {
   std::vector<NodeIndex> nodes;
 };
 
+// When a job started, or became free to. Within one instant, the order of submission decides.
+using Turn = std::pair<Instant, JobId>;
+
 // Which of the other jobs count against an allowance.
 enum class Counting : std::uint8_t {
   nobody,
@@ -49,9 +52,12 @@ class Tallies {
   void hold(const Keys& keys, const Claim& claim, Window stay, bool holding);
   // The same for the plan alone.
   void plan(const Keys& keys, const Claim& claim, Window window, bool holding);
+  void note_start(const Keys& keys, Turn start);
 
   [[nodiscard]] std::uint64_t submitted(const TallyKey& key) const;
   [[nodiscard]] std::uint64_t held(const TallyKey& key, const Resource& resource) const;
+  // Whether a job that counts against one of these caps has started since then.
+  [[nodiscard]] bool any_started_since(const std::vector<Cap>& caps, Turn turn) const;
   // Refers to the caps.
   [[nodiscard]] Headroom headroom(const std::vector<Cap>& caps, Counting counting, Window window) const;
   // Appends the moments later than `after` at which a job that counts against these caps ends.
@@ -67,6 +73,7 @@ class Tallies {
   };
   struct Tally {
     std::int64_t submitted = 0;
+    Turn latest_start;
     Meter jobs;
     std::map<Resource, Meter> resources;
     std::map<NodeIndex, Meter> nodes;

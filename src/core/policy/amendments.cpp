@@ -184,14 +184,13 @@ std::string describe(const ObjectName& object) {
 }
 
 Fault fault_in(const Rules& rules, const Amendment& amendment) {
-  if (auto fault = out_of_range(amendment)) return because(Cause::malformed, std::move(*fault));
   const ObjectName object = name_of(amendment);
   const auto line = line_of(rules, object);
-  if (std::holds_alternative<PartitionStateChange>(amendment)) {
-    return line ? Fault{} : because(Cause::unknown_partition, object.name);
-  }
-  if (line > 0U)
+  const bool sets_state = std::holds_alternative<PartitionStateChange>(amendment);
+  if (line > 0U && !sets_state)
     return Rejection{.cause = Cause::declared_in_file, .allowed = *line, .subject = rules.site().file};
+  if (auto fault = out_of_range(amendment)) return because(Cause::malformed, std::move(*fault));
+  if (sets_state) return line ? Fault{} : because(Cause::unknown_partition, object.name);
   if (!std::holds_alternative<Removal>(amendment)) return fault_in_reference(rules, amendment);
   if (is_built_in(object))
     return because(Cause::contradiction, describe(object) + " is built in, and cannot be removed");

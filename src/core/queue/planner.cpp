@@ -114,7 +114,8 @@ bool Planner::examine(const JobPtr& job, Instant now, const Hooks& hooks, Follow
 }
 
 Planner::Entry Planner::make_wait(const JobPtr& job, Options& options, Instant now, const Hooks& hooks) {
-  if (auto obstacle = options.drop_hopeless()) return {job, std::move(*obstacle)};
+  if (auto obstacle = options.drop_hopeless({job->eligible.value_or(now), job->submission->id}))
+    return {job, std::move(*obstacle)};
   Entry entry{job, not_now(Cause::resources)};
   const auto deferral = options.deferral();
   if (!deferral && may_preempt(*ground_->rules, job->request()))

@@ -41,7 +41,7 @@ class Planner {
   [[nodiscard]] Plan plan() const;
 
  private:
-  // Each has a depth of its own, so that jobs which wait for a night or for a maintenance to pass do not
+  // Each has a depth of its own, so that jobs which wait for a night, a maintenance or a limit do not
   // leave today's without a booking.
   enum class Line : std::uint8_t { ordinary, deferred, preempting };
   struct Booking {

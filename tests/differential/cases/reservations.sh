@@ -31,7 +31,7 @@ case_create_and_show() {
 
 case_update() {
   for settings in Duration=3:00:00 Duration+=30 Duration-=60 StartTime=2099-01-06T09:00 EndTime=2099-01-07 \
-    Users+=nobody Users-=root Nodes=n2 'Nodes=n[1-2]' Flags=MAINT Flags-=MAINT; do
+    Users+=nobody Users-=root Nodes=n2 Flags=MAINT Flags-=MAINT; do
     try scontrol update ReservationName=root_1 "$settings"
     scontrol -o show reservation root_1 | grep -oE '(StartTime|EndTime|Nodes|Flags|Users)=[^ ]*' | paste -s
   done

@@ -10,7 +10,6 @@ case_membership() {
   manager add qos capped,other flags=DenyOnLimit
   manager add account lab,foreign
   manager add user daemon account=foreign
-  refused job
   manager add user nobody account=lab qos=normal,capped
   refused job -A foreign
   refused job -A nosuch

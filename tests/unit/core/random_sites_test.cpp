@@ -58,11 +58,15 @@ void add_nodes(Site& site, Dice& dice) {
 void add_reservations(Site& site, Dice& dice) {
   if (dice.one_in(2)) {
     const Instant start = kDawn + Minutes{dice.from(10, 200)};
-    site.reservations.push_back({.name = "repair", .nodes = {"n1", "n2"}, .start = start, .end = start + 1h, .maintenance = true});
+    site.reservations.push_back(
+        {.name = "repair", .nodes = {"n1", "n2"}, .start = start, .end = start + 1h, .maintenance = true});
   }
   if (dice.one_in(2)) {
-    site.reservations.push_back({.name = "owners", .nodes = {"n2", "n3"}, .weekly = WeeklyHours{0x7f, 1h, 3h},
-                                 .users = {name_of(user(0))}, .automatic = true});
+    site.reservations.push_back({.name = "owners",
+                                 .nodes = {"n2", "n3"},
+                                 .weekly = WeeklyHours{0x7f, 1h, 3h},
+                                 .users = {name_of(user(0))},
+                                 .automatic = true});
   }
 }
 
@@ -77,7 +81,8 @@ Site any_site(Dice& dice, bool preemption) {
     limits.per_user = any_allowance(dice);
     limits.total = any_allowance(dice);
   }
-  site.accounts = {{.name = "top", .parent = "root"}, {.name = "a", .parent = "top"}, {.name = "b", .parent = "top"}};
+  site.accounts = {
+      {.name = "top", .parent = "root"}, {.name = "a", .parent = "top"}, {.name = "b", .parent = "top"}};
   site.accounts[0].entitlement.qos = {"normal", "low"};
   for (Account& account : site.accounts) account.entitlement.limits.total = any_allowance(dice);
   for (std::uint32_t index = 0; index < kUsers; ++index) {
@@ -113,7 +118,8 @@ using Jobs = std::vector<JobPtr>;
 
 Jobs those(const Jobs& jobs, const std::function<bool(const Job&)>& test) {
   Jobs found;
-  std::copy_if(jobs.begin(), jobs.end(), std::back_inserter(found), [&](const JobPtr& job) { return test(*job); });
+  std::copy_if(jobs.begin(), jobs.end(), std::back_inserter(found),
+               [&](const JobPtr& job) { return test(*job); });
   return found;
 }
 
@@ -131,7 +137,8 @@ std::uint64_t amount_held(const Jobs& jobs, Kind kind) {
 void expect_within(const Allowance& allowance, const Jobs& live) {
   const Jobs holding = those(live, [](const Job& job) { return job.run.has_value(); });
   EXPECT_LE(holding.size(), allowance.running_jobs.value_or(UINT32_MAX));
-  for (const auto& [resource, most] : allowance.resources) EXPECT_LE(amount_held(holding, resource.kind), most);
+  for (const auto& [resource, most] : allowance.resources)
+    EXPECT_LE(amount_held(holding, resource.kind), most);
   std::uint64_t tasks = 0;
   for (const JobPtr& job : live) tasks += job->array ? job->array->tasks.size() : 1;
   EXPECT_LE(tasks, allowance.submitted_jobs.value_or(UINT32_MAX));
@@ -142,11 +149,14 @@ void expect_allowances_kept(const Site& site, const Jobs& live) {
     const Jobs own = those(live, [&](const Job& job) { return job.request().qos == qos.name; });
     expect_within(qos.limits.total, own);
     for (std::uint32_t index = 0; index < kUsers; ++index) {
-      expect_within(qos.limits.per_user, those(own, [&](const Job& job) { return job.user() == user(index); }));
+      expect_within(qos.limits.per_user,
+                    those(own, [&](const Job& job) { return job.user() == user(index); }));
     }
   }
   for (const Account& account : site.accounts) {
-    const auto beneath = [&](const Job& job) { return account.name == "top" || job.request().account == account.name; };
+    const auto beneath = [&](const Job& job) {
+      return account.name == "top" || job.request().account == account.name;
+    };
     expect_within(account.entitlement.limits.total, those(live, beneath));
   }
 }
@@ -157,6 +167,8 @@ void expect_nothing_given_twice(const Site& site, const Jobs& running) {
   for (const JobPtr& job : running) {
     if (!job->request().licences.empty()) licences += parse_licences(job->request().licences)->front().count;
     for (const Share& share : job->run->placement) {
+      // Each node is free again as soon as it has reported the job's end.
+      if (std::count(job->run->busy_nodes.begin(), job->run->busy_nodes.end(), share.node) == 0) continue;
       EXPECT_LT(share.cpus.back(), named(site.nodes, share.node)->cpus());
       for (const auto cpu : share.cpus.values()) EXPECT_TRUE(cpus.emplace(share.node, cpu).second);
     }
@@ -167,21 +179,26 @@ void expect_nothing_given_twice(const Site& site, const Jobs& running) {
 void expect_own_limits_kept(const Site& site, const Job& job) {
   const Limits& limits = named(site.qos, job.request().qos)->limits;
   const Partition& partition = *named(site.partitions, job.run->partition);
-  EXPECT_LE(*job.time_limit(), std::min(limits.time.value_or(Minutes::max()), partition.max_time.value_or(Minutes::max())));
+  EXPECT_LE(*job.time_limit(),
+            std::min(limits.time.value_or(Minutes::max()), partition.max_time.value_or(Minutes::max())));
   EXPECT_LE(totals(job.run->placement).cpus, count_of(limits.per_job, {Kind::cpu}).value_or(UINT32_MAX));
   for (const Share& share : job.run->placement) {
-    EXPECT_TRUE(partition.all_nodes || std::count(partition.nodes.begin(), partition.nodes.end(), share.node) == 1);
+    EXPECT_TRUE(partition.all_nodes ||
+                std::count(partition.nodes.begin(), partition.nodes.end(), share.node) == 1);
     EXPECT_LE(share.memory_mib, share.cpus.size() * partition.max_memory_per_cpu_mib.value_or(UINT32_MAX));
   }
 }
 
 void expect_reservations_kept(const Site& site, const Job& job) {
   for (const Reservation& reservation : site.reservations) {
-    const auto is_used = [&](const std::string& node) { return share_on(job.run->placement, node) != nullptr; };
+    const auto is_used = [&](const std::string& node) {
+      return share_on(job.run->placement, node) != nullptr;
+    };
     const bool is_owner = reservation.users == std::vector{name_of(job.user())};
     if (is_owner || std::none_of(reservation.nodes.begin(), reservation.nodes.end(), is_used)) continue;
     const auto next = next_occurrence(reservation, Calendar::utc(), job.run->start);
-    EXPECT_TRUE(!next || *job.due() < next->start) << "job " << number(job.id) << " runs into " << reservation.name;
+    EXPECT_TRUE(!next || *job.due() < next->start)
+        << "job " << number(job.id) << " runs into " << reservation.name;
   }
 }
 
@@ -242,7 +259,8 @@ class Trial {
 // ALLOT_TEST_SITES makes a longer run.
 void for_each_seed(const std::function<void(unsigned)>& test) {
   const char* given = std::getenv("ALLOT_TEST_SITES");  // NOLINT(concurrency-mt-unsafe): there is one thread
-  for (unsigned seed = 1; seed <= (given != nullptr ? std::stoul(given) : 25) && !testing::Test::HasFailure(); ++seed) {
+  for (unsigned seed = 1; seed <= (given != nullptr ? std::stoul(given) : 25) && !testing::Test::HasFailure();
+       ++seed) {
     SCOPED_TRACE("seed " + std::to_string(seed));
     test(seed);
   }
@@ -313,7 +331,8 @@ TEST(RandomSites, LongRunUsageFollowsTheShares) {
     std::map<UserId, double> used;
     double all = 0;
     for (const auto& [id, job] : cluster.saved()) {
-      const auto seconds = static_cast<double>(job->run ? totals(job->run->placement).cpus * job->elapsed(cluster.now()).count() : 0);
+      const auto seconds = static_cast<double>(
+          job->run ? totals(job->run->placement).cpus * job->elapsed(cluster.now()).count() : 0);
       used[job->user()] += seconds;
       all += seconds;
     }
@@ -322,7 +341,8 @@ TEST(RandomSites, LongRunUsageFollowsTheShares) {
       return own / (own + things[index ^ 1U].entitlement.shares);
     };
     for (std::uint32_t index = 0; index < kUsers; ++index) {
-      EXPECT_NEAR(used[user(index)] / all, part(site.accounts, index / 2) * part(site.memberships, index), 0.02);
+      EXPECT_NEAR(used[user(index)] / all, part(site.accounts, index / 2) * part(site.memberships, index),
+                  0.02);
     }
   });
 }

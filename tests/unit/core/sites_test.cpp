@@ -68,7 +68,8 @@ TEST_F(Palma, Line1AnAdministratorGrantsOneJobMore) {
 
 TEST_F(Palma, Line1OneUserHasMore) {
   EXPECT_EQ(cluster.record(cluster.submit(job().minutes(10 * kDay), kMarie)).time_limit(), days{10});
-  EXPECT_EQ(first_of(cluster.refused(job().minutes(15 * kDay), kMarie)).limit->holder, LimitName::Holder::exception);
+  EXPECT_EQ(first_of(cluster.refused(job().minutes(15 * kDay), kMarie)).limit->holder,
+            LimitName::Holder::exception);
   EXPECT_FALSE(cluster.amend({User{.name = "bob", .exception = {.time = days{8}}}}));
   EXPECT_EQ(cluster.state(cluster.submit(job().minutes(8 * kDay), kBob)), running);
 }
@@ -89,7 +90,8 @@ TEST_F(Palma, Line2JobsThatWouldRunIntoMaintenanceWait) {
 }
 
 TEST_F(Palma, Line3JobsShareNodes) {
-  EXPECT_EQ(cluster.nodes_of(cluster.submit(job().cpus(4))), cluster.nodes_of(cluster.submit(job().cpus(4), kBob)));
+  EXPECT_EQ(cluster.nodes_of(cluster.submit(job().cpus(4))),
+            cluster.nodes_of(cluster.submit(job().cpus(4), kBob)));
 }
 
 TEST_F(Palma, Line3AJobThatAsksForLessTimeStartsSooner) {
@@ -105,7 +107,8 @@ TEST_F(Palma, Line3AJobThatAsksForLessTimeStartsSooner) {
 
 TEST_F(Palma, Line4NodesDiffer) {
   EXPECT_EQ(cluster.nodes_of(cluster.submit(job().constraint("zen3"))), Names{"zen3-01"});
-  EXPECT_EQ(cluster.nodes_of(cluster.submit(job().constraint("(broadwell|zen2)&infiniband"))), Names{"zen2-01"});
+  EXPECT_EQ(cluster.nodes_of(cluster.submit(job().constraint("(broadwell|zen2)&infiniband"))),
+            Names{"zen2-01"});
   EXPECT_EQ(cluster.nodes_of(cluster.submit(job().in("gpu").gpus(2, "a100"))), Names{"gpu03"});
   EXPECT_EQ(first_of(cluster.refused(job().constraint("skylake&infiniband"))).cause, Cause::no_such_nodes);
   const Refusal misplaced = cluster.refused(job().gpus(1, "v100"));
@@ -181,15 +184,20 @@ TEST_F(Kassel, Line3EveryFeatureCanBeAskedFor) {
       EXPECT_TRUE(has(job().in(partition).constraint(feature), feature)) << partition << ' ' << feature;
     }
   }
-  for (const char* feature : {"SwitchA", "SwitchB"}) EXPECT_TRUE(has(job().in("thphysik").constraint(feature), feature));
-  EXPECT_EQ(cluster.refused(job().constraint("SwitchA")).alternatives, std::vector<Alternative>{{.partition = "thphysik"}});
+  for (const char* feature : {"SwitchA", "SwitchB"})
+    EXPECT_TRUE(has(job().in("thphysik").constraint(feature), feature));
+  EXPECT_EQ(cluster.refused(job().constraint("SwitchA")).alternatives,
+            std::vector<Alternative>{{.partition = "thphysik"}});
 }
 
 TEST_F(Kassel, Line3AllOfAJobsNodesCanBeOnAnyOneSwitch) {
   cluster.submit(job().in("thphysik").cpus(12));
   const JobId pair = cluster.submit(job().in("thphysik").nodes(2).constraint("[SwitchA|SwitchB]"));
   EXPECT_EQ(cluster.nodes_of(pair), (Names{"its-cs202", "its-cs203"}));
-  EXPECT_EQ(first_of(cluster.refused(job().in("thphysik").nodes(3).constraint("[SwitchA|SwitchB]"))).allowed, 2U);
+  EXPECT_EQ(cluster.refused(job().in("thphysik").nodes(3).constraint("[SwitchA|SwitchB]"))
+                .rejections.back()
+                .allowed,
+            2U);
 }
 
 struct Luis : testing::Test {
@@ -214,8 +222,11 @@ TEST_F(Luis, Line4UsableMemoryIsLessThanInstalled) {
 }
 
 TEST_F(Luis, Line5FourCoresAndFortyGigabytesGiveEightCores) {
-  const auto per_cpu = [](auto& r) { r.resources.memory = MemoryRequest{MemoryRequest::Per::cpu, 10 * kGiB}; };
-  for (const Ask& ask : {job().cpus(4).memory(40 * kGiB), job().tasks(4).memory(40 * kGiB), job().cpus(4).with(per_cpu), job().tasks(4).with(per_cpu)}) {
+  const auto per_cpu = [](auto& r) {
+    r.resources.memory = MemoryRequest{MemoryRequest::Per::cpu, 10 * kGiB};
+  };
+  for (const Ask& ask : {job().cpus(4).memory(40 * kGiB), job().tasks(4).memory(40 * kGiB),
+                         job().cpus(4).with(per_cpu), job().tasks(4).with(per_cpu)}) {
     const auto raised = cluster.core().try_out(cluster.now(), kAlice, ask.request).value().cpus_raised;
     EXPECT_EQ(std::pair(raised->asked, raised->given), std::pair(4U, 8U));
     const Totals given = totals(cluster.record(cluster.submit(ask)).run->placement);
@@ -244,9 +255,12 @@ TEST_F(Luis, Line6GuestsFitANightOrAWeekend) {
 
 TEST_F(Luis, Line6TheHoursAreRightAcrossClockChanges) {
   // The weekend of 28 March has 59 hours, and that of 31 October 61.
-  EXPECT_EQ(start_of_guest(in_berlin(2027y / March / 26, 12h), 58h + 59min), sys_days{2027y / March / 26} + 19h);
-  EXPECT_EQ(start_of_guest(in_berlin(2027y / March / 26, 12h), 59h + 30min), sys_days{2027y / April / 2} + 18h);
-  EXPECT_EQ(start_of_guest(sys_days{2027y / October / 29} + 19h, 59h + 30min), sys_days{2027y / October / 29} + 19h);
+  EXPECT_EQ(start_of_guest(in_berlin(2027y / March / 26, 12h), 58h + 59min),
+            sys_days{2027y / March / 26} + 19h);
+  EXPECT_EQ(start_of_guest(in_berlin(2027y / March / 26, 12h), 59h + 30min),
+            sys_days{2027y / April / 2} + 18h);
+  EXPECT_EQ(start_of_guest(sys_days{2027y / October / 29} + 19h, 59h + 30min),
+            sys_days{2027y / October / 29} + 19h);
   EXPECT_EQ(start_of_guest(in_berlin(2027y / November / 1, 12h), 1h), sys_days{2027y / November / 1} + 19h);
 }
 
@@ -261,7 +275,9 @@ struct Hopper : testing::Test {
   static Ask everything(std::string qos) {
     return job().qos(std::move(qos)).tasks(16 * 8).with([](auto& r) { r.requeue_left_to_site = true; });
   }
-  LimitName::Measure limit_passed(const Ask& ask, UserId user) { return first_of(cluster.refused(ask, user)).limit.value().measure; }
+  LimitName::Measure limit_passed(const Ask& ask, UserId user) {
+    return first_of(cluster.refused(ask, user)).limit.value().measure;
+  }
 
   TestCluster cluster{example("hopper")};
 };
@@ -270,7 +286,8 @@ TEST_F(Hopper, Line1MatlabIsForResearchOnly) {
   EXPECT_EQ(cluster.record(cluster.submit(job(), kStudent)).request().account, "class");
   EXPECT_EQ(cluster.state(cluster.submit(job().licences("matlab"))), running);
   EXPECT_EQ(first_of(cluster.refused(job().licences("matlab"), kStudent)).cause, Cause::licence_denied);
-  EXPECT_EQ(first_of(cluster.refused(job().licences("matlab").account("research"), kStudent)).cause, Cause::not_a_member);
+  EXPECT_EQ(first_of(cluster.refused(job().licences("matlab").account("research"), kStudent)).cause,
+            Cause::not_a_member);
 }
 
 TEST_F(Hopper, Line2EachQosHasItsUsersAndItsRange) {
@@ -281,7 +298,8 @@ TEST_F(Hopper, Line2EachQosHasItsUsersAndItsRange) {
   EXPECT_FALSE(study.time_limit());
   EXPECT_EQ(cluster.record(cluster.submit(job().qos("short").nodes(16))).time_limit(), 2h);
   for (const UserId user : {kAlice, kStudent}) {
-    EXPECT_EQ(cluster.state(cluster.submit(job().qos("preempt").nodes(16).minutes(100 * kDay), user)), running);
+    EXPECT_EQ(cluster.state(cluster.submit(job().qos("preempt").nodes(16).minutes(100 * kDay), user)),
+              running);
   }
   EXPECT_EQ(first_of(cluster.refused(job().qos("short"), kStudent)).cause, Cause::qos_not_granted);
   EXPECT_EQ(first_of(cluster.refused(job().qos("class"))).cause, Cause::qos_not_granted);
@@ -304,7 +322,9 @@ TEST_F(Hopper, Line3GoingPastALimitIsRefused) {
   EXPECT_EQ(limit_passed(job().tasks((5 * 8) + 1), kAlice), resource);
   EXPECT_EQ(limit_passed(job().qos("short").minutes(121), kAlice), time);
   const Refusal wide = cluster.refused(job().nodes(6).minutes(60));
-  EXPECT_EQ(std::tuple(first_of(wide).asked, first_of(wide).allowed, first_of(wide).outlook), std::tuple(6U, 5U, Outlook::never));
+  EXPECT_EQ(std::tuple(first_of(wide).asked, first_of(wide).allowed, first_of(wide).outlook),
+            std::tuple(6U, 5U, Outlook::never));
+  EXPECT_EQ(wide.nearest.value().resources.min_nodes, 5U);
   EXPECT_EQ(wide.alternatives, (std::vector<Alternative>{{.qos = "short"}, {.qos = "preempt"}}));
 }
 
@@ -346,7 +366,8 @@ TEST_F(Hopper, Line4OnlyBatchJobsAreRequeued) {
 TEST_F(Hopper, Line5MoreCpusThanExistAreRefusedWithTheFigures) {
   for (const char* qos : {"normal", "preempt"}) {
     const Rejection refusal = first_of(cluster.refused(job().qos(qos).tasks(1000)));
-    EXPECT_EQ(std::tuple(refusal.cause, refusal.asked, refusal.allowed), std::tuple(Cause::task_count, 1000U, 128U));
+    EXPECT_EQ(std::tuple(refusal.cause, refusal.asked, refusal.allowed),
+              std::tuple(Cause::task_count, 1000U, 128U));
   }
 }
 

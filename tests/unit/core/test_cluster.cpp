@@ -168,7 +168,7 @@ void TestCluster::hear(Report report) {
 void TestCluster::pass(Millis time) {
   const Instant until = now_ + time;
   while (now_ < until) {
-    now_ = std::min(until, core_->next_wake().value_or(until));
+    now_ = std::clamp(core_->next_wake().value_or(until), now_, until);
     settle();
   }
 }

@@ -1,5 +1,5 @@
 // Enumerations are stored by number. Putting a new value anywhere but at the end moves the one checked here,
-// which is the last that the first release had.
+// which is the last that a release had.
 #include <gtest/gtest.h>
 
 #include "model/journal.h"
@@ -9,10 +9,10 @@ namespace allot {
 namespace {
 
 TEST(Numbering, ReleasedValuesKeepTheirNumbers) {
-  EXPECT_EQ(number(JobState::requeued), 10);
+  EXPECT_EQ(number(JobState::preempted), 11);
   EXPECT_EQ(number(Hold::admin), 2);
   EXPECT_EQ(number(JobKind::detached), 2);
-  EXPECT_EQ(number(Cause::unavailable), 42);
+  EXPECT_EQ(number(Cause::node_outside_reservation), 77);
   EXPECT_EQ(number(Outlook::not_now), 1);
   EXPECT_EQ(number(Condition::Kind::singleton), 5);
   EXPECT_EQ(number(MemoryRequest::Per::gpu), 2);
@@ -20,8 +20,14 @@ TEST(Numbering, ReleasedValuesKeepTheirNumbers) {
   EXPECT_EQ(number(Availability::down), 2);
   EXPECT_EQ(number(Event::Kind::requeued), 9);
   EXPECT_EQ(number(Ending::rebooted), 7);
-  EXPECT_EQ(number(StopReason::lead_ended), 4);
+  EXPECT_EQ(number(StopReason::preempted), 5);
   EXPECT_EQ(number(SignalScope::one_step), 3);
+  EXPECT_EQ(number(Resource::Kind::licence), 5);
+  EXPECT_EQ(number(NodeRole::transfer), 3);
+  EXPECT_EQ(number(PartitionState::inactive), 3);
+  EXPECT_EQ(number(PreemptMode::requeue), 2);
+  EXPECT_EQ(number(ObjectName::Kind::reservation), 5);
+  EXPECT_EQ(Amendment{PartitionStateChange{}}.index(), 7U);
 }
 
 }  // namespace

@@ -41,6 +41,7 @@ std::string explain_size(const Rejection& rejection, std::string_view place) {
     case Cause::cpus_per_task: return sentence(count, "CPUs per task");
     case Cause::cpus_per_node: return sentence(count, "CPUs per node");
     case Cause::tasks_per_node: return sentence(count, "tasks per node");
+    case Cause::partition_memory:
     case Cause::memory_per_node: return sentence(format_size_exact, "of memory per node");
     case Cause::memory_per_cpu: return sentence(format_size_exact, "of memory per CPU");
     case Cause::memory_per_gpu: return sentence(format_size_exact, "of memory per GPU");
@@ -211,6 +212,11 @@ std::string explain_within(const Rejection& rejection, std::string_view default_
           "no set of nodes{} has these features together, or as often as asked; `sinfo -o '%P %D %f'` shows "
           "them",
           subject.empty() ? std::string(default_place) : " in partition " + subject);
+    case Cause::node_outside_partition:
+      return fmt::format("node {0} is not in the job's partition; `sinfo -Nn {0}` shows where it is",
+                         subject);
+    case Cause::node_outside_reservation:
+      return fmt::format("node {} is not in the job's reservation; `sinfo -T` shows its nodes", subject);
     case Cause::gpus: return explain_gpus(rejection);
     case Cause::deadline:
       return "the job cannot end by its deadline; give a shorter --time or a later --deadline";

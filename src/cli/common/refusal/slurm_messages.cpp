@@ -57,7 +57,10 @@ std::string_view slurm_message(Cause cause) {
     case Cause::memory_per_gpu:
     case Cause::tmp_disk:
     case Cause::no_such_nodes:
+    case Cause::node_outside_reservation:
     case Cause::node_layout: return kNoSuchConfiguration;
+    case Cause::partition_memory: return "Memory required by task is not available";
+    case Cause::node_outside_partition: return "Requested nodes not in this partition";
     case Cause::gpus: return "Invalid generic resource (gres) specification";
     case Cause::circular_dependency: return "Circular job dependency";
     case Cause::over_limit: return "Pathname of a file, directory or other parameter too long";
@@ -114,6 +117,7 @@ std::string slurm_preamble(const Rejection& rejection, const ResourceRequest& as
     case Cause::tmp_disk: return "Temporary disk specification can not be satisfied";
     case Cause::node_layout:
       return has_shape ? "Socket, core and/or thread specification can not be satisfied" : "";
+    case Cause::node_outside_reservation: return "Problem using reservation";
     case Cause::policy_limit: return reason_code(rejection);
     default: return "";
   }
@@ -131,7 +135,7 @@ std::string_view step_message(Cause cause) {
     case Cause::tasks_per_node: return slurm_message(Cause::task_count);
     case Cause::memory_per_node:
     case Cause::memory_per_cpu:
-    case Cause::memory_per_gpu: return "Memory required by task is not available";
+    case Cause::memory_per_gpu: return slurm_message(Cause::partition_memory);
     case Cause::unknown_node: return kNoSuchConfiguration;
     default: return slurm_message(cause);
   }

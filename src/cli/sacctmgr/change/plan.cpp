@@ -113,7 +113,8 @@ void Plan::list(std::string_view heading, const std::vector<std::string>& items)
 }
 
 Result<Plan> plan_of(const Statement& statement, const Site& site) {
-  if (const auto complete = check_complete(site); !complete) return fail(error_line(complete.error().message));
+  if (const auto complete = check_complete(site); !complete)
+    return fail(error_line(complete.error().message));
   ALLOT_TRY(check_names_exist(statement.settings, site));
   const std::size_t verb = number(statement.verb);
   auto plan = handling_of(statement.entity()).planners.at(verb)(statement, Directory(site));
