@@ -21,7 +21,6 @@ LISTINGS = {
         "sacctmgr -P show assoc format=account,user,share,grpjobs,maxsubmit,qos,until",
         "sacctmgr -P show user format=user,blocked,exception",
         "sacctmgr -P show transactions",
-        "sshare -P -o Account,EffectvUsage",
         "sinfo -o %P|%l|%N",
         "scontrol -o show reservation",
     ],
