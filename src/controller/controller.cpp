@@ -49,7 +49,8 @@ class Assembly final : public Controller {
   }
 
   void route(Caller& from, wire::call::ChangeJobs& call) {
-    if (std::holds_alternative<change::Update>(call.change))
+    if (std::holds_alternative<change::Update>(call.change) ||
+        std::holds_alternative<change::Requeue>(call.change))
       return post_after_look_up({std::move(from), std::move(call)});
     scheduler_.post(OpenCall{std::move(from), std::move(call)});
   }
@@ -59,10 +60,16 @@ class Assembly final : public Controller {
     if (!rules->site().is_administrator(from.identity.user))
       return from.answer->finish(refusal({Cause::access_denied}));
     if (rules->site().file.empty()) return from.answer->finish(wire::Done{});
-    directory_.run([this, from, file = rules->site().file] {
+    // Findings quote the file, which the daemon may read with more rights than another administrator has.
+    const bool may_see =
+        from.identity.user == UserId::root || from.identity.user == rules->site().administrator;
+    directory_.run([this, from, may_see, file = rules->site().file] {
       auto site = read_declaration(file);
-      if (!site)
-        return from.answer->finish(refusal({.cause = Cause::bad_site_file, .subject = site.error().message}));
+      if (!site) {
+        std::string why =
+            may_see ? site.error().message : "`allot site check " + file + "` lists its mistakes";
+        return from.answer->finish(refusal({.cause = Cause::bad_site_file, .subject = std::move(why)}));
+      }
       scheduler_.post(OpenCall{from, Redeclare{std::move(*site)}});
     });
   }

@@ -112,10 +112,31 @@ void View::catch_up() {
   for (ViewUpdate& update : updates) contents_.apply(std::move(update));
 }
 
+// While jobs only run on, the core seldom ranks the queue. This is the ranking that it would make.
+std::shared_ptr<const core::Ranking> View::recent_ranking(Instant now) {
+  const auto& last = contents_.ranking;
+  const Millis shelf_life = Seconds{1} + Millis{last->size()};
+  if (!last->rules()->site().priority || now - last->as_of() < shelf_life) return last;
+  return contents_.ranking = std::make_shared<const core::Ranking>(last->rules(), contents_.people,
+                                                                   contents_.consumptions, now);
+}
+
+const Site& View::site_without_members() {
+  const auto& rules = contents_.ranking->rules();
+  if (brief_of_ != rules) {
+    brief_of_ = rules;
+    brief_site_ = rules->site();
+    brief_site_.memberships = {};
+    brief_site_.users = {};
+  }
+  return brief_site_;
+}
+
 QueueSnapshot View::queue(const wire::call::QueryQueue& query) {
   const std::lock_guard lock{contents_mutex_};
   catch_up();
-  QueueSnapshot snapshot{.plan = contents_.plan, .ranking = contents_.ranking, .time = wall_clock()};
+  QueueSnapshot snapshot{.plan = contents_.plan, .time = wall_clock()};
+  snapshot.ranking = recent_ranking(snapshot.time);
   const auto consider = [&](const JobPtr& job) {
     if (!(query.unsettled_only && job->settled()) && passes(query.filter, *job)) snapshot.jobs.push_back(job);
   };
@@ -145,7 +166,7 @@ wire::ClusterState View::cluster(const wire::call::QueryCluster& query) {
   const std::lock_guard lock{contents_mutex_};
   catch_up();
   const core::Rules& rules = *contents_.ranking->rules();
-  wire::ClusterState cluster{.site = rules.site(),
+  wire::ClusterState cluster{.site = query.with_members ? rules.site() : site_without_members(),
                              .nodes = contents_.nodes,
                              .pending_jobs = contents_.census.pending_tasks,
                              .running_jobs = contents_.census.running_jobs,

@@ -66,11 +66,15 @@ class View {
     [[nodiscard]] std::vector<JobPtr> select(const std::vector<JobSelector>& selectors) const;
   };
 
-  // Requires: contents_mutex_ is held.
+  // These require that contents_mutex_ is held.
   void catch_up();
+  [[nodiscard]] std::shared_ptr<const core::Ranking> recent_ranking(Instant now);
+  [[nodiscard]] const Site& site_without_members();
 
   std::mutex contents_mutex_;
   Contents contents_;
+  std::shared_ptr<const core::Rules> brief_of_;  // these two are guarded like the contents
+  Site brief_site_;
   std::mutex backlog_mutex_;
   std::vector<ViewUpdate> backlog_;
   std::shared_ptr<const core::Rules> rules_;  // guarded like the backlog

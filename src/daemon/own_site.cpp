@@ -1,5 +1,7 @@
 #include "daemon/own_site.h"
 
+#include <spdlog/spdlog.h>
+
 #include "agent/agent.h"
 #include "agent/gpus.h"
 #include "controller/declaration.h"
@@ -30,17 +32,26 @@ Result<Site> site_of_machine(const ClaimedHardware& claimed) {
   return controller::as_run_here(own_site(std::move(*machine), claimed));
 }
 
+// As with `scontrol reconfigure`, a bad file leaves the old rules in force.
+Site read_again(Site stored) {
+  auto site = controller::read_declaration(stored.file);
+  if (!site)
+    spdlog::warn("keeping the rules that were last read from the site file:\n{}", site.error().message);
+  return site ? std::move(*site) : controller::as_run_here(std::move(stored));
+}
+
 }  // namespace
 
 Result<Site> choose_site(Settings& settings, store::Store& store) {
   if (!settings.site_file.empty()) return controller::read_declaration(settings.site_file);
-  const auto busy = store.has_unfinished_jobs();
-  ALLOT_TRY(busy);
-  if (settings.hardware.any() || !*busy) return site_of_machine(settings.hardware);
+  if (settings.hardware.any()) return site_of_machine(settings.hardware);
   auto stored = store.site();
   ALLOT_TRY(stored);
   settings.site_file = stored->declared.file;
-  if (!settings.site_file.empty()) return controller::as_run_here(std::move(stored->declared));
+  if (!settings.site_file.empty()) return read_again(std::move(stored->declared));
+  const auto busy = store.has_unfinished_jobs();
+  ALLOT_TRY(busy);
+  if (!*busy) return site_of_machine(settings.hardware);
   const auto claimed = store.claimed_hardware();
   ALLOT_TRY(claimed);
   settings.hardware = *claimed;

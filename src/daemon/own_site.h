@@ -6,8 +6,8 @@
 
 namespace allot::daemon {
 
-// What the settings ask for. If that is nothing and jobs are unfinished, it is what those were submitted to,
-// and the settings are changed to say so.
+// What the settings ask for. If that is nothing, it is the last site file, or else the hardware that
+// unfinished jobs were submitted to, and the settings are changed to say so.
 [[nodiscard]] Result<Site> choose_site(Settings& settings, store::Store& store);
 
 }  // namespace allot::daemon

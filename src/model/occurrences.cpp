@@ -33,4 +33,17 @@ std::optional<Window> next_occurrence(const Reservation& reservation, const Cale
   return window.start < window.end ? std::optional{window} : std::nullopt;
 }
 
+bool ever_coincide(const Reservation& a, const Reservation& b, const Calendar& calendar, Instant time) {
+  // Enough for two sets of daily hours to go through a fortnight.
+  constexpr int kMostSteps = 32;
+  for (int step = 0; step < kMostSteps; ++step) {
+    const auto first = next_occurrence(a, calendar, time);
+    const auto second = next_occurrence(b, calendar, time);
+    if (!first || !second) return false;
+    time = std::max(first->start, second->start);
+    if (time < std::min(first->end, second->end)) return true;
+  }
+  return false;
+}
+
 }  // namespace allot

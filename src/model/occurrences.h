@@ -11,4 +11,8 @@ namespace allot {
 [[nodiscard]] std::optional<Window> next_occurrence(const Reservation& reservation, const Calendar& calendar,
                                                     Instant time);
 
+// Whether both hold at some moment from `time` on.
+[[nodiscard]] bool ever_coincide(const Reservation& a, const Reservation& b, const Calendar& calendar,
+                                 Instant time);
+
 }  // namespace allot

@@ -97,7 +97,7 @@ enum class Cause : std::uint8_t {
   policy_limit,   // see Rejection::limit; subject: its holder's name. "Not now" if others' ending would help.
   licence_count,  // subject: the licence
   too_few_nodes,  // allowed: the partition's least; subject: the partition
-  no_gap,         // minutes; subject: the weekly reservation between whose hours it would have to fit
+  no_gap,  // minutes, or 0 for no limit; subject: the weekly reservation between whose hours it must fit
   bad_constraint,  // subject: what is wrong with the expression
   bad_licences,    // subject: the same
   no_such_nodes,   // subject: the partition, in which the features exist but not so combined or counted

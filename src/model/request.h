@@ -11,6 +11,17 @@
 
 namespace allot {
 
+// Short enough to add to any instant.
+inline constexpr Minutes kLongestDuration = std::chrono::hours{24 * 365 * 1000};
+
+[[nodiscard]] inline bool is_time_limit(std::optional<Minutes> limit) {
+  return !limit || (*limit > Minutes{0} && *limit <= kLongestDuration);
+}
+
+[[nodiscard]] inline bool is_instant(std::optional<Instant> time) {
+  return !time || (*time >= Instant{} && *time < Instant{kLongestDuration * 10});
+}
+
 // Who a process is, as the kernel reports it.
 struct Identity {
   UserId user{};

@@ -84,6 +84,11 @@ struct Site {
     return user == UserId::root || user == administrator ||
            std::find(administrators.begin(), administrators.end(), user) != administrators.end();
   }
+  // Requires: the core has completed the site.
+  [[nodiscard]] const Partition& default_partition() const {
+    return *std::find_if(partitions.begin(), partitions.end(),
+                         [](const Partition& each) { return each.is_default; });
+  }
   static void fields(auto& s, auto& f) {
     f(1, s.name)(2, s.nodes)(3, s.partitions)(4, s.administrator)(5, s.kill_wait)(6, s.min_job_age);
     f(7, s.file)(8, s.revision)(9, s.administrator_names)(10, s.administrators)(11, s.time_zone);

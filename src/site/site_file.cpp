@@ -90,6 +90,13 @@ Reading read_site_file(const std::string& path) {
   if (!text) return refusal(text.error());
   Reading reading = read_site(*text);
   if (reading.site) reading.site->file = absolute_path(path);
+  if (struct stat status{}; ::stat(path.c_str(), &status) == 0 && (status.st_mode & S_IWOTH) != 0) {
+    reading.findings.insert(
+        reading.findings.begin(),
+        {.severity = Finding::Severity::warning,
+         .message = "any user can write this file, and so set variables in every user's jobs",
+         .fix = "run chmod o-w on it"});
+  }
   return reading;
 }
 

@@ -17,7 +17,7 @@ namespace allot::site {
 struct Finding {
   enum class Severity : std::uint8_t { warning, error };
   Severity severity = Severity::error;
-  std::uint32_t line = 0;    // from 1; 0 if the file could not be read at all
+  std::uint32_t line = 0;    // from 1; 0 if it is about the file as a whole
   std::uint32_t column = 0;  // from 1, in characters
   std::string message;       // this and `fix` are safe for a terminal
   std::string fix;           // may be empty

@@ -55,8 +55,9 @@ using QueryHistory = HistoryQuery;
 struct QueryCluster {
   // For a report: the maintenance in this period, in place of each reservation's next occurrence.
   std::optional<Window> maintenance_in;
+  bool with_members = false;  // the site's memberships and users, which may be most of it
 
-  static void fields(auto& s, auto& f) { f(1, s.maintenance_in); }
+  static void fields(auto& s, auto& f) { f(1, s.maintenance_in)(2, s.with_members); }
 };
 
 // Answer: Associations: those in use, whether or not the site names them.

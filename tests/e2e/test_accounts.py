@@ -230,3 +230,10 @@ def test_sprio_and_sshare_work_with_no_site_file(cluster):
     job = cluster.sbatch(wrap="true")
     assert cluster.out("sprio", "-h", "-o", "%i %Y") == cluster.out("squeue", "-h", "-j", job, "-o", "%i %Q")
     assert cluster.out("sshare", "-nPU", "-o", "account,user") == "root|" + cluster.environment()["USER"]
+
+
+def test_priorities_follow_the_use_of_jobs_that_are_still_running(site):
+    site.run("srun", "sleep", "1", user=BOB)
+    site.wait_for_state(site.sbatch("-c4", wrap="sleep 600", user=ALICE), "RUNNING")
+    alices, bobs = (site.sbatch(wrap="true", user=user) for user in (ALICE, BOB))
+    wait_for(lambda: site.out("squeue", "-htPD", "-S-Q", "-o%i") == f"{bobs}\n{alices}", "the use to count")

@@ -12,7 +12,9 @@ from harness.programs import BUILD, ROOT, base_environment, prefix
 from harness.waiting import PATIENCE_S
 
 
-COMMANDS = "allot sacct sacctmgr salloc sbatch scancel scontrol seff sinfo sprio squeue sreport srun sshare sstat".split()
+COMMANDS = (
+    "allot sacct sacctmgr salloc sbatch scancel scontrol seff sinfo sprio squeue sreport srun sshare sstat"
+).split()
 
 
 def output_of(*command, env, **options):

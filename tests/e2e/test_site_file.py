@@ -151,3 +151,42 @@ def test_a_lasting_cluster_knows_its_file(host):
 def test_a_site_in_the_foreground_gives_jobs_its_variables(make_cluster):
     cluster = make_cluster(site=ROOT / "examples/sites/noctua.toml")
     assert cluster.output_of(cluster.sbatch(wrap="echo $SLURM_PMIX_TMPDIR")) == "/dev/shm\n"
+
+
+def test_a_cluster_keeps_its_file_until_it_is_given_other_hardware(host):
+    def again(*options):
+        host.run("allot", "down", "--state", host.state_dir)
+        host.run("allot", "up", "--state", host.state_dir, *options)
+        return host.out("sinfo", "-ho", "%P %l")
+
+    assert again("--site", "site.toml") == "work* infinite"
+    host.write("site.toml", SMALL + 'max_time = "1h"\n')
+    assert again() == "work* 1:00:00"
+    host.write("site.toml", "broken")
+    assert again() == "work* 1:00:00"
+    assert again("--nodes=1") == "main* infinite"
+
+
+def test_a_file_that_anyone_can_write_gets_a_warning(host):
+    host.write("site.toml", SMALL, 0o666)
+    assert "warning: any user can write this file" in host.out("allot", "site", "check", "site.toml")
+
+
+def test_reconfigure_shows_another_administrator_nothing_of_a_file(host, as_root):
+    host.write("site.toml", 'administrators = ["nobody"]\n' + SMALL)
+    host.run("allot", "up", "--state", host.state_dir, "--site", "site.toml")
+    host.write("site.toml", "secret = 1\n", 0o600)
+    said = host.run("scontrol", "reconfigure", user=NOBODY, check=False).stderr
+    assert "allot site check" in said and "secret" not in said
+
+
+def test_check_flags_limits_that_contradict_each_other(host):
+    text = SMALL + 'min_nodes = 2\ndefault_time = "12h"\nallow_qos = "normal"\n'
+    text += '[qos.normal]\nmax_time = "2h"\nper_job = { nodes = 1 }\n'
+    text += "[accounts.top]\ntotal = { cpus = 2 }\n"
+    text += '[accounts.sub]\nparent = "top"\nusers = "ada"\ntotal = { cpus = 4 }\n'
+    assert [(each["line"], each["message"]) for each in check(host, text)["findings"]] == [
+        (8, "partition work: min_nodes is 2, but no QOS that it takes allows more than 1"),
+        (9, "partition work: default_time is 12h, but no QOS that it takes allows more than 2h"),
+        (19, "nothing can reach accounts.sub.total.cpus, 4: account top allows 2"),
+    ]

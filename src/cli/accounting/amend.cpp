@@ -15,7 +15,7 @@ bool is_stale(const CallFailure& failure) {
 
 Answer<void> amend_site(const std::function<Answer<wire::call::Amend>(const wire::ClusterState&)>& work_out) {
   for (int round = 1;; ++round) {
-    const auto cluster = ask<wire::ClusterState>(wire::call::QueryCluster{});
+    const auto cluster = ask<wire::ClusterState>(wire::call::QueryCluster{.with_members = true});
     ALLOT_TRY(cluster);
     auto amend = work_out(*cluster);
     ALLOT_TRY(amend);

@@ -60,6 +60,7 @@ std::vector<std::string> refusal_lines(std::string_view lead, const Refusal& ref
   add(slurm_line(lead, first, asked));
   for (const Rejection& each : refusal.rejections)
     add(for_job ? explain(each) : refusal::explain_for_step(each));
+  if (for_job) add(refusal::narrowing_text(refusal, *asked));
   if (for_job) add(refusal::outlook_text(refusal));
   add(printable(join(refusal.choices, ", ")), "choose from: ");
   add(refusal::alternatives_text(refusal.alternatives), "it would be accepted with ");

@@ -21,9 +21,7 @@ std::string default_partition(const Site& site, const JobRequest& request) {
   const Reservation* reservation = named(site.reservations, request.reservation);
   if (reservation != nullptr && named(site.partitions, reservation->partition) != nullptr)
     return reservation->partition;
-  return std::find_if(site.partitions.begin(), site.partitions.end(),
-                      [](const Partition& each) { return each.is_default; })
-      ->name;
+  return site.default_partition().name;
 }
 
 // The defaults that depend on neither the owner nor the partition.
@@ -35,6 +33,11 @@ void complete(JobRequest& request, const Site& site) {
   drop_repeats(request.partitions);
   drop_repeats(request.resources.required_nodes);
   drop_repeats(request.resources.excluded_nodes);
+}
+
+bool grows(const JobRequest& before, const JobRequest& after) {
+  return after.resources != before.resources || after.licences != before.licences ||
+         after.time_limit.value_or(Minutes::max()) > before.time_limit.value_or(Minutes::max());
 }
 
 // Admits one owner's job, and variations of it.
@@ -82,11 +85,19 @@ class Gate {
     return found;
   }
 
+  [[nodiscard]] std::optional<Rejection> why_not_again() const {
+    const Submission& submission = *again_->job.submission;
+    const auto account = access_.account(submission.request.account, submission.request.qos);
+    const auto qos = account ? access_.qos(submission.request.qos, submission.request.account) : account;
+    return qos ? too_many_submitted(submission) : qos.error().rejections.front();
+  }
+
  private:
   [[nodiscard]] Result<void, Refusal> settle_account_and_qos(JobRequest& request) const {
     const Rules& rules = *ground_.rules;
     const bool any_will_do = again_ && again_->by_administrator;
-    const bool same_account = again_ && request.account == again_->job.request().account;
+    const bool same_account = again_ && request.account == again_->job.request().account &&
+                              (any_will_do || !grows(again_->job.request(), request));
     if (const Account* given = any_will_do ? rules.account(request.account) : nullptr) {
       request.account = given->name;
     } else if (!same_account) {
@@ -112,10 +123,12 @@ class Gate {
     if (again_) {
       const Job& job = again_->job;
       jobs = job.array ? job.array->tasks.size() : 1;
-      counted = tallies_of(rules, *job.submission, job.request().partitions);
+      if (counts_as_submitted(job)) counted = tallies_of(rules, *job.submission, job.request().partitions);
     }
     for (const std::string& name : request.partitions) {
-      for (const Cap& cap : caps_of(rules, owner_, submission, *rules.partition(name))) {
+      const Partition* partition = rules.partition(name);
+      if (partition == nullptr) continue;
+      for (const Cap& cap : caps_of(rules, owner_, submission, *partition)) {
         if (cap.limit.measure != LimitName::Measure::submitted_jobs) continue;
         if (std::find(counted.begin(), counted.end(), *cap.tally) != counted.end()) continue;
         const std::uint64_t used = ground_.tallies.submitted(*cap.tally);
@@ -155,6 +168,11 @@ class Gate {
 };
 
 }  // namespace
+
+std::optional<Rejection> why_not_requeue(const Ground& ground, const Job& job, Instant now) {
+  const std::optional<Readmission> again{{job}};
+  return Gate{ground, job.user(), now, again}.why_not_again();
+}
 
 Instant latest_start(const JobRequest& request) {
   return *request.deadline - request.time_min.value_or(request.time_limit.value_or(Minutes{0}));

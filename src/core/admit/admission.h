@@ -7,7 +7,7 @@ namespace allot::core {
 
 // For a waiting job that is admitted again, as it is changed.
 struct Readmission {
-  const Job& job;                 // as it is now; the account and QOS that it has are not questioned
+  const Job& job;                 // as it is now; its account and QOS are questioned only if it grows
   bool by_administrator = false;  // who may give it any that the site has
 };
 
@@ -16,6 +16,9 @@ struct Readmission {
 // admitted.
 [[nodiscard]] Result<Admitted, Refusal> admit(const Ground& ground, Submission submission, Instant now,
                                               const std::optional<Readmission>& again = std::nullopt);
+
+// What keeps an owner from running a job once more: its account, its QOS, or a limit on submitted jobs.
+[[nodiscard]] std::optional<Rejection> why_not_requeue(const Ground& ground, const Job& job, Instant now);
 
 // Whether a job that starts at `start` can no longer end by its deadline.
 [[nodiscard]] bool misses_deadline(const JobRequest& request, Instant start);

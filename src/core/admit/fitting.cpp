@@ -8,9 +8,10 @@ namespace {
 
 using Per = MemoryRequest::Per;
 
-void add_defaults(JobRequest& request, const Terms& terms) {
+void add_defaults(Submission& submission, const Terms& terms) {
+  JobRequest& request = submission.request;
   const Partition& partition = *terms.partition;
-  if (!request.time_limit) {
+  if (!request.time_limit && !submission.time_granted) {
     const auto usual = partition.default_time ? partition.default_time : partition.max_time;
     const auto longest = terms.longest_time();
     request.time_limit = usual && longest ? std::min(usual, longest) : std::max(usual, longest);
@@ -133,7 +134,7 @@ Result<Admitted, Refusal> fit_to(const Ground& ground, const Person& owner, cons
   ALLOT_TRY(terms);
   Admitted admitted{given};
   JobRequest& request = admitted.submission.request;
-  add_defaults(request, *terms);
+  add_defaults(admitted.submission, *terms);
   const Search search{ground, request, *terms};
   const auto layout = search.alone();
   auto too_long = layout ? search.lack_of_gap() : std::nullopt;

@@ -31,6 +31,20 @@ Checked check_constraint(const Site& site, std::string_view text, const Resource
   return {};
 }
 
+Checked check_gpu_model(const Site& site, const std::optional<GpuRequest>& gpus) {
+  if (!gpus || gpus->model.empty()) return {};
+  std::set<std::string> known;
+  for (const Node& node : site.nodes) {
+    if (lists(node.gpus, gpus->model)) return {};
+    known.insert(node.gpus.begin(), node.gpus.end());
+  }
+  known.erase("");
+  if (known.empty()) return {};  // the nearest request is then one with no GPU
+  auto refusal = wrong_name(Cause::gpus, gpus->model, {known.begin(), known.end()});
+  refusal.value().rejections.front().asked = gpus->count;
+  return refusal;
+}
+
 Checked check_licences(const Site& site, const JobRequest& request) {
   for (const Quantity& each : licences_of(request)) {
     if (named(site.licences, each.resource.name) != nullptr) continue;
@@ -56,6 +70,7 @@ Checked check_names(const Ground& ground, const JobRequest& request) {
   if (!request.reservation.empty() && named(site.reservations, request.reservation) == nullptr) {
     return wrong_name(Cause::unknown_reservation, request.reservation, names_of(site.reservations));
   }
+  ALLOT_TRY(check_gpu_model(site, resources.gpus));
   ALLOT_TRY(check_licences(site, request));
   ALLOT_TRY(check_constraint(site, resources.constraint, resources));
   return check_constraint(site, resources.prefer, resources);

@@ -10,7 +10,6 @@ namespace {
 using Fault = std::optional<Rejection>;
 
 constexpr int kHighestSignal = 64;
-constexpr Minutes kLongestDuration = std::chrono::hours{24 * 365 * 1000};
 constexpr std::size_t kMostResourceLimits = 32;
 
 Fault first_of(std::initializer_list<Fault> faults) {
@@ -106,15 +105,7 @@ Fault over_limit(std::string_view what, std::uint64_t amount, std::uint64_t limi
   return Rejection{Cause::over_limit, Outlook::never, amount, limit, std::string(what)};
 }
 
-bool is_instant(std::optional<Instant> time) {
-  return !time || (*time >= Instant{} && *time < Instant{kLongestDuration * 10});
-}
-
 bool is_signal(int signal) { return signal >= 1 && signal <= kHighestSignal; }
-
-bool is_time_limit(std::optional<Minutes> limit) {
-  return !limit || (*limit > Minutes{0} && *limit <= kLongestDuration);
-}
 
 Fault fault_in(const JobRequest& request) {
   const auto& conditions = request.dependency.conditions;

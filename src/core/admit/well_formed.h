@@ -16,9 +16,6 @@ namespace allot::core {
 [[nodiscard]] Rejection malformed(std::string what);
 [[nodiscard]] std::optional<Rejection> over_limit(std::string_view what, std::uint64_t amount,
                                                   std::uint64_t limit);
-[[nodiscard]] bool is_instant(std::optional<Instant> time);
 [[nodiscard]] bool is_signal(int signal);
-// Whether a duration is positive, and short enough to add to any instant.
-[[nodiscard]] bool is_time_limit(std::optional<Minutes> limit);
 
 }  // namespace allot::core

@@ -2,6 +2,7 @@
 
 #include <csignal>
 
+#include "core/admit/admission.h"
 #include "core/admit/well_formed.h"
 #include "core/change/site_changes.h"
 #include "core/change/update.h"
@@ -67,6 +68,8 @@ class Changer {
     if (job_->request().kind != JobKind::batch || !job_->request().requeue)
       return because(Cause::not_requeueable);
     if (job_->state == JobState::pending) return because(Cause::not_running);
+    if (auto refused = administrator() ? Refused{} : why_not_requeue(state_, *job_, state_.now))
+      return refused;
     const Hold hold = job_->hold == Hold::admin ? Hold::admin : requeue.hold ? Hold::user : job_->hold;
     if (job_->settled()) {
       requeue_settled(state_, target(), hold, caller_);

@@ -8,20 +8,6 @@
 namespace allot::core {
 namespace {
 
-// Enough for two sets of daily hours to go through a fortnight.
-constexpr int kMostOccurrences = 64;
-
-bool meet(const Reservation& a, const Reservation& b, const Calendar& calendar, Instant time) {
-  for (int step = 0; step < kMostOccurrences; ++step) {
-    const auto first = next_occurrence(a, calendar, time);
-    const auto second = next_occurrence(b, calendar, time);
-    if (!first || !second) return false;
-    time = std::max(first->start, second->start);
-    if (time < std::min(first->end, second->end)) return true;
-  }
-  return false;
-}
-
 bool same_times(const Reservation& a, const Reservation& b) {
   const auto key = [](const Reservation& each) {
     const WeeklyHours hours = each.weekly.value_or(WeeklyHours{});
@@ -40,7 +26,7 @@ class Placer {
     if (reservation.overlap || reservation.maintenance) return;
     for (const Reservation& other : state.site().reservations) {
       if (&other == before_ || other.overlap || other.maintenance) continue;
-      if (meet(reservation, other, state.rules->calendar(), state.now)) rivals_.push_back(&other);
+      if (ever_coincide(reservation, other, state.rules->calendar(), state.now)) rivals_.push_back(&other);
     }
   }
 
@@ -60,11 +46,8 @@ class Placer {
 
   // Those that it has first, and then those that no job is in the way on.
   [[nodiscard]] Result<std::vector<std::string>, Rejection> choose() const {
-    const auto& partitions = state_.site().partitions;
     const Partition* partition = state_.rules->partition(reservation_.partition);
-    if (partition == nullptr)
-      partition = &*std::find_if(partitions.begin(), partitions.end(),
-                                 [](const Partition& each) { return each.is_default; });
+    if (partition == nullptr) partition = &state_.site().default_partition();
     std::vector<std::tuple<bool, bool, NodeIndex>> usable;
     for (const std::string& name : partition->nodes) {
       const NodeIndex node = *state_.nodes.find(name);

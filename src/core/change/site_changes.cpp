@@ -86,6 +86,29 @@ std::optional<Rejection> check_unused(const State& state, const ObjectName& obje
   return std::nullopt;
 }
 
+// A job holds its GPUs by number, so one that moved would be given out a second time.
+std::optional<Rejection> check_gpus_stay(const State& state, const Site& declared) {
+  const auto gpu_at = [](const Node& node, std::size_t gpu) {
+    const auto item = [&](const std::vector<std::string>& list) {
+      return gpu < list.size() ? list[gpu] : "";
+    };
+    return std::pair{item(node.gpus), item(node.gpu_devices)};
+  };
+  for (const Node& next : declared.nodes) {
+    const auto index = state.nodes.find(next.name);
+    if (!index) continue;
+    const auto& held = state.nodes[*index].gpu_held;
+    for (std::size_t gpu = 0; gpu < held.size(); ++gpu) {
+      if (!held[gpu] || gpu_at(state.nodes.node(*index), gpu) == gpu_at(next, gpu)) continue;
+      return Rejection{.cause = Cause::in_use,
+                       .outlook = Outlook::not_now,
+                       .subject = "a job has GPU " + std::to_string(gpu) + " of " + next.name +
+                                  ", which the file changes; drain the node first"};
+    }
+  }
+  return std::nullopt;
+}
+
 // What needs the jobs and the nodes to judge.
 std::optional<Rejection> check_against_jobs(const State& state, Amendment& amendment) {
   if (const auto* removal = std::get_if<Removal>(&amendment)) return check_unused(state, removal->object);
@@ -114,6 +137,7 @@ std::optional<Rejection> amend_site(State& state, UserId caller, std::uint64_t r
 
 std::optional<Rejection> redeclare_site(State& state, UserId caller, Site declared, Calendar calendar) {
   if (!state.site().is_administrator(caller)) return Rejection{Cause::access_denied};
+  if (auto conflict = check_gpus_stay(state, declared)) return conflict;
   SiteSource source = next_revision(state);
   declared.revision = source.declared.revision;
   source.declared = std::move(declared);

@@ -98,7 +98,7 @@ void withdraw_grants(Submission& next, const JobRequest& before) {
   const JobRequest& after = next.request;
   const bool moved =
       after.partitions != before.partitions || after.qos != before.qos || after.account != before.account;
-  const bool resized = after.resources != before.resources;
+  const bool resized = after.resources != before.resources || after.licences != before.licences;
   if (moved || resized || is_longer(after.time_limit, before.time_limit))
     next.time_granted = next.size_granted = false;
 }
@@ -116,10 +116,14 @@ Result<bool, Rejection> admit_again(const State& state, const Job& job, Submissi
                                     bool by_administrator) {
   const JobRequest& before = job.request();
   auto admitted = admit(state, submission, state.now, Readmission{job, false});
-  const bool granting = !admitted && by_administrator;
+  // With no grant, a job that has no limit gets its partition's default.
+  const bool lifts_limit = before.time_limit && !submission.request.time_limit && admitted &&
+                           admitted->submission.request.time_limit;
+  const bool granting = by_administrator && (!admitted || lifts_limit);
   if (granting) {
     submission.time_granted = submission.time_granted || submission.request.time_limit != before.time_limit;
-    submission.size_granted = submission.size_granted || submission.request.resources != before.resources;
+    submission.size_granted = submission.size_granted || submission.request.resources != before.resources ||
+                              submission.request.licences != before.licences;
     admitted = admit(state, submission, state.now, Readmission{job, true});
   }
   if (!admitted) return tl::make_unexpected(admitted.error().rejections.front());

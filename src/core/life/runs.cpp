@@ -267,7 +267,7 @@ void run_ended(State& state, const std::string& node, report::RunEnded report) {
   state.alarms.set(next.id, std::nullopt);
   const JobPtr ended = save(state, std::move(next), Event::Kind::ended);
   if (const auto hold = ended->outcome->requeue)
-    requeue_settled(state, *ended, *hold, ended->outcome->stopped_by);
+    requeue_settled(state, *ended, std::max(*hold, ended->hold), ended->outcome->stopped_by);
 }
 
 void evict(State& state, NodeIndex node, const std::string& failure) {

@@ -181,6 +181,7 @@ class StepFit {
   [[nodiscard]] std::vector<std::uint32_t> spread_gpus(const Rooms& rooms,
                                                        const std::vector<std::uint32_t>& tasks) const {
     std::vector<std::uint32_t> counts;
+    counts.reserve(rooms.size());
     for (std::size_t i = 0; i < rooms.size(); ++i) {
       counts.push_back(static_cast<std::uint32_t>(gpus_in_all() > 0 ? rooms[i].free_gpus.size()
                                                                     : least_gpus_for(tasks[i])));

@@ -46,7 +46,10 @@ std::optional<Minutes> Fences::time_left(Instant start) const {
   if (!stretch || stretch->start > start) return std::nullopt;
   // Owners' hours are for starting jobs. Those may run on into the night, when the nodes are anybody's.
   if (own.weekly || !own.end) return Minutes::max();
-  return std::chrono::ceil<Minutes>(stretch->end - start);
+  const Minutes left = std::chrono::ceil<Minutes>(stretch->end - start);
+  // Rounded up, the stay would touch a reservation that follows directly.
+  const bool is_followed = met(start, left).size() > met(start, left - Minutes{1}).size();
+  return is_followed && left > Minutes{1} ? left - Minutes{1} : left;
 }
 
 void Fences::append_openings(Instant after, std::vector<Instant>& moments) const {

@@ -29,4 +29,8 @@ struct Ground {
   Tallies tallies;
 };
 
+[[nodiscard]] inline bool counts_as_submitted(const Job& job) {
+  return !is_over(job.state) || job.outcome->requeue;
+}
+
 }  // namespace allot::core

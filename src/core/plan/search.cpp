@@ -18,9 +18,8 @@ Window window_of(Instant start, std::optional<Minutes> limit) {
 Bounds bounds_with_caps(const Terms& terms, const ResourceRequest& request) {
   Bounds bounds = terms.bounds;
   for (const Cap& cap : terms.caps) {
-    const bool of_nodes =
-        cap.limit.measure == LimitName::Measure::resource && cap.limit.resource.kind == Resource::Kind::node;
-    if (of_nodes && cap.allowed < bounds.max_nodes.value_or(request.max_nodes.value_or(UINT32_MAX))) {
+    if (cap.is_of_nodes() &&
+        cap.allowed < bounds.max_nodes.value_or(request.max_nodes.value_or(UINT32_MAX))) {
       bounds.max_nodes = static_cast<std::uint32_t>(cap.allowed);
     }
   }
@@ -89,19 +88,21 @@ Result<Layout, Rejection> Search::alone() const {
 
 std::optional<Rejection> Search::lack_of_gap() const {
   if (terms_.barriers.empty()) return std::nullopt;
-  const Minutes least = request_.time_min.value_or(request_.time_limit.value_or(kPlanningHorizon));
+  std::optional<Minutes> least = request_.time_min ? request_.time_min : request_.time_limit;
+  if (const Reservation* own = terms_.reservation; own != nullptr && own->end && !own->weekly)
+    least = std::min(least.value_or(Minutes::max()), std::chrono::ceil<Minutes>(*own->end - own->start));
   std::optional<Rejection> lack;
   std::vector<Candidate> open;
   for (const Candidate& each : suitable_) {
     const auto gap = fences().longest_gap(each.index);
-    if (!gap || least < gap->first) {
+    if (!gap || (least && *least < gap->first)) {
       open.push_back(each);
       continue;
     }
     const auto allowed = static_cast<std::uint64_t>(std::max(Minutes{1}, gap->first).count() - 1);
     if (lack && lack->allowed >= allowed) continue;
-    lack = {Cause::no_gap, Outlook::never, static_cast<std::uint64_t>(least.count()), allowed,
-            gap->second->name};
+    lack = {Cause::no_gap, Outlook::never, static_cast<std::uint64_t>(least.value_or(Minutes{0}).count()),
+            allowed, gap->second->name};
   }
   return lack && fit_idle(open, Counting::nobody) ? std::nullopt : lack;
 }
@@ -203,6 +204,10 @@ std::optional<Opening> Search::now(Instant start) const {
   }
   auto whole = opening(demand_, up_, Counting::in_fact, start, limit);
   return whole || !request_.time_min ? whole : shortened(start, limit);
+}
+
+bool Search::has_room_at(Instant now) const {
+  return opening(demand_, up_, Counting::in_fact, now, Minutes{0}).has_value();
 }
 
 std::optional<Opening> Search::at(Instant start, const std::vector<Candidate>& among) const {

@@ -39,6 +39,8 @@ class Search {
 
   // Room that is free now and that nothing planned needs before the job's limit.
   [[nodiscard]] std::optional<Opening> now(Instant start) const;
+  // Whether there is room at this instant, however soon something else needs it.
+  [[nodiscard]] bool has_room_at(Instant now) const;
   // The earliest room if jobs end at their limits.
   [[nodiscard]] std::optional<Opening> later(Instant not_before) const;
   // Room at that very time, on some of these.

@@ -5,10 +5,6 @@ namespace {
 
 using Measure = LimitName::Measure;
 
-bool is_of_nodes(const Cap& cap) {
-  return cap.limit.measure == Measure::resource && cap.limit.resource.kind == Resource::Kind::node;
-}
-
 }  // namespace
 
 std::optional<Rejection> Headroom::passed_by(const Claim& claim) const {
@@ -100,7 +96,7 @@ Headroom::Ceiling Tallies::ceiling(const Cap& cap, Counting counting, Window win
   const Tally& tally = found->second;
   if (cap.limit.measure == Measure::running_jobs) {
     ceiling.used = tally.jobs.reading(counting, window);
-  } else if (is_of_nodes(cap)) {
+  } else if (cap.is_of_nodes()) {
     for (const auto& [node, meter] : tally.nodes) {
       if (meter.reading(counting, window) > 0) ceiling.nodes.insert(node);
     }

@@ -126,16 +126,16 @@ std::vector<std::string> Access::usable_qos(const std::string& account) const {
   Granted given = granted(account);
   if (!given.qos.empty()) return std::move(given.qos);
   std::vector<std::string> names{given.default_qos};
-  const bool has_account = rules_.site().accounts.size() > 1 && !account.empty();
+  const bool has_accounts = rules_.site().accounts.size() > 1;
   for (const Qos& each : rules_.site().qos) {
-    const bool open = administrator_ || (!has_account && !is_listed_by_anyone(each.name));
+    const bool open = administrator_ || (!has_accounts && !is_listed_by_anyone(each.name));
     if (open && !equals_ignoring_case(each.name, given.default_qos)) names.push_back(each.name);
   }
   return names;
 }
 
 Result<std::string, Refusal> Access::qos(const std::string& asked, const std::string& account) const {
-  const std::string name = asked.empty() ? granted(account).default_qos : asked;
+  std::string name = asked.empty() ? granted(account).default_qos : asked;
   const Qos* qos = rules_.qos(name);
   if (qos == nullptr && rules_.site().qos.size() == 1) return name;
   if (qos == nullptr) return wrong_name(Cause::unknown_qos, name, usable_qos(account));

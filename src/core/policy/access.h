@@ -1,5 +1,5 @@
-// Which accounts and QOS a user may use. This is judged when a job is submitted or moved, and never again: a
-// job that was accepted runs even if its owner's membership ends meanwhile.
+// Which accounts and QOS a user may use. This is judged when a job is submitted, moved, enlarged or
+// requeued by its owner. A job that was accepted runs even if the membership ends meanwhile.
 //
 // A cluster checks no account names until it has an account besides `root`, and likewise for QOS. Unless the
 // site file declares accounts, a user who is a member of none may submit with none. An administrator may use

@@ -23,6 +23,9 @@ struct Cap {
   std::uint64_t allowed = 0;
   std::optional<TallyKey> tally;  // absent for a limit on each job
 
+  [[nodiscard]] bool is_of_nodes() const {
+    return limit.measure == LimitName::Measure::resource && limit.resource.kind == Resource::Kind::node;
+  }
   [[nodiscard]] bool is_licence_count() const { return tally && tally->is_whole_cluster(); }
   // `used` is what other jobs have.
   [[nodiscard]] Rejection rejection(std::uint64_t asked, std::uint64_t used) const;

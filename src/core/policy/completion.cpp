@@ -103,7 +103,7 @@ void choose_default(std::vector<Partition>& partitions) {
   // The file's word counts most, and then the latest command's.
   Partition* chosen = &partitions.front();
   for (Partition& each : partitions) {
-    if (each.is_default && !(chosen->is_default && chosen->line > 0)) chosen = &each;
+    if (each.is_default && (!chosen->is_default || chosen->line == 0)) chosen = &each;
   }
   for (Partition& each : partitions) each.is_default = &each == chosen;
 }

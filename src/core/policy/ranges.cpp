@@ -1,7 +1,7 @@
 #include "core/policy/ranges.h"
 
-#include "core/admit/well_formed.h"
 #include "model/limits.h"
+#include "model/request.h"
 
 namespace allot::core {
 namespace {

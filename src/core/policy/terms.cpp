@@ -19,6 +19,17 @@ bool is_in_any(const Person& person, const std::vector<std::string>& groups) {
                      [&](const std::string& each) { return lists(person.groups, each); });
 }
 
+// A job would otherwise escape the limits of an account or a QOS that the site file has dropped or renamed.
+Checked check_still_declared(const Rules& rules, const JobRequest& request) {
+  const Site& site = rules.site();
+  if (site.file.empty()) return {};
+  if (site.accounts.size() > 1 && !request.account.empty() && rules.account(request.account) == nullptr)
+    return refuse(Cause::unknown_account, request.account);
+  if (site.qos.size() > 1 && rules.qos(request.qos) == nullptr)
+    return refuse(Cause::unknown_qos, request.qos);
+  return {};
+}
+
 Checked check_access(const Rules& rules, const Person& owner, const JobRequest& request,
                      const Partition& partition) {
   if (!partition.allow_groups.empty() && !is_in_any(owner, partition.allow_groups) &&
@@ -131,6 +142,7 @@ Result<Terms, Rejection> terms_of(const Rules& rules, const Person& owner, const
   if (const User* user = rules.user(owner.name); user != nullptr && user->blocked) {
     return refuse(Cause::user_blocked, *user->blocked);
   }
+  ALLOT_TRY(check_still_declared(rules, request));
   ALLOT_TRY(check_access(rules, owner, request, *terms.partition));
   add_partition_limits(terms, rules, owner, submission);
   terms.caps = caps_of(rules, owner, submission, *terms.partition);

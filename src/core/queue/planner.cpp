@@ -44,13 +44,19 @@ void Planner::reconsider_from(Rank rank) {
 void Planner::pass(Instant now, const Hooks& hooks) {
   if (!stale_from_) return;
   Rank cursor = *std::exchange(stale_from_, std::nullopt);
+  // Sent back before it got through the queue, it must get further this time, or the last jobs might starve.
+  const auto gave_way_at = std::exchange(gave_way_at_, std::nullopt);
+  if (!gave_way_at) setbacks_ = 0;
+  if (gave_way_at && cursor < *gave_way_at) ++setbacks_;
+  const std::size_t most_examined = kExaminedPerPass << setbacks_;
   Followers followers = discard_from(cursor);
   std::size_t starts = 0;
   for (std::size_t examined = 0;; ++examined) {
     const JobPtr job = take_next(cursor, followers);
     if (!job || is_past_all_use()) return;
     cursor = ranking().rank(*job);
-    if (starts == kStartsPerPass || examined == kExaminedPerPass) return reconsider_from(cursor);
+    if (examined == most_examined) gave_way_at_ = cursor;
+    if (starts == kStartsPerPass || gave_way_at_) return reconsider_from(cursor);
     if (examine(job, now, hooks, followers)) {
       ++starts;
     } else {
@@ -131,9 +137,16 @@ Planner::Entry Planner::make_wait(const JobPtr& job, Options& options, Instant n
   if (std::none_of(options.searches().begin(), options.searches().end(), has_room)) return entry;
   auto opening = options.later(now);
   if (!opening) return {job, std::move(opening.error())};
-  if (!special && depth(opening->partition, line) == 0) entry.wait = not_now(Cause::resources);
+  if (!special && is_next(options, opening->partition, now)) entry.wait = not_now(Cause::resources);
   book(entry, options, std::move(*opening), line);
   return entry;
+}
+
+// Whether nothing but running jobs is in its way.
+bool Planner::is_next(const Options& options, const std::string& partition, Instant now) const {
+  if (depth(partition, Line::ordinary) > 0) return false;
+  const Search& search = *options.searches().front();
+  return depth(partition, Line::deferred) == 0 || !search.has_room_at(now);
 }
 
 void Planner::book_by_preemption(Entry& entry, const Options& options, Instant now, const Hooks& hooks) {

@@ -64,6 +64,7 @@ class Planner {
   // Says whether it started the job.
   bool examine(const JobPtr& job, Instant now, const Hooks& hooks, Followers& followers);
   [[nodiscard]] Entry make_wait(const JobPtr& job, Options& options, Instant now, const Hooks& hooks);
+  [[nodiscard]] bool is_next(const Options& options, const std::string& partition, Instant now) const;
   void book_by_preemption(Entry& entry, const Options& options, Instant now, const Hooks& hooks);
   void book(Entry& entry, const Options& options, Opening opening, Line line);
   void count(const Booking& booking, bool booked);
@@ -74,6 +75,8 @@ class Planner {
   std::map<Rank, Entry> entries_;
   std::map<std::pair<std::string, Line>, std::size_t> depths_;
   std::optional<Rank> stale_from_;
+  std::optional<Rank> gave_way_at_;  // where the last pass had examined all that it may
+  unsigned setbacks_ = 0;
   std::optional<Rank> starting_;  // the job whose start is changing the queue under a pass
 };
 

@@ -143,12 +143,12 @@ class Hunt {
     }
     pack = sorted(std::move(pack), larger);
     for (Prey* each : pack) set_gone(*each, true);
-    for (auto each = pack.rbegin(); each != pack.rend(); ++each) {
-      set_gone(**each, false);
+    for (Prey* each : Pack{pack.rbegin(), pack.rend()}) {
+      set_gone(*each, false);
       if (auto still = search_.at(start_, chosen)) {
         opening = std::move(still);
       } else {
-        set_gone(**each, true);
+        set_gone(*each, true);
       }
     }
     std::erase_if(pack, [](const Prey* each) { return !each->gone; });

@@ -86,6 +86,38 @@ void check_against_partitions(Draft& draft, const Qos& qos) {
   }
 }
 
+// A partition whose every QOS allows less than its jobs need, or are given by default.
+void check_against_qos(Draft& draft, const Partition& partition) {
+  if (partition.allow_qos.empty()) return;
+  std::uint64_t most_nodes = 0;
+  Minutes longest{0};
+  for (const std::string& name : partition.allow_qos) {
+    const Qos* qos = named(draft.site.qos, name);
+    if (qos == nullptr) return;
+    most_nodes = std::max(most_nodes, count_of(qos->limits.per_job, {Kind::node}).value_or(UINT64_MAX));
+    longest = std::max(longest, qos->limits.time.value_or(Minutes::max()));
+  }
+  const auto warn = [&](std::string_view key, std::string_view value, std::string_view most) {
+    draft.findings.warning(draft.place(fmt::format("partitions.{}.{}", partition.name, key)),
+                           fmt::format("partition {}: {} is {}, but no QOS that it takes allows more than {}",
+                                       partition.name, key, value, most),
+                           fmt::format("lower {}, or raise the QOS's limit", key));
+  };
+  if (partition.min_nodes > most_nodes)
+    warn("min_nodes", std::to_string(partition.min_nodes), std::to_string(most_nodes));
+  if (partition.default_time > longest)
+    warn("default_time", spell_duration(*partition.default_time), spell_duration(longest));
+}
+
+void check_within_parents(const Checking& checking, const Account& account) {
+  if (account.entitlement.limits.total.resources.empty()) return;
+  for (const Account* above : checking.tree.lineage(account.parent)) {
+    check_within(checking.draft, account.entitlement.limits.total.resources,
+                 "accounts." + account.name + ".total", above->entitlement.limits.total.resources,
+                 "account " + above->name + " allows");
+  }
+}
+
 // To write "unlimited" is to leave the key out, which lets the limit of an account above hold.
 void check_unlimited(Draft& draft, const std::string& owner, const std::vector<const Account*>& above) {
   const std::string prefix = owner + '.';
@@ -130,8 +162,11 @@ void check_limits(const Checking& checking) {
     check_amounts(draft, qos.limits, "qos." + qos.name, capacity);
     if (checking.is_whole && !site.partitions.empty()) check_against_partitions(draft, qos);
   }
-  for (const Account& account : site.accounts)
+  for (const Partition& partition : site.partitions) check_against_qos(draft, partition);
+  for (const Account& account : site.accounts) {
     check_amounts(draft, account.entitlement.limits, "accounts." + account.name, capacity);
+    check_within_parents(checking, account);
+  }
   for (const Membership& member : site.memberships)
     check_amounts(draft, member.entitlement.limits, path_of(member), capacity);
   if (!draft.unlimited.empty()) check_nothing_is_lifted(checking);

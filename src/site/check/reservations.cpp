@@ -7,19 +7,6 @@
 namespace allot::site {
 namespace {
 
-bool ever_coincide(const Reservation& a, const Reservation& b, const Calendar& calendar) {
-  Instant time = std::max(a.start, b.start);
-  // Each step passes an occurrence of one of them, and weekly hours have at most 7 before they repeat.
-  for (int step = 0; step < 20; ++step) {
-    const auto first = next_occurrence(a, calendar, time);
-    const auto second = next_occurrence(b, calendar, time);
-    if (!first || !second) return false;
-    time = std::max(first->start, second->start);
-    if (time < std::min(first->end, second->end)) return true;
-  }
-  return false;
-}
-
 void check_alone(const Checking& checking, const Reservation& reservation) {
   Draft& draft = checking.draft;
   const std::string path = "reservations." + reservation.name;
@@ -70,7 +57,7 @@ void check_reservations(const Checking& checking) {
   for (std::size_t index = 0; index < jealous.size(); ++index) {
     const Reservation& reservation = *jealous[index];
     for (const auto& [other, node] : neighbours[index]) {
-      if (!ever_coincide(*jealous[other], reservation, draft.calendar)) continue;
+      if (!ever_coincide(*jealous[other], reservation, draft.calendar, reservation.start)) continue;
       draft.findings.error(draft.place("reservations." + reservation.name),
                            fmt::format("reservations {} and {} both hold node {} at the same time",
                                        jealous[other]->name, reservation.name, node),

@@ -103,6 +103,65 @@ TEST_F(Institute, AUserCannotUpdateAJobPastALimit) {
   EXPECT_EQ(cluster.state(held), running);
 }
 
+TEST_F(Institute, AGrantOfSizeIsNoGrantOfLicences) {
+  limit_normal({.per_job = {{{Resource::Kind::cpu}, 1}, {{Resource::Kind::licence, "tool"}, 1}}});
+  const JobId held = cluster.submit(job().with([](auto& r) { r.hold = true; }));
+  EXPECT_EQ(cluster.change({held}, change::Update{.tasks = 2}, UserId::root), std::nullopt);
+  EXPECT_EQ(cluster.change({held}, change::Update{.licences = "tool:3"}), Cause::policy_limit);
+}
+
+TEST_F(Institute, AnAdministratorLiftsAWaitingJobsTimeLimit) {
+  set({Partition{.name = "main", .all_nodes = true, .default_time = 10min}});
+  const JobId held = cluster.submit(job().minutes(60).with([](auto& r) { r.hold = true; }));
+  EXPECT_EQ(cluster.change({held}, change::Update{.time_limit = change::TimeLimit{}}, UserId::root),
+            std::nullopt);
+  cluster.change({held}, change::Release{});
+  EXPECT_EQ(std::pair(cluster.state(held), cluster.record(held).time_limit().has_value()),
+            std::pair(running, false));
+}
+
+TEST_F(Institute, RequeueingIsNoWayPastALimitOnSubmittedJobs) {
+  limit_normal({.per_user = {.submitted_jobs = 1}});
+  const JobId first = cluster.submit(job());
+  cluster.finish(first);
+  const JobId second = cluster.submit(job());
+  EXPECT_EQ(cluster.change({first}, change::Requeue{}), Cause::policy_limit);
+  EXPECT_EQ(cluster.change({second}, change::Requeue{}), std::nullopt);
+}
+
+TEST_F(Institute, AFormerMembersJobRunsAsItIsAndOnlyOnce) {
+  const JobId held = cluster.submit(job().minutes(10).with([](auto& r) { r.hold = true; }));
+  set({Membership{.account = "physics", .name = "alice", .until = cluster.now()}});
+  EXPECT_EQ(cluster.change({held}, change::Update{.tasks = 4}), Cause::membership_expired);
+  EXPECT_EQ(cluster.change({held}, change::Update{.name = "last"}), std::nullopt);
+  cluster.change({held}, change::Release{});
+  EXPECT_EQ(cluster.state(held), running);
+  EXPECT_EQ(cluster.change({held}, change::Requeue{}), Cause::membership_expired);
+}
+
+TEST_F(Institute, AJobWhoseQosTheFileHasDroppedWaitsUntilItIsMoved) {
+  Site declared = site();
+  declared.qos = {{.name = "old", .line = 3}};
+  declared.accounts[0].entitlement.qos = {"old", "new"};
+  cluster.reconfigure(declared);
+  const JobId blocker = cluster.submit(job().tasks(16));
+  const JobId stranded = cluster.submit(job().qos("old"));
+  declared.qos[0].name = "new";
+  cluster.reconfigure(declared);
+  cluster.finish(blocker);
+  EXPECT_EQ(cluster.reason(stranded), Cause::unknown_qos);
+  cluster.change({stranded}, change::Update{.qos = "new"});
+  EXPECT_EQ(cluster.state(stranded), running);
+}
+
+TEST_F(Institute, AJobBehindOneThatWaitsForALimitSaysSo) {
+  limit_normal({.total = at_most(Resource::Kind::cpu, 8)});
+  cluster.submit(job().tasks(6).minutes(10));
+  cluster.submit(job().tasks(8).minutes(10));
+  cluster.finish(cluster.submit(job().minutes(5)));
+  EXPECT_EQ(cluster.reason(cluster.submit(job().minutes(50))), Cause::priority);
+}
+
 TEST_F(Institute, ABlockedUsersJobsWaitUntilThatIsLifted) {
   const JobId first = cluster.submit(job().tasks(16));
   const JobId second = cluster.submit(job());
@@ -190,6 +249,56 @@ TEST_F(Institute, AReservationAvoidsRunningJobsAndServesItsUsers) {
   cluster.pass(1h);
   EXPECT_EQ(std::pair(cluster.state(lesson), cluster.state(guest)), std::pair(timeout, running));
   EXPECT_TRUE(cluster.core().site().reservations.empty());
+}
+
+TEST_F(Institute, AJobStartsInAReservationThatAnotherFollows) {
+  const Instant change_over = cluster.now() + 5min;
+  set({Reservation{
+           .name = "own", .nodes = {"n1"}, .start = cluster.now(), .end = change_over, .users = {"alice"}},
+       Reservation{
+           .name = "nightly", .nodes = {"n1"}, .weekly = WeeklyHours{0x7f, 5min, 1h}, .maintenance = true}});
+  const JobId id = cluster.submit(job().reservation("own"));
+  EXPECT_LT(cluster.record(id).due().value(), change_over);
+}
+
+TEST_F(Institute, AGpuInUseKeepsItsNumber) {
+  Site declared = site();
+  declared.nodes[0].gpus = {"a", "a"};
+  declared.nodes[0].gpu_devices = {"/dev/first", "/dev/second"};
+  cluster.reconfigure(declared);
+  const JobId id = cluster.submit(job().gpus(1));
+  declared.nodes[0].gpus = {"a"};
+  declared.nodes[0].gpu_devices = {"/dev/second"};
+  EXPECT_EQ(cluster.reconfigure(declared), Cause::in_use);
+  cluster.finish(id);
+  EXPECT_EQ(cluster.reconfigure(declared), std::nullopt);
+  EXPECT_EQ(cluster.refused(job().gpus(1, "A")).choices, Names{"a"});
+}
+
+TEST(Policy, AUserInNoAccountHasOnlyTheDefaultQos) {
+  TestCluster cluster{nodes(1, 2)};
+  cluster.amend({Qos{.name = "high"}});
+  EXPECT_EQ(cluster.state(cluster.submit(job().qos("high"))), running);
+  cluster.amend({Account{.name = "lab", .parent = "root"}});
+  EXPECT_EQ(cluster.refused(job().qos("high")).rejections[0].cause, Cause::qos_not_granted);
+  EXPECT_EQ(cluster.state(cluster.submit(job())), running);
+}
+
+TEST(Policy, EndingsDoNotKeepAPassFromTheEndOfALongQueue) {
+  Site site = nodes(1, 2);
+  site.nodes[0].memory_mib = 10'000;
+  site.qos = {{.name = "none", .limits = {.total = {.running_jobs = 1}}}};
+  TestCluster cluster{site};
+  core::Core& core = cluster.core();
+  for (std::uint64_t mib = 1; mib <= 2100; ++mib)
+    ASSERT_TRUE(core.submit(cluster.now(), {kAlice}, job().qos("none").memory(mib).request));
+  const JobId last = core.submit(cluster.now(), {kBob}, job().request).value().submission->id;
+  for (int pass = 0; pass < 3; ++pass) {
+    // Like an ending, this sends the pass back.
+    core.hear(cluster.now(), {"n1", report::Hello{"first boot"}});
+    std::ignore = core.advance(cluster.now());
+  }
+  EXPECT_EQ(core.job(last)->state, running);
 }
 
 TEST_F(Institute, ANodeThatTheFileLosesKeepsItsJobAndGetsNoMore) {

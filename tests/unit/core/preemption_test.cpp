@@ -88,6 +88,16 @@ TEST(Preemption, GoesOnAcrossARestartAndTakesNoSecondVictim) {
   EXPECT_EQ(cluster.in_state(preempted).size(), 1U);
 }
 
+TEST(Preemption, AHoldOutlastsTheRequeue) {
+  Site site = with_scavengers(nodes(1, 1));
+  site.qos[1].preempt_mode = PreemptMode::requeue;
+  TestCluster cluster{site};
+  const JobId low = cluster.submit(scavenger(1));
+  cluster.change({low}, change::PutOnHold{}, UserId::root);
+  cluster.finish(cluster.submit(job()));
+  EXPECT_EQ(cluster.reason(low), Cause::held_by_admin);
+}
+
 TEST(Preemption, AHigherTierRequeuesALowerOnesJob) {
   Site site = nodes(1, 1);
   site.partitions[0].preempt_mode = PreemptMode::requeue;

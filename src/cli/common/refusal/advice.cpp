@@ -108,6 +108,17 @@ std::string outlook_text(const Refusal& refusal) {
              : "waiting may help: submit it again later";
 }
 
+std::string narrowing_text(const Refusal& refusal, const JobRequest& asked) {
+  const Cause cause = refusal.rejections.back().cause;
+  if (cause < Cause::node_count || cause > Cause::tmp_disk) return "";
+  std::vector<std::string> options;
+  if (!asked.resources.constraint.empty()) options.emplace_back("--constraint");
+  if (!asked.resources.required_nodes.empty()) options.emplace_back("--nodelist");
+  if (!asked.resources.excluded_nodes.empty()) options.emplace_back("--exclude");
+  if (!asked.reservation.empty()) options.emplace_back("--reservation");
+  return options.empty() ? "" : "that is with the job's " + join(options, " and ");
+}
+
 std::string alternatives_text(const std::vector<Alternative>& alternatives) {
   std::vector<std::string> ways;
   for (const Alternative& each : alternatives) {

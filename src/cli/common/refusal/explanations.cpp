@@ -48,7 +48,7 @@ std::string explain_size(const Rejection& rejection, std::string_view place) {
     case Cause::tmp_disk: return sentence(format_size_exact, "of temporary disk");
     case Cause::node_layout:
       return fmt::format(
-          "no node{} that is not excluded has the sockets, cores and threads asked for; "
+          "every node{} is excluded, or lacks the sockets, cores or threads asked for; "
           "`sinfo -No '%N %z'` shows them",
           place);
     default: return "";
@@ -118,6 +118,10 @@ std::string explain_policy_limit(const Rejection& rejection) {
 
 std::string explain_access(const Rejection& rejection, const std::string& subject) {
   constexpr std::string_view kRenewal = "once it is renewed, jobs are accepted at once";
+  const auto not_for = [&](std::string_view whom) {
+    return fmt::format("partition {0} is not for {1}; `scontrol show partition {0}` says who may use it",
+                       subject, whom);
+  };
   switch (rejection.cause) {
     case Cause::not_a_member:
       return subject.empty() ? "you are a member of no account; an administrator can add you to one"
@@ -132,10 +136,9 @@ std::string explain_access(const Rejection& rejection, const std::string& subjec
       return "you are blocked until an administrator lifts that" + (subject.empty() ? "" : ": " + subject);
     case Cause::qos_not_granted: return fmt::format("you may not use QOS {} under this account", subject);
     case Cause::partition_closed: return fmt::format("partition {} takes no jobs now", subject);
-    case Cause::partition_denies_group:
-      return fmt::format("partition {} is for groups that you are not in", subject);
-    case Cause::partition_denies_account: return fmt::format("partition {} is not for this account", subject);
-    case Cause::partition_denies_qos: return fmt::format("partition {} is not for this QOS", subject);
+    case Cause::partition_denies_group: return not_for("groups that you are in");
+    case Cause::partition_denies_account: return not_for("this account");
+    case Cause::partition_denies_qos: return not_for("this QOS");
     case Cause::reservation_denied:
       return fmt::format("reservation {} is for other users and accounts", subject);
     case Cause::licence_denied: return fmt::format("license {} is not for this account", subject);
@@ -204,9 +207,10 @@ std::string explain_within(const Rejection& rejection, std::string_view default_
       return fmt::format("asked for {}, and the least in partition {} is {}",
                          counted(rejection.asked, "node"), subject, rejection.allowed);
     case Cause::no_gap:
-      return fmt::format(
-          "asked for {} of time, and the longest gap between the hours of reservation {} is {}",
-          time_text(rejection.asked), subject, time_text(rejection.allowed));
+      return fmt::format("{}, and the longest gap between the hours of reservation {} is {}",
+                         rejection.asked == 0 ? "the job has no time limit"
+                                              : "asked for " + time_text(rejection.asked) + " of time",
+                         subject, time_text(rejection.allowed));
     case Cause::no_such_nodes:
       return fmt::format(
           "no set of nodes{} has these features together, or as often as asked; `sinfo -o '%P %D %f'` shows "

@@ -26,6 +26,8 @@ namespace allot::cli::refusal {
 
 // Whether waiting helps. A request with a mistake in it, such as a misspelt name, needs no such answer.
 [[nodiscard]] std::string outlook_text(const Refusal& refusal);
+// Names the options that keep a job to some of a partition's nodes, if it was refused for its size.
+[[nodiscard]] std::string narrowing_text(const Refusal& refusal, const JobRequest& asked);
 // "--qos=short, or --partition=long --account=lab"
 [[nodiscard]] std::string alternatives_text(const std::vector<Alternative>& alternatives);
 // "--cpus-per-task=16, without --gres=gpu:1"

@@ -60,7 +60,7 @@ Result<Plan> commit(const Statement& statement, const std::optional<std::string>
 }
 
 Result<int> ask_and_commit(const Statement& statement) {
-  const auto cluster = ask<wire::ClusterState>(wire::call::QueryCluster{});
+  const auto cluster = ask<wire::ClusterState>(wire::call::QueryCluster{.with_members = true});
   if (!cluster) return failed(cluster.error());
   // The cluster checks this itself; here it only spares the question.
   if (!cluster->site.is_administrator(calling_user())) return not_an_administrator();

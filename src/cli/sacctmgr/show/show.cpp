@@ -99,7 +99,7 @@ std::vector<Record> associations(const Question& question, const Selection& sele
 }
 
 Answer<std::vector<Record>> ask_cluster(const Question& question) {
-  const auto cluster = ask<wire::ClusterState>(wire::call::QueryCluster{});
+  const auto cluster = ask<wire::ClusterState>(wire::call::QueryCluster{.with_members = true});
   ALLOT_TRY(cluster);
   ALLOT_TRY(check_complete(cluster->site));
   if (question.selection.entity != Entity::transaction) {
