@@ -54,6 +54,7 @@ Result<DurableCore> DurableCore::open(store::Store& store, Site site, Instant no
   Journal journal;
   if (!site.file.empty())
     journal.policy_changes = {{now, site.administrator, "Start With Site File", site.file}};
+  ALLOT_TRY(drain_renumbered(store, source->declared, site, now, journal));
   source->declared = std::move(site);
   journal.site = std::make_shared<const SiteSource>(std::move(*source));
   ALLOT_TRY(store.commit({}, journal));

@@ -42,6 +42,24 @@ Result<std::vector<Node>> retired_nodes(store::Store& store, const Site& site,
   return retired;
 }
 
+bool differ_where_both_go(const std::vector<std::string>& a, const std::vector<std::string>& b) {
+  const auto [in_a, in_b] = std::mismatch(a.begin(), a.end(), b.begin(), b.end());
+  return in_a != a.end() && in_b != b.end();
+}
+
+std::set<std::string> nodes_with_renumbered_gpus(const Site& stored, const Site& next) {
+  std::map<std::string_view, const Node*> before;
+  for (const Node& node : stored.nodes) before.emplace(node.name, &node);
+  std::set<std::string> names;
+  for (const Node& node : next.nodes) {
+    const auto was = before.find(node.name);
+    if (was != before.end() && (differ_where_both_go(was->second->gpus, node.gpus) ||
+                                differ_where_both_go(was->second->gpu_devices, node.gpu_devices)))
+      names.insert(node.name);
+  }
+  return names;
+}
+
 // All but the jobs.
 Result<Recovered> recover_site(store::Store& store) {
   auto source = store.site();
@@ -92,6 +110,27 @@ Result<Recovered> recover(store::Store& store, Instant now) {
   }
   ALLOT_TRY(recall(store, core, awaited));
   return recovered;
+}
+
+Result<> drain_renumbered(store::Store& store, const Site& stored, const Site& next, Instant now,
+                          Journal& journal) {
+  const auto renumbered = nodes_with_renumbered_gpus(stored, next);
+  if (renumbered.empty()) return {};
+  const auto busy = store.busy_nodes();
+  ALLOT_TRY(busy);
+  const auto known = store.nodes();
+  ALLOT_TRY(known);
+  for (const NodeStatus& status : *known) {
+    const bool would_take_jobs = status.availability == Availability::up || status.resume_at;
+    if (!would_take_jobs || !renumbered.contains(status.name) || !busy->contains(status.name)) continue;
+    journal.nodes[status.name] = {.name = status.name,
+                                  .availability = Availability::drained,
+                                  .reason = "GPUs were renumbered while jobs ran",
+                                  .reason_user = next.administrator,
+                                  .reason_time = now,
+                                  .boot_id = status.boot_id};
+  }
+  return {};
 }
 
 Result<> recall(store::Store& store, core::Core& core, const std::vector<JobId>& jobs) {

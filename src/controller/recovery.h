@@ -15,6 +15,11 @@ struct Recovered {
 // A core as of the store's last commit. Its nodes have yet to say hello. Requires: the store has a site.
 [[nodiscard]] Result<Recovered> recover(store::Store& store, Instant now);
 
+// Drains each busy node whose GPUs have other numbers in `next` than in `stored`: jobs hold GPUs by number,
+// so one could be given out twice.
+[[nodiscard]] Result<> drain_renumbered(store::Store& store, const Site& stored, const Site& next,
+                                        Instant now, Journal& journal);
+
 // Makes the core know, until it next advances, those of these jobs that are only history by now.
 [[nodiscard]] Result<> recall(store::Store& store, core::Core& core, const std::vector<JobId>& jobs);
 

@@ -77,6 +77,20 @@ def test_a_job_outlives_a_restart_at_which_its_gpu_is_not_found(make_cluster):
     cluster.wait_for_state(job, "COMPLETED")
 
 
+def test_a_restart_drains_a_busy_node_whose_gpus_are_renumbered(make_cluster):
+    cluster = with_device_files(make_cluster(start=False))
+    job = cluster.sbatch("-wg1", "--gres=gpu:2", wrap=f"echo began; {HOLD}")
+    cluster.wait_for_file(f"slurm-{job}.out")
+    cluster.write("site.toml", SITE.format(devices=f'gpu_devices = "{cluster.work}/nvidia[1-3]"'))
+    cluster.restart()
+    assert cluster.out("sinfo", "-Nho", "%N %T %E").splitlines() == [
+        "g1 draining GPUs were renumbered while jobs ran",
+        "g2 idle none",
+    ]
+    cluster.write("end", "")
+    cluster.wait_for_state(job, "COMPLETED")
+
+
 def test_jobs_side_by_side_see_different_gpus(declared):
     script = f'echo "${{CUDA_VISIBLE_DEVICES-unset}}|$ROCR_VISIBLE_DEVICES|$SLURM_JOB_GPUS"; {HOLD}'
     seen = []

@@ -55,7 +55,8 @@ class Gate {
     std::optional<Judgement> first;
     std::vector<std::string> willing;
     for (const std::string& name : submission.request.partitions) {
-      Judgement judgement = fit_to(ground_, owner_, submission, name, now_, first ? Advice::none : advice);
+      Judgement judgement =
+          fit_to(ground_, owner_, submission, name, standing_in(name), now_, first ? Advice::none : advice);
       if (judgement) willing.push_back(name);
       if (!first || (judgement && !*first)) first = std::move(judgement);
     }
@@ -93,6 +94,11 @@ class Gate {
   }
 
  private:
+  [[nodiscard]] Standing standing_in(const std::string& partition) const {
+    return again_ && lists(again_->job.request().partitions, partition) ? Standing::waiting_there
+                                                                        : Standing::arriving;
+  }
+
   [[nodiscard]] Result<void, Refusal> settle_account_and_qos(JobRequest& request) const {
     const Rules& rules = *ground_.rules;
     const bool any_will_do = again_ && again_->by_administrator;

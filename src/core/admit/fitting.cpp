@@ -85,12 +85,13 @@ std::optional<Rejection> too_few_nodes(const ResourceRequest& request, const Par
 }
 
 Result<Terms, Refusal> open_terms(const Ground& ground, const Person& owner, const Submission& given,
-                                  const std::string& name, Instant now) {
+                                  const std::string& name, Standing standing, Instant now) {
   const auto refuse = [](Rejection why) { return tl::make_unexpected(Refusal{{std::move(why)}}); };
   auto terms = terms_of(*ground.rules, owner, given, name, now);
   if (!terms) return refuse(std::move(terms.error()));
   const Partition& partition = *terms->partition;
-  if (partition.state == PartitionState::drain || partition.state == PartitionState::inactive) {
+  if (partition.state == PartitionState::inactive ||
+      (partition.state == PartitionState::drain && standing == Standing::arriving)) {
     return refuse({.cause = Cause::partition_closed, .outlook = Outlook::not_now, .subject = name});
   }
   if (auto few = too_few_nodes(given.request.resources, partition)) return refuse(std::move(*few));
@@ -129,8 +130,9 @@ Refusal refusal_of(const Ground& ground, const Search& search, const JobRequest&
 }  // namespace
 
 Result<Admitted, Refusal> fit_to(const Ground& ground, const Person& owner, const Submission& given,
-                                 const std::string& partition, Instant now, Advice advice) {
-  const auto terms = open_terms(ground, owner, given, partition, now);
+                                 const std::string& partition, Standing standing, Instant now,
+                                 Advice advice) {
+  const auto terms = open_terms(ground, owner, given, partition, standing, now);
   ALLOT_TRY(terms);
   Admitted admitted{given};
   JobRequest& request = admitted.submission.request;

@@ -13,9 +13,12 @@ struct Admitted {
 // Working out the nearest request that would fit costs many layouts.
 enum class Advice : std::uint8_t { none, nearest };
 
+// A draining partition keeps the jobs that wait in it, also when they are changed.
+enum class Standing : std::uint8_t { arriving, waiting_there };
+
 // Requires: the request's names are checked, and it has its account and QOS.
 [[nodiscard]] Result<Admitted, Refusal> fit_to(const Ground& ground, const Person& owner,
                                                const Submission& given, const std::string& partition,
-                                               Instant now, Advice advice);
+                                               Standing standing, Instant now, Advice advice);
 
 }  // namespace allot::core

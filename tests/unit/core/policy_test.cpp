@@ -120,6 +120,23 @@ TEST_F(Institute, AnAdministratorLiftsAWaitingJobsTimeLimit) {
             std::pair(running, false));
 }
 
+TEST_F(Institute, AJobThatWaitsInADrainingPartitionCanBeChangedButNoneMovedThere) {
+  set({Partition{.name = "old", .all_nodes = true}});
+  const auto held_in = [&](const std::string& partition) {
+    return cluster.submit(job().with([&](auto& r) {
+      r.hold = true;
+      r.partitions = {partition};
+    }));
+  };
+  const JobId inside = held_in("old");
+  const JobId outside = held_in("main");
+  Partition draining{.name = "old", .all_nodes = true};
+  draining.state = PartitionState::drain;
+  set({draining});
+  EXPECT_EQ(cluster.change({inside}, change::Update{.tasks = 2}), std::nullopt);
+  EXPECT_EQ(cluster.change({outside}, change::Update{.partitions = {"old"}}), Cause::partition_closed);
+}
+
 TEST_F(Institute, RequeueingIsNoWayPastALimitOnSubmittedJobs) {
   limit_normal({.per_user = {.submitted_jobs = 1}});
   const JobId first = cluster.submit(job());
