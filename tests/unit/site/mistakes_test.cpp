@@ -62,6 +62,7 @@ TEST(Mistakes, OfSyntax) {
       {"allow_groups = ['a'\ntier = 2", "missing comma, quote or closing bracket"},
       {"max_time: 7d", "write = after max_time, not a colon"},
       {"max_nodes = 1,000", "f:9:13: error: the value of max_nodes is not TOML; write a number with no"},
+      {"description = \u00e4lter", "f:9:15: error: the value of description is not TOML"},
       {"[nodes]", "only [[nodes]] is repeated"},
       {"; a comment", "a comment begins with #"},
       {"description = 'M\xfcnster'", "save the file as UTF-8"},
