@@ -81,7 +81,7 @@ class Load:
 
     def _sbatch(self, submission, script, *options):
         self.submissions.append(submission)
-        common = ("--parsable", "--mem=100M", "-J", submission.name, "-o", "%x.out", "--open-mode=append")
+        common = ("--parsable", "--mem=500M", "-J", submission.name, "-o", "%x.out", "--open-mode=append")
         done = self.cluster.run("sbatch", *common, *options, "--wrap", script, check=False)
         submission.job = done.stdout.strip() or None
         assert submission.job or UNREACHABLE in done.stderr, done

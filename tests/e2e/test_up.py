@@ -69,7 +69,7 @@ def test_jobs_outlast_down_unless_it_cancels_them(host):
 
 def test_a_cluster_outlasts_the_runtime_folder(host):
     host.run("allot", "up")
-    job = host.sbatch("--mem=100", wrap="until [ -e go ]; do sleep 0.05; done; srun echo step")
+    job = host.sbatch("--mem=500", wrap="until [ -e go ]; do sleep 0.05; done; srun echo step")
     shutil.rmtree(host.folder / "xdg-run")
     host.write("go", "")
     assert host.output_of(job) == "step\n"

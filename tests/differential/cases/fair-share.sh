@@ -70,6 +70,7 @@ case_priorities() {
   try sprio
   try sprio -l -j 7,8
   try sprio -n -j 7,8
+  mask 's/( games 0\.[0-9]{8} 0\.000)[0-9]{4}/\10000/' # the age, which grows each second
   try sprio -ln -j 8
   try sprio -u bin,man
   try sprio -h -p one

@@ -22,7 +22,7 @@ END
 }
 
 case_variables() {
-  sbatch -Q -W -o out -N2 --ntasks-per-node=2 -c2 --mem=100 --wrap '
+  sbatch -Q -W -o out -N2 --ntasks-per-node=2 -c2 --mem=500 --wrap '
     srun -N1 -n1 -w n2 sh -c "$variables"
     srun -N1 -n1 -E -c1 -J name sh -c "$variables"'
   cat out
