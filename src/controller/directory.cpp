@@ -5,6 +5,7 @@
 
 #include <cerrno>
 
+#include "base/group_ids.h"
 #include "base/result.h"
 #include "base/text/repeats.h"
 
@@ -38,16 +39,7 @@ Result<std::optional<Entry<Record>>> fetch(int (*get)(Key, Record*, char*, std::
   return fail("the directory does not answer");
 }
 
-std::vector<gid_t> groups_of(const passwd& user) {
-  std::vector<gid_t> groups(64);
-  auto count = static_cast<int>(groups.size());
-  while (::getgrouplist(user.pw_name, user.pw_gid, groups.data(), &count) < 0) {
-    groups.resize(std::max(static_cast<std::size_t>(count), groups.size() * 2));
-    count = static_cast<int>(groups.size());
-  }
-  groups.resize(static_cast<std::size_t>(count));
-  return groups;
-}
+std::vector<gid_t> groups_of(const passwd& user) { return group_ids_of(user.pw_name, user.pw_gid); }
 
 std::vector<gid_t> groups_of(const Identity& caller) {
   std::vector<gid_t> groups{number(caller.group)};

@@ -1,10 +1,10 @@
 #include "cli/sacctmgr/show/show.h"
 
-#include <grp.h>
 #include <pwd.h>
 
 #include <set>
 
+#include "base/group_ids.h"
 #include "base/text/strings.h"
 #include "cli/accounting/indentation.h"
 #include "cli/common/accounts_of_host.h"
@@ -17,12 +17,7 @@ namespace {
 std::vector<std::string> groups_of(const std::string& user) {
   const passwd* entry = ::getpwnam(user.c_str());
   if (entry == nullptr) return {};
-  const gid_t primary = entry->pw_gid;
-  std::vector<gid_t> ids(64);
-  int count = static_cast<int>(ids.size());
-  while (::getgrouplist(user.c_str(), primary, ids.data(), &count) < 0)
-    ids.resize(static_cast<std::size_t>(count));
-  ids.resize(static_cast<std::size_t>(count));
+  const auto ids = group_ids_of(user.c_str(), entry->pw_gid);
   std::vector<std::string> names;
   names.reserve(ids.size());
   for (const gid_t id : ids) names.push_back(group_name(GroupId{id}));
@@ -98,12 +93,19 @@ std::vector<Record> associations(const Question& question, const Selection& sele
   return records;
 }
 
+bool depends_on_members(Entity entity) {
+  return entity == Entity::account || entity == Entity::association || entity == Entity::group ||
+         entity == Entity::user;
+}
+
 Answer<std::vector<Record>> ask_cluster(const Question& question) {
-  const auto cluster = ask<wire::ClusterState>(wire::call::QueryCluster{.with_members = true});
+  const bool with_members = depends_on_members(question.selection.entity);
+  const auto cluster = ask<wire::ClusterState>(wire::call::QueryCluster{.with_members = with_members});
   ALLOT_TRY(cluster);
   ALLOT_TRY(check_complete(cluster->site));
   if (question.selection.entity != Entity::transaction) {
-    const auto visitors = visitors_of(cluster->site, question.selection);
+    const auto visitors =
+        with_members ? visitors_of(cluster->site, question.selection) : std::vector<Visitor>{};
     ALLOT_TRY(visitors);
     auto records = answer_to(question, Directory(cluster->site, *visitors), cluster->daemon.host);
     for (Record& record : records) record.membership = nullptr;  // the directory is gone
