@@ -35,11 +35,6 @@ void complete(JobRequest& request, const Site& site) {
   drop_repeats(request.resources.excluded_nodes);
 }
 
-bool grows(const JobRequest& before, const JobRequest& after) {
-  return after.resources != before.resources || after.licences != before.licences ||
-         after.time_limit.value_or(Minutes::max()) > before.time_limit.value_or(Minutes::max());
-}
-
 // Admits one owner's job, and variations of it.
 class Gate {
  public:
@@ -174,6 +169,15 @@ class Gate {
 };
 
 }  // namespace
+
+bool is_resized(const JobRequest& before, const JobRequest& after) {
+  return after.resources != before.resources || after.licences != before.licences;
+}
+
+bool grows(const JobRequest& before, const JobRequest& after) {
+  return is_resized(before, after) ||
+         after.time_limit.value_or(Minutes::max()) > before.time_limit.value_or(Minutes::max());
+}
 
 std::optional<Rejection> why_not_requeue(const Ground& ground, const Job& job, Instant now) {
   const std::optional<Readmission> again{{job}};

@@ -17,6 +17,10 @@ struct Readmission {
 [[nodiscard]] Result<Admitted, Refusal> admit(const Ground& ground, Submission submission, Instant now,
                                               const std::optional<Readmission>& again = std::nullopt);
 
+[[nodiscard]] bool is_resized(const JobRequest& before, const JobRequest& after);
+// Whether it may have become larger: it is resized in either direction, or has more time.
+[[nodiscard]] bool grows(const JobRequest& before, const JobRequest& after);
+
 // What keeps an owner from running a job once more: its account, its QOS, or a limit on submitted jobs.
 [[nodiscard]] std::optional<Rejection> why_not_requeue(const Ground& ground, const Job& job, Instant now);
 

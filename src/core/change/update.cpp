@@ -98,9 +98,7 @@ void withdraw_grants(Submission& next, const JobRequest& before) {
   const JobRequest& after = next.request;
   const bool moved =
       after.partitions != before.partitions || after.qos != before.qos || after.account != before.account;
-  const bool resized = after.resources != before.resources || after.licences != before.licences;
-  if (moved || resized || is_longer(after.time_limit, before.time_limit))
-    next.time_granted = next.size_granted = false;
+  if (moved || grows(before, after)) next.time_granted = next.size_granted = false;
 }
 
 // A fixed priority would shield the job from a fall in its owner's fair share.
@@ -122,8 +120,7 @@ Result<bool, Rejection> admit_again(const State& state, const Job& job, Submissi
   const bool granting = by_administrator && (!admitted || lifts_limit);
   if (granting) {
     submission.time_granted = submission.time_granted || submission.request.time_limit != before.time_limit;
-    submission.size_granted = submission.size_granted || submission.request.resources != before.resources ||
-                              submission.request.licences != before.licences;
+    submission.size_granted = submission.size_granted || is_resized(before, submission.request);
     admitted = admit(state, submission, state.now, Readmission{job, true});
   }
   if (!admitted) return tl::make_unexpected(admitted.error().rejections.front());

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/check.h"
 #include "core/fit/bisect.h"
 
 namespace allot::core {
@@ -27,6 +28,12 @@ std::vector<std::uint32_t> spread(std::uint32_t total, std::uint32_t least,
     counts.push_back(static_cast<std::uint32_t>(base + extra));
   }
   return counts;
+}
+
+IndexSet first_of(std::vector<std::uint32_t> values, std::uint64_t count) {
+  ALLOT_CHECK(values.size() >= count);
+  values.resize(count);
+  return IndexSet::of(std::move(values));
 }
 
 }  // namespace allot::core

@@ -242,13 +242,9 @@ class StepFit {
   }
 
   [[nodiscard]] Share share_of(const Room& room, std::uint32_t tasks, std::uint32_t gpus) const {
-    const auto first_of = [](const IndexSet& free, std::uint64_t count) {
-      auto values = free.values();
-      values.resize(count);
-      return IndexSet::of(std::move(values));
-    };
-    return {room.share->node, tasks, first_of(room.free_cpus, cpus_for(room, tasks)),
-            memory_for(room, tasks, gpus), request_.gpus ? first_of(room.free_gpus, gpus) : room.share->gpus};
+    return {room.share->node, tasks, first_of(room.free_cpus.values(), cpus_for(room, tasks)),
+            memory_for(room, tasks, gpus),
+            request_.gpus ? first_of(room.free_gpus.values(), gpus) : room.share->gpus};
   }
 
   StepRequest request_;

@@ -1,6 +1,6 @@
 #include "core/plan/node_pool.h"
 
-#include "base/check.h"
+#include "core/fit/spread.h"
 
 namespace allot::core {
 namespace {
@@ -19,12 +19,6 @@ void for_each_busy_share(const Job& job, auto&& visit) {
 Amounts amounts_held(const Job& job, const Share& share) {
   return {job.state == JobState::suspended ? 0 : static_cast<std::int64_t>(share.cpus.size()),
           static_cast<std::int64_t>(share.memory_mib), static_cast<std::int64_t>(share.gpus.size())};
-}
-
-IndexSet first_of(std::vector<std::uint32_t> values, std::int64_t count) {
-  ALLOT_CHECK(static_cast<std::int64_t>(values.size()) >= count);
-  values.resize(static_cast<std::size_t>(count));
-  return IndexSet::of(std::move(values));
 }
 
 // Jobs hold whole cores, so the lowest idle CPUs are whole cores too.
@@ -118,11 +112,12 @@ Placement NodePool::pick(const Layout& layout, std::string_view gpu_model) const
   Placement placement;
   placement.reserve(layout.size());
   for (const Slot& slot : layout) {
-    placement.push_back({.node = node(slot.node).name,
-                         .tasks = slot.tasks,
-                         .cpus = first_of(idle_cpus((*this)[slot.node]), slot.amounts.cpus),
-                         .memory_mib = static_cast<std::uint64_t>(slot.amounts.memory_mib),
-                         .gpus = first_of(idle_gpus(slot.node, gpu_model), slot.amounts.gpus)});
+    placement.push_back(
+        {.node = node(slot.node).name,
+         .tasks = slot.tasks,
+         .cpus = first_of(idle_cpus((*this)[slot.node]), static_cast<std::uint64_t>(slot.amounts.cpus)),
+         .memory_mib = static_cast<std::uint64_t>(slot.amounts.memory_mib),
+         .gpus = first_of(idle_gpus(slot.node, gpu_model), static_cast<std::uint64_t>(slot.amounts.gpus))});
   }
   return placement;
 }
