@@ -33,21 +33,13 @@ def shown(cluster, question, **options):
     return cluster.out("sacctmgr", "-nP", "show", *shlex.split(question), **options).splitlines()
 
 
-def refusal(cluster, *command, **options):
-    result = cluster.run(*command, check=False, **options)
-    assert (result.returncode, result.stdout) == (1, "")
-    return result.stderr
-
-
 def job_refusal(cluster, *arguments, **options):
-    return refusal(cluster, "sbatch", "--wrap=true", *arguments, **options)
+    return cluster.refusal("sbatch", "--wrap=true", *arguments, **options)
 
 
 @pytest.fixture
 def site(make_cluster):
-    cluster = make_cluster(start=False)
-    cluster.hardware = {"--site": cluster.write("site.toml", SITE, 0o644)}
-    return cluster.start()
+    return make_cluster(start=False).start_with_site(SITE)
 
 
 def test_the_owner_of_a_plain_cluster_limits_its_jobs(make_cluster):
@@ -91,7 +83,7 @@ def test_only_administrators_change_policy_and_each_change_is_recorded(site):
     manage(site, "add qos short")
     for command in ("add account own", "modify qos short set priority=9", "delete qos short"):
         for mode in (["-i"], []):
-            denied = refusal(site, "sacctmgr", *mode, *command.split(), user=ALICE, input="y\n")
+            denied = site.refusal("sacctmgr", *mode, *command.split(), user=ALICE, input="y\n")
             assert "Access/permission denied" in denied
     manage(site, "modify qos short set priority=2", user=NOBODY)
     assert shown(site, "transactions format=action,actor,where,info", user=ALICE) == [
@@ -105,7 +97,7 @@ def test_only_administrators_change_policy_and_each_change_is_recorded(site):
 
 def test_what_the_file_declares_is_changed_there(site):
     for command, line in (("modify account uni set maxjobs=1", 8), ("delete user 61001", 9)):
-        assert f"site.toml, line {line}" in refusal(site, "sacctmgr", "-i", *command.split())
+        assert f"site.toml, line {line}" in site.refusal("sacctmgr", "-i", *command.split())
     manage(site, "add account guests parent=uni", "add user ada account=uni")
     assert shown(site, "assoc account=uni withsub format=account,user") == [
         "uni|",
@@ -152,7 +144,7 @@ def test_what_unfinished_jobs_use_cannot_be_deleted(cluster):
     manage(cluster, "add qos short", "add account lab qos=short")
     job = cluster.sbatch("--hold", "-A", "lab", "-q", "short", wrap="true")
     for command in ("delete account lab", "delete qos short"):
-        assert "job" in refusal(cluster, "sacctmgr", "-i", *command.split())
+        assert "job" in cluster.refusal("sacctmgr", "-i", *command.split())
     cluster.run("scancel", job)
     manage(cluster, "delete account lab", "delete qos short")
 

@@ -27,16 +27,12 @@ def directory(as_root, tmp_path):
 def site(directory, make_cluster, request):
     """The example that the test's name begins with, from a copy that the test may edit."""
     name = request.node.name.split("_")[1]
-    cluster = make_cluster(start=False)
     text = (ROOT / f"examples/sites/{name}.toml").read_text()
-    cluster.hardware = {"--site": cluster.write("site.toml", text, 0o644)}
-    return cluster.start()
+    return make_cluster(start=False).start_with_site(text)
 
 
 def refusal(site, user, *options):
-    result = site.run("sbatch", "--wrap=true", *options, user=user, check=False)
-    assert (result.returncode, result.stdout) == (1, "")
-    return result.stderr
+    return site.refusal("sbatch", "--wrap=true", *options, user=user)
 
 
 def shown(site, job, columns):

@@ -26,8 +26,7 @@ nodes = "all"
 
 
 def with_site(cluster, devices=""):
-    cluster.hardware = {"--site": cluster.write("site.toml", SITE.format(devices=devices))}
-    return cluster.start()
+    return cluster.start_with_site(SITE.format(devices=devices))
 
 
 def with_device_files(cluster):

@@ -46,9 +46,8 @@ RECIPE = ("--qos=preempt", "--requeue", "--open-mode=append", "--signal=2", "-N2
 @pytest.fixture
 def site(make_cluster):
     cluster = make_cluster(start=False)
-    cluster.hardware = {"--site": cluster.write("site.toml", SITE)}
     cluster.write("train", TRAIN)
-    return cluster.start()
+    return cluster.start_with_site(SITE)
 
 
 @pytest.mark.parametrize(

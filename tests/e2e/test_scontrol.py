@@ -53,20 +53,12 @@ UNTIL_TOLD = "until [ -e go ]; do sleep 0.05; done"
 
 @pytest.fixture
 def lab(make_cluster):
-    cluster = make_cluster(start=False)
-    cluster.hardware = {"--site": cluster.write("site.toml", SITE, mode=0o644)}
-    return cluster.start()
+    return make_cluster(start=False).start_with_site(SITE)
 
 
 def shown(cluster, *what):
     """The keys and values of one record."""
     return dict(re.findall(r"(?:^| )([\w/:]+)=(\S*)", cluster.out("scontrol", "-o", "show", *what)))
-
-
-def refusal(cluster, *command, **options):
-    result = cluster.run(*command, check=False, **options)
-    assert (result.returncode, result.stdout) == (1, "")
-    return result.stderr
 
 
 def reserve(cluster, name, *settings):
@@ -102,7 +94,7 @@ def test_what_commands_made_and_removed_survives_a_crash(cluster):
     cluster.restart()
     assert rules(cluster) == before
     assert cluster.out("sinfo", "-ho", "%P %a").splitlines() == ["main down", "short* up"]
-    assert "time limit is invalid" in refusal(cluster, "sbatch", "-t", "31", "--wrap", "true")
+    assert "time limit is invalid" in cluster.refusal("sbatch", "-t", "31", "--wrap", "true")
 
 
 def test_only_administrators_change_the_rules(cluster, as_root):
@@ -118,7 +110,7 @@ def test_only_administrators_change_the_rules(cluster, as_root):
         "delete ReservationName=r",
         "reconfigure",
     ):
-        assert "only an administrator" in refusal(cluster, "scontrol", *command.split(), user=NOBODY), command
+        assert "only an administrator" in cluster.refusal("scontrol", *command.split(), user=NOBODY), command
     assert rules(cluster) == before
 
 
@@ -130,7 +122,7 @@ def test_whoever_started_the_cluster_is_an_administrator(make_cluster):
 
 def test_each_change_is_recorded_with_its_settings(cluster):
     cluster.run("scontrol", "create", "PartitionName=p", "Nodes=n1", "MaxTime=30")
-    refusal(cluster, "scontrol", "update", "PartitionName=p", "Nodes=nosuch")
+    cluster.refusal("scontrol", "update", "PartitionName=p", "Nodes=nosuch")
     cluster.run("scontrol", "delete", "PartitionName=p")
     trail = cluster.out("sacctmgr", "-nP", "show", "transactions", "format=Action,Where,Info")
     assert trail.splitlines() == ["Create Partition|p|Nodes=n1 MaxTime=30", "Delete Partition|p|"]
@@ -199,13 +191,11 @@ def test_a_login_node_is_in_no_partition(lab):
     lab.run("scontrol", "create", "PartitionName=all", "Nodes=ALL")
     assert lab.out("sinfo", "-h", "-o", "%N") == "g1,n[1-2]"
     assert shown(lab, "node", "head")["Extra"] == "role=login"
-    assert "head" in refusal(lab, "scontrol", "update", "PartitionName=all", "Nodes+=head")
+    assert "head" in lab.refusal("scontrol", "update", "PartitionName=all", "Nodes+=head")
 
 
 def test_luis_shows_the_limits_that_it_tells_its_users_to_look_for(make_cluster):
-    cluster = make_cluster(start=False)
-    cluster.hardware = {"--site": EXAMPLES / "luis.toml"}
-    cluster.start()
+    cluster = make_cluster(site=EXAMPLES / "luis.toml")
     node = shown(cluster, "nodes", "amo-n001")
     assert "mem=250000M" in node["CfgTRES"].split(",")
     assert node["Extra"] == "installed_memory=256G"
@@ -226,7 +216,7 @@ def test_luis_shows_the_limits_that_it_tells_its_users_to_look_for(make_cluster)
 def test_what_the_file_declares_is_refused_with_its_line(lab, command, heading):
     before = rules(lab)
     line = SITE.splitlines().index(heading) + 1
-    assert f"{lab.work}/site.toml, line {line}" in refusal(lab, "scontrol", *command.split())
+    assert f"{lab.work}/site.toml, line {line}" in lab.refusal("scontrol", *command.split())
     assert rules(lab) == before
 
 
@@ -272,10 +262,10 @@ def test_a_bad_file_leaves_the_old_one_in_force(lab):
     before = rules(lab)
     bad = SITE.replace("count = 2", "count = 5").replace("max_time", "max_tme")
     lab.write("site.toml", bad, mode=0o644)
-    errors = refusal(lab, "scontrol", "reconfigure")
+    errors = lab.refusal("scontrol", "reconfigure")
     assert f"site.toml:{SITE.splitlines().index('[partitions.batch]') + 3}:1" in errors
     assert "max_time" in errors and "stays in force" in errors
     (lab.work / "site.toml").unlink()
-    assert "No such file" in refusal(lab, "scontrol", "reconfigure")
+    assert "No such file" in lab.refusal("scontrol", "reconfigure")
     assert rules(lab) == before
     assert lab.out("srun", "echo", "still working") == "still working"

@@ -78,6 +78,11 @@ class Cluster:
         self.daemon.terminate()
         assert self.daemon.wait(PATIENCE_S) == 0, "the daemon did not exit cleanly"
 
+    def start_with_site(self, text):
+        """Starts from a site.toml in `work`."""
+        self.hardware = {"--site": self.write("site.toml", text, 0o644)}
+        return self.start()
+
     def restart(self):
         self.kill()
         self.start()
@@ -158,6 +163,12 @@ class Cluster:
     def out(self, *command, **options):
         """What a command prints, without white space at either end."""
         return self.run(*command, **options).stdout.strip()
+
+    def refusal(self, *command, **options):
+        """What a command says as it fails with the status 1 and no output."""
+        result = self.run(*command, check=False, **options)
+        assert (result.returncode, result.stdout) == (1, "")
+        return result.stderr
 
     def terminal(self, *command, rows=24, columns=80, **options):
         terminal = Terminal(functools.partial(self.popen, *command, **options), rows, columns)
