@@ -84,6 +84,15 @@ class ThreadedAgent final : public Agent {
     post(Visitor{caller.user, {std::move(request.node), request.run}, std::move(connection)});
   }
 
+  void attach_leg(UserId caller, wire::call::Attach request, std::uint64_t tether, Fd leg) override {
+    post(Visitor{caller, {std::move(request.node), request.run}, std::move(leg), tether});
+  }
+
+  void describe(std::vector<wire::NodeState>& nodes) override {
+    const auto vitals = read_host_vitals();
+    for (wire::NodeState& node : nodes) node.host = vitals;
+  }
+
   [[nodiscard]] wire::Containment containment() const override { return containment_; }
 
  private:

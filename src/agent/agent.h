@@ -17,6 +17,7 @@ struct Settings {
   std::string socket;              // given to jobs as ALLOT_SOCKET
   std::vector<std::string> nodes;  // all that this host stands for
   bool real_hardware = false;      // the one node is detect_hardware()'s, so jobs are bound to their CPUs
+  std::optional<Node> hardware;    // for each Hello
 };
 
 // Raises this process's limit as far as it goes. An agent holds a socket for each run, and the supervisors,
@@ -32,6 +33,9 @@ class Agent : public wire::OrderSink {
   // Hands a command's connection to the run's supervisor if `caller` owns the run, or is root or the agent's
   // own user. Otherwise answers session::Failed. It sees the effect of all orders sent before it.
   virtual void attach(Identity caller, wire::call::Attach request, Fd connection) = 0;
+  // The same for a leg of a tether, which is refused as host/tether.h says. It is also let through to a run
+  // that has ended, whose supervisor may still have output.
+  virtual void attach_leg(UserId caller, wire::call::Attach request, std::uint64_t tether, Fd leg) = 0;
 
   [[nodiscard]] virtual wire::Containment containment() const = 0;
 };

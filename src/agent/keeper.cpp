@@ -10,18 +10,21 @@
 #include "base/text/strings.h"
 #include "host/device_fence.h"
 #include "host/files.h"
+#include "host/tether.h"
 #include "wire/session.h"
 
 namespace allot::agent {
 namespace {
 
 constexpr Millis kTidyPause{100};
-// A controller with no jobs on a node does not answer its Hello.
+// The controller does not answer the Hello of a node that its site lacks.
 constexpr Seconds kAnswerPatience{2};
 
 // The message is far smaller than an empty socket's buffer.
 void turn_away(const Visitor& visitor, const std::string& why) {
-  const auto frame = wire::to_frame(wire::session::FromSupervisor{wire::session::Failed{printable(why)}});
+  const auto frame =
+      visitor.tether ? host::severing_frame(printable(why))
+                     : wire::to_frame(wire::session::FromSupervisor{wire::session::Failed{printable(why)}});
   host::send_passing(visitor.connection.get(), frame, {}, MSG_DONTWAIT);
 }
 
@@ -65,18 +68,23 @@ Result<> Keeper::recover() {
     if (*socket) link(key, std::move(*socket));
   }
   const auto& nodes = ground_.settings.nodes;
-  unanswered_nodes_ = {nodes.begin(), nodes.end()};
+  for (const std::string& node : nodes) await_answer(node);
+  carry_out(ledger_.recover(found, nodes, {.boot_id = boot_id_, .hardware = ground_.settings.hardware}));
+  return {};
+}
+
+void Keeper::await_answer(const std::string& node) {
+  unanswered_nodes_.insert(node);
   answer_timer_.set(kAnswerPatience, [this] {
     unanswered_nodes_.clear();
     admit_waiting();
   });
-  carry_out(ledger_.recover(found, nodes, boot_id_));
-  return {};
 }
 
 void Keeper::obey(std::vector<Order> orders) {
   for (Order& order : orders) {
     unanswered_nodes_.erase(order.node);
+    if (std::holds_alternative<order::Enlist>(order.body)) await_answer(order.node);
     carry_out(ledger_.ordered(std::move(order)));
   }
   admit_waiting();
@@ -85,11 +93,13 @@ void Keeper::obey(std::vector<Order> orders) {
 void Keeper::admit(Visitor visitor) {
   if (unanswered_nodes_.contains(visitor.key.node)) {
     waiting_.push_back(std::move(visitor));
-  } else if (const auto why = ledger_.why_no_attach(visitor.key, visitor.user, UserId{::geteuid()})) {
-    turn_away(visitor, *why);
-  } else {
-    supervisors_.at(visitor.key).link.send(host::Instruction{host::Adopt{}}, std::move(visitor.connection));
+    return;
   }
+  const auto supervisor = supervisors_.find(visitor.key);
+  const bool resumes = visitor.tether && supervisor != supervisors_.end() && supervisor->second.reported_end;
+  if (const auto why = ledger_.why_no_attach(visitor.key, visitor.user, UserId{::geteuid()}); why && !resumes)
+    return turn_away(visitor, *why);
+  supervisor->second.link.send(host::Instruction{host::Adopt{visitor.tether}}, std::move(visitor.connection));
 }
 
 void Keeper::admit_waiting() {
@@ -111,8 +121,14 @@ void Keeper::carry_out(Actions actions) {
         if (!saved) spdlog::warn("cannot save the end of a job: {}", saved.error().message);
       },
       [&](action::Erase& erase) { ground_.spool.folder(erase.key).remove(); },
+      [&](action::Repeat& repeat) { repeat_journal(repeat.key); },
       [&](Report& report) { controller_.send(std::move(report)); }};
   for (Action& action : actions) std::visit(perform, action);
+}
+
+void Keeper::repeat_journal(const RunKey& key) {
+  const auto journal = ground_.spool.folder(key).records();
+  carry_out(ledger_.repeated(key, journal.value_or(std::vector<host::Record>{})));
 }
 
 void Keeper::spawn(const RunKey& key, order::Launch launch) {

@@ -25,6 +25,7 @@ struct Visitor {
   UserId user{};
   RunKey key;
   Fd connection;
+  std::optional<std::uint64_t> tether;
 };
 
 class Keeper {
@@ -47,10 +48,12 @@ class Keeper {
   };
 
   void carry_out(Actions actions);
+  void repeat_journal(const RunKey& key);
   void spawn(const RunKey& key, order::Launch launch);
   void link(const RunKey& key, Fd socket);
   void hear(const RunKey& key);
   void tidy();
+  void await_answer(const std::string& node);
   void admit_waiting();
 
   host::EventLoop& loop_;

@@ -36,8 +36,8 @@ bool mark_reported(std::vector<bool>& reported, StepId step) {
 }  // namespace
 
 Actions Ledger::recover(const std::vector<Found>& spool, const std::vector<std::string>& nodes,
-                        const std::string& boot_id) {
-  boot_id_ = boot_id;
+                        report::Hello machine) {
+  machine_ = std::move(machine);
   Actions actions;
   Actions reports;
   for (const Found& found : spool) {
@@ -55,7 +55,7 @@ Actions Ledger::recover(const std::vector<Found>& spool, const std::vector<std::
 }
 
 Report Ledger::hello(const std::string& node) const {
-  report::Hello hello{boot_id_};
+  report::Hello hello = machine_;
   for (auto run = runs_.lower_bound({node}); run != runs_.end() && run->first.node == node; ++run) {
     hello.runs.push_back(run->first.run);
   }
@@ -80,8 +80,15 @@ Actions Ledger::ordered(Order order) {
     runs_.erase(run);
     actions.emplace_back(action::Erase{key});
   };
-  const auto enlist = [&](order::Enlist& /*enlist*/) { actions.emplace_back(hello(key.node)); };
-  std::visit(Overloaded{launch, forget, enlist, instruct}, order.body);
+  const auto enlist = [&](order::Enlist& /*enlist*/) {
+    const Report greeting = hello(key.node);
+    actions.emplace_back(greeting);
+    for (const RunId each : std::get<report::Hello>(greeting.body).runs)
+      actions.emplace_back(action::Repeat{{key.node, each}});
+  };
+  std::visit(Overloaded{launch, forget, enlist, [](order::Brief& /*brief*/) {},
+                        [](order::Reboot& /*reboot*/) {}, instruct},
+             order.body);
   return actions;
 }
 
@@ -95,6 +102,7 @@ Actions Ledger::heard(const RunKey& key, const host::Record& record) {
   }
   if (const auto* ended = std::get_if<report::RunEnded>(&record)) {
     entry.phase = Phase::ended;
+    entry.end = *ended;
     return {Report{key.node, *ended}};
   }
   return {};
@@ -110,6 +118,18 @@ Actions Ledger::supervisor_gone(const RunKey& key, const std::vector<host::Recor
   return actions;
 }
 
+Actions Ledger::repeated(const RunKey& key, const std::vector<host::Record>& journal) {
+  const auto run = runs_.find(key);
+  if (run == runs_.end()) return {};
+  Actions actions;
+  for (const host::Record& record : journal) {
+    if (const auto* step = std::get_if<report::StepEnded>(&record))
+      actions.emplace_back(Report{key.node, *step});
+  }
+  if (run->second.end) actions.emplace_back(Report{key.node, *run->second.end});
+  return actions;
+}
+
 Actions Ledger::swept(const RunKey& key, Instant now) {
   const auto run = runs_.find(key);
   if (run == runs_.end() || run->second.phase != Phase::sweeping) return {};
@@ -117,7 +137,7 @@ Actions Ledger::swept(const RunKey& key, Instant now) {
   const report::RunEnded lost{
       .run = key.run,
       .time = now,
-      .ending = began_in.empty() || began_in == boot_id_ ? Ending::lost : Ending::rebooted,
+      .ending = began_in.empty() || began_in == machine_.boot_id ? Ending::lost : Ending::rebooted,
       .failure = fmt::format("the job's supervisor on {} vanished", key.node)};
   Actions actions{action::Save{key, lost}};
   add(actions, heard(key, lost));

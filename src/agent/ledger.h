@@ -46,10 +46,15 @@ struct Erase {
   RunKey key;
 };
 
+// Read the run's journal, and call repeated().
+struct Repeat {
+  RunKey key;
+};
+
 }  // namespace action
 
-using Action =
-    std::variant<action::Spawn, action::Instruct, action::Sweep, action::Save, action::Erase, Report>;
+using Action = std::variant<action::Spawn, action::Instruct, action::Sweep, action::Save, action::Erase,
+                            action::Repeat, Report>;
 using Actions = std::vector<Action>;
 
 // A run in the spool, as an agent finds it when it starts.
@@ -61,14 +66,17 @@ struct Found {
 
 class Ledger {
  public:
-  // Takes over from the agent before, and says Hello for each node. Call it once, first.
+  // Takes over from the agent before, and says Hello for each node. Call it once, first. `machine` has
+  // all of a Hello but its runs.
   [[nodiscard]] Actions recover(const std::vector<Found>& spool, const std::vector<std::string>& nodes,
-                                const std::string& boot_id);
+                                report::Hello machine);
 
   [[nodiscard]] Actions ordered(Order order);
   // A record may come more than once.
   [[nodiscard]] Actions heard(const RunKey& key, const host::Record& record);
   [[nodiscard]] Actions supervisor_gone(const RunKey& key, const std::vector<host::Record>& journal);
+  // Reports again what a controller that was out of reach may have missed.
+  [[nodiscard]] Actions repeated(const RunKey& key, const std::vector<host::Record>& journal);
   [[nodiscard]] Actions swept(const RunKey& key, Instant now);
 
   // Why `caller` may not talk to the run's supervisor, if so.
@@ -83,13 +91,14 @@ class Ledger {
   struct Entry {
     Phase phase = Phase::supervised;
     host::Launched launched;
-    std::vector<bool> steps_reported;  // the batch script's first, then by id
+    std::vector<bool> steps_reported;     // the batch script's first, then by id
+    std::optional<report::RunEnded> end;  // a full disk may have kept it from the journal
   };
 
   [[nodiscard]] Report hello(const std::string& node) const;
 
   std::map<RunKey, Entry> runs_;
-  std::string boot_id_;
+  report::Hello machine_;
 };
 
 }  // namespace allot::agent

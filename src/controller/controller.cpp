@@ -24,10 +24,13 @@ class Assembly final : public Controller {
 
   Result<> start(wire::OrderSink& nodes, wire::DaemonFacts facts) override {
     scheduler_.start(nodes);
-    return readers_.start(store_path_, std::move(facts));
+    return readers_.start(store_path_, nodes, std::move(facts));
   }
 
-  void stop() override { scheduler_.stop(); }
+  void stop() override {
+    scheduler_.stop();
+    readers_.stop();
+  }
 
   void call(Identity caller, wire::Call call, std::shared_ptr<wire::ReplySink> answer) override {
     Caller from{std::move(caller), std::move(answer)};
@@ -40,10 +43,6 @@ class Assembly final : public Controller {
   void send(Report report) override { scheduler_.post(std::move(report)); }
 
  private:
-  static void route(Caller& from, wire::call::Attach& /*call*/) {
-    from.answer->finish(refusal({.cause = Cause::malformed, .subject = "this call is for an agent"}));
-  }
-
   void route(Caller& from, wire::call::Submit& call) {
     post_after_look_up({std::move(from), std::move(call)});
   }
@@ -78,8 +77,12 @@ class Assembly final : public Controller {
   void route(Caller& from, Body& body) {
     if constexpr (std::is_constructible_v<Command, Body>) {
       scheduler_.post(OpenCall{std::move(from), std::move(body)});
-    } else {
+    } else if constexpr (requires { readers_.serve(from, body); }) {
       readers_.serve(std::move(from), std::move(body));
+    } else {
+      from.answer->finish(refusal(
+          {.cause = Cause::malformed,
+           .subject = "this cluster has only one machine; `allot init` makes one that others can join"}));
     }
   }
 

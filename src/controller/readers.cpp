@@ -25,13 +25,15 @@ struct Readers::HistoryStream {
   std::size_t sent = 0;
 };
 
-Readers::~Readers() {
+void Readers::stop() {
   view_tasks_.close();
   history_tasks_.close();
   for (std::thread& thread : threads_) thread.join();
+  threads_.clear();
 }
 
-Result<> Readers::start(const std::string& store_path, wire::DaemonFacts facts) {
+Result<> Readers::start(const std::string& store_path, wire::OrderSink& nodes, wire::DaemonFacts facts) {
+  nodes_ = &nodes;
   facts_ = std::move(facts);
   threads_.emplace_back([this] {
     while (const auto tasks = view_tasks_.take(1, std::nullopt)) tasks->front()();
@@ -96,8 +98,7 @@ void Readers::serve(Caller caller, wire::call::QueryCluster query) {
   view_tasks_.post([this, query, caller = std::move(caller)] {
     wire::ClusterState cluster = view_.cluster(query);
     cluster.daemon = facts_;
-    const auto vitals = read_host_vitals();  // every node is on this machine
-    for (wire::NodeState& node : cluster.nodes) node.host = vitals;
+    nodes_->describe(cluster.nodes);
     caller.answer->finish(std::move(cluster));
   });
 }

@@ -16,9 +16,12 @@ class Readers {
  public:
   // Refers to the view, which must outlive it. Nothing is answered before start().
   explicit Readers(View& view) : view_(view) {}
-  ~Readers();
+  ~Readers() { stop(); }
 
-  [[nodiscard]] Result<> start(const std::string& store_path, wire::DaemonFacts facts);
+  [[nodiscard]] Result<> start(const std::string& store_path, wire::OrderSink& nodes,
+                               wire::DaemonFacts facts);
+  // Ends after the answers in hand. `nodes` must last until then.
+  void stop();
 
   // Any thread may call these.
   void serve(Caller caller, wire::call::QueryQueue query);
@@ -39,6 +42,7 @@ class Readers {
   void send_next(const std::shared_ptr<HistoryStream>& stream, store::History& history);
 
   View& view_;
+  wire::OrderSink* nodes_ = nullptr;
   wire::DaemonFacts facts_;
   // Apart, so that a long look into the history does not delay squeue.
   Mailbox<ViewTask> view_tasks_;

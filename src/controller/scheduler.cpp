@@ -164,7 +164,8 @@ Scheduler::Handled Scheduler::handle(const Caller& caller, Redeclare& call) {
 Scheduler::Handled Scheduler::handle(const Caller& caller, const wire::call::CreateStep& call) {
   core::Core& core = state_.core();
   auto step = core.create_step(now_, caller.identity.user, call.job, call.request, call.token);
-  if (step) return wire::StepCreated{*core.job(call.job), std::move(*step), core.site().name};
+  if (step)
+    return wire::StepCreated{*core.job(call.job), std::move(*step), core.site().name, core.site().mpi};
   if (call.wait && step.error().cause == Cause::step_must_wait) return call.job;
   return refusal(std::move(step.error()));
 }

@@ -125,6 +125,7 @@ void Core::hear(Instant now, Report report) {
                  [&](const report::Hello& hello) { node_said_hello(state, *node, hello); },
                  [&](const report::StepEnded& ended) { step_ended(state, report.node, ended); },
                  [&](report::RunEnded& ended) { run_ended(state, report.node, std::move(ended)); },
+                 [](const auto& /*of_the_machine*/) {},
              },
              report.body);
 }

@@ -44,7 +44,11 @@ struct Assignment {
 };
 
 // Comes with a command's connection, whose caller the agent has checked.
-struct Adopt {};
+struct Adopt {
+  std::optional<std::uint64_t> tether;  // the connection is a leg of this one: see tether.h
+
+  static void fields(auto& s, auto& f) { f(1, s.tether); }
+};
 
 using Instruction = std::variant<order::Control, order::GrantStep, change::Signal, Adopt>;
 
@@ -57,7 +61,7 @@ struct Launched {
 };
 
 // Raise it when a supervisor learns an Instruction, so that an agent can tell which ones will obey it.
-inline constexpr std::uint32_t kSupervisionVersion = 1;
+inline constexpr std::uint32_t kSupervisionVersion = 2;
 
 struct Started {
   std::uint32_t version = kSupervisionVersion;
@@ -65,7 +69,7 @@ struct Started {
   static void fields(auto& s, auto& f) { f(1, s.version); }
 };
 
-using Record = std::variant<Launched, Started, report::StepEnded, report::RunEnded>;
+using Record = std::variant<Launched, Started, report::StepEnded, report::RunEnded, report::Unkillable>;
 
 // A run on one of this host's nodes.
 struct RunKey {

@@ -27,14 +27,24 @@ struct Node {
   std::optional<std::uint32_t> clock_mhz;
   NodeRole role = NodeRole::compute;
   std::string description;
+  bool trusted = false;  // its agent may vouch for an administrator
 
   [[nodiscard]] std::uint32_t cores() const { return sockets * cores_per_socket; }
   [[nodiscard]] std::uint32_t cpus() const { return cores() * threads_per_core; }
   static void fields(auto& s, auto& f) {
     f(1, s.name)(2, s.sockets)(3, s.cores_per_socket)(4, s.threads_per_core)(5, s.memory_mib);
     f(6, s.tmp_disk_mib)(7, s.features)(8, s.gpus)(9, s.gpu_devices)(10, s.installed_memory_mib);
-    f(11, s.clock_mhz)(12, s.role)(13, s.description);
+    f(11, s.clock_mhz)(12, s.role)(13, s.description)(14, s.trusted);
   }
+};
+
+// A switch of the interconnect. Together they form trees, with the nodes as leaves.
+struct Switch {
+  std::string name;
+  std::vector<std::string> nodes;     // those plugged into it
+  std::vector<std::string> switches;  // those beneath it
+
+  static void fields(auto& s, auto& f) { f(1, s.name)(2, s.nodes)(3, s.switches); }
 };
 
 // Hardware that a one-machine cluster is told to assume. An absent member is as the machine really is.

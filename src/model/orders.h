@@ -2,14 +2,15 @@
 //
 //   node                                   controller
 //   Hello, on every connection      --->
-//                                   <---   Launch, Control and GrantStep again for each run that it should
-//                                   have
+//                                   <---   Brief; and Launch, Control and GrantStep again for each run that
+//                                          it should have
 //                                   <---   Launch, then any of Control, GrantStep, Signal
 //   StepEnded for each step         --->
 //   RunEnded, after its StepEndeds  --->
 //                                   <---   Forget, once that is on disk
 //
 // A node keeps a run, and repeats its StepEndeds and RunEnded after each Hello, until it is told to forget.
+// It repeats its Health too.
 #pragma once
 
 #include <memory>
@@ -19,6 +20,7 @@
 
 #include "model/change.h"
 #include "model/step.h"
+#include "model/upkeep.h"
 
 namespace allot {
 
@@ -58,9 +60,11 @@ struct Launch {
   std::shared_ptr<const Payload> payload;  // for a script's node; the controller fills it in
   std::vector<std::string> variables;      // the site's
   std::vector<std::string> gpu_devices;    // of all this node's GPUs, by index; empty if they are not known
+  NodeUpkeep upkeep;
 
   static void fields(auto& s, auto& f) {
     f(1, s.job)(2, s.control)(3, s.cluster)(4, s.kill_wait)(5, s.payload)(6, s.variables)(7, s.gpu_devices);
+    f(8, s.upkeep);
   }
 };
 
@@ -73,15 +77,32 @@ struct GrantStep {
 
 struct Forget {};
 
-// The site has gained this node, which is to say Hello. It names no run.
+// The rest name no run.
+
+// The node is to say Hello: the site has gained it, or its agent has connected anew.
 struct Enlist {};
+
+// Answers each Hello, and comes again when the site's upkeep changes.
+struct Brief {
+  NodeUpkeep upkeep;
+
+  static void fields(auto& s, auto& f) { f(1, s.upkeep); }
+};
+
+// Runs the reboot command of the last Brief, unless the machine has restarted since it had that id.
+struct Reboot {
+  std::string boot_id;
+
+  static void fields(auto& s, auto& f) { f(1, s.boot_id); }
+};
 
 }  // namespace order
 
 struct Order {
   std::string node;
   RunId run;
-  std::variant<order::Launch, order::Control, order::GrantStep, change::Signal, order::Forget, order::Enlist>
+  std::variant<order::Launch, order::Control, order::GrantStep, change::Signal, order::Forget, order::Enlist,
+               order::Brief, order::Reboot>
       body;
 
   static void fields(auto& s, auto& f) { f(1, s.node)(2, s.run)(3, s.body); }
@@ -103,9 +124,10 @@ namespace report {
 
 struct Hello {
   std::string boot_id;
-  std::vector<RunId> runs;  // all that it has, ended or not
+  std::vector<RunId> runs;       // all that it has, ended or not
+  std::optional<Node> hardware;  // as found there, with no name; absent on a cluster of one machine
 
-  static void fields(auto& s, auto& f) { f(1, s.boot_id)(2, s.runs); }
+  static void fields(auto& s, auto& f) { f(1, s.boot_id)(2, s.runs)(3, s.hardware); }
 };
 
 struct StepEnded {
@@ -130,17 +152,41 @@ struct RunEnded {
   std::string failure;  // for `launch_failed` and those after it: what happened, in a sentence
   Usage usage;          // of all its steps here
   std::vector<Sample> samples;
+  // If not empty, the node is to be drained with this reason until an administrator has seen to it. A failed
+  // prolog comes with `node_fault`.
+  std::string drain_reason;
 
   static void fields(auto& s, auto& f) {
     f(1, s.run)(2, s.time)(3, s.ending)(4, s.exit)(5, s.failure)(6, s.usage)(7, s.samples);
+    f(8, s.drain_reason);
   }
 };
+
+// Processes of the run have outlived SIGKILL for too long. Its RunEnded comes if they ever go.
+struct Unkillable {
+  RunId run;
+  std::string processes;  // a few, as in "4711 (a.out)"
+
+  static void fields(auto& s, auto& f) { f(1, s.run)(2, s.processes); }
+};
+
+// What the site's health check last said. Sent when that changes, and after each Brief once it is known.
+struct Health {
+  std::optional<std::string> complaint;
+
+  static void fields(auto& s, auto& f) { f(1, s.complaint); }
+};
+
+// Not from the node, but from the controller's end of its link: it has been lost, until the next Hello.
+struct Silent {};
 
 }  // namespace report
 
 struct Report {
   std::string node;
-  std::variant<report::Hello, report::StepEnded, report::RunEnded> body;
+  std::variant<report::Hello, report::StepEnded, report::RunEnded, report::Unkillable, report::Health,
+               report::Silent>
+      body;
 
   static void fields(auto& s, auto& f) { f(1, s.node)(2, s.body); }
 };

@@ -115,6 +115,9 @@ enum class Cause : std::uint8_t {
   partition_memory,        // MiB on a node, where the partition's limit is lower than the nodes'; subject: it
   node_outside_partition,  // subject, for these two: a node that --nodelist names
   node_outside_reservation,
+
+  // A cluster of many machines.
+  not_vouched,  // subject: a sentence on why the caller's host cannot speak for the caller
 };
 
 // Which limit of policy.h a job has met.

@@ -5,6 +5,7 @@
 
 #include "model/cluster.h"
 #include "model/policy.h"
+#include "model/upkeep.h"
 
 namespace allot {
 
@@ -54,6 +55,9 @@ struct Partition {
   }
 };
 
+// How the ranks of a step find each other: Open MPI needs the first service, and MPICH the second.
+enum class MpiSupport : std::uint8_t { none, pmix, pmi2, both };
+
 // The core completes what it is given, and so the commands always see: account `root` and QOS `normal`, one
 // default partition, each partition's default memory, and `priority` unless jobs go in order of submission.
 struct Site {
@@ -79,6 +83,11 @@ struct Site {
   std::vector<User> users;
   std::vector<Licence> licences;
   std::vector<Reservation> reservations;
+  std::vector<Switch> switches;
+  MpiSupport mpi = MpiSupport::none;  // for an srun without --mpi
+  NodeUpkeep upkeep;
+  FailurePolicy failure;
+  PowerPolicy power;
 
   [[nodiscard]] bool is_administrator(UserId user) const {
     return user == UserId::root || user == administrator ||
@@ -93,7 +102,8 @@ struct Site {
     f(1, s.name)(2, s.nodes)(3, s.partitions)(4, s.administrator)(5, s.kill_wait)(6, s.min_job_age);
     f(7, s.file)(8, s.revision)(9, s.administrator_names)(10, s.administrators)(11, s.time_zone);
     f(12, s.variables)(13, s.requeue_by_default)(14, s.priority)(15, s.half_life)(16, s.qos)(17, s.accounts);
-    f(18, s.memberships)(19, s.users)(20, s.licences)(21, s.reservations);
+    f(18, s.memberships)(19, s.users)(20, s.licences)(21, s.reservations)(22, s.switches);
+    f(23, s.mpi)(24, s.upkeep)(25, s.failure)(26, s.power);
   }
 };
 

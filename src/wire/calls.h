@@ -97,13 +97,56 @@ struct CreateStep {
 };
 
 // Turns this connection into one with the run's supervisor on that node: see session.h. It then no longer
-// depends on the daemon. The answer is a session message, not a Reply.
+// depends on the daemon. The answer is a session message, not a Reply. On a cluster of many machines it is
+// session::Elsewhere, unless the node is the caller's own host and Introduce has been answered.
 struct Attach {
   RunId run;
   std::string node;
+  bool introduced = false;
 
-  static void fields(auto& s, auto& f) { f(1, s.run)(2, s.node); }
+  static void fields(auto& s, auto& f) { f(1, s.run)(2, s.node)(3, s.introduced); }
 };
+
+// Answer: Introductions, once those nodes have every order so far. It is refused as `unavailable` while one
+// is silent, and as `not_running` if the run has left it.
+struct Introduce {
+  RunId run;
+  std::vector<std::string> nodes;
+
+  static void fields(auto& s, auto& f) { f(1, s.run)(2, s.nodes); }
+};
+
+// Turns this connection into a leg of a tether (host/tether.h) to the supervisor that the ticket names. It
+// has no answer of its own, and does not need the controller.
+struct Tunnel {
+  std::string ticket;
+  std::uint64_t tether = 0;  // chosen at random; a known one is resumed
+
+  static void fields(auto& s, auto& f) { f(1, s.ticket)(2, s.tether); }
+};
+
+// Answer: HostState, from the daemon at the other end of the socket.
+struct QueryHost {};
+
+// Answer: JoinToken. Administrators only.
+struct MakeToken {
+  Seconds life{0};
+  std::vector<std::string> hosts;     // if empty: any compute node that is neither enrolled nor trusted
+  NodeRole role = NodeRole::compute;  // for a host that the site file lacks
+
+  static void fields(auto& s, auto& f) { f(1, s.life)(2, s.hosts)(3, s.role); }
+};
+
+// Answer: Done, once those hosts' certificates, and with `tokens` every token, are void. Administrators only.
+struct Revoke {
+  std::vector<std::string> hosts;
+  bool tokens = false;
+
+  static void fields(auto& s, auto& f) { f(1, s.hosts)(2, s.tokens); }
+};
+
+// Answer: Enrolments. Administrators only.
+struct QueryEnrolments {};
 
 // Answer: Done; the daemon then exits, which closes the connection. Administrators only.
 struct Shutdown {
@@ -138,10 +181,12 @@ struct QueryPolicyChanges {
 
 }  // namespace call
 
-using Call = std::variant<call::Submit, call::AwaitJob, call::QueryQueue, call::QueryHistory,
-                          call::QueryCluster, call::QueryAssociations, call::QueryPayload, call::ChangeJobs,
-                          call::ChangeNodes, call::CreateStep, call::Attach, call::Shutdown, call::Amend,
-                          call::Reconfigure, call::QueryShares, call::QueryPolicyChanges>;
+using Call =
+    std::variant<call::Submit, call::AwaitJob, call::QueryQueue, call::QueryHistory, call::QueryCluster,
+                 call::QueryAssociations, call::QueryPayload, call::ChangeJobs, call::ChangeNodes,
+                 call::CreateStep, call::Attach, call::Shutdown, call::Amend, call::Reconfigure,
+                 call::QueryShares, call::QueryPolicyChanges, call::Introduce, call::Tunnel, call::QueryHost,
+                 call::MakeToken, call::Revoke, call::QueryEnrolments>;
 
 struct Request {
   std::uint32_t version = kProtocolVersion;
@@ -215,10 +260,14 @@ struct NodeState {
   std::uint32_t allocated_gpus = 0;
   bool completing = false;  // a job's processes are being ended there
   std::optional<HostVitals> host;
+  // Of its agent, on a cluster of many machines, once that has connected.
+  std::string address;  // "10.0.0.7:6818"
+  std::string release;
+  std::optional<Instant> agent_started;
 
   static void fields(auto& s, auto& f) {
     f(1, s.status)(2, s.allocated_cpus)(3, s.allocated_memory_mib)(4, s.allocated_gpus)(5, s.completing);
-    f(6, s.host);
+    f(6, s.host)(7, s.address)(8, s.release)(9, s.agent_started);
   }
 };
 
@@ -280,8 +329,9 @@ struct StepCreated {
   Job job;
   Step step;
   std::string cluster;
+  MpiSupport mpi = MpiSupport::none;  // the site's default
 
-  static void fields(auto& s, auto& f) { f(1, s.job)(2, s.step)(3, s.cluster); }
+  static void fields(auto& s, auto& f) { f(1, s.job)(2, s.step)(3, s.cluster)(4, s.mpi); }
 };
 
 // The tree from `root` down, each account followed by its users and then its accounts, both in order of name.
@@ -299,7 +349,59 @@ struct PolicyChanges {
   static void fields(auto& s, auto& f) { f(1, s.list); }
 };
 
+struct Introductions {
+  std::vector<std::string> tickets;  // in the order asked for; empty for the caller's own host
+
+  static void fields(auto& s, auto& f) { f(1, s.tickets); }
+};
+
+// From an agent, in place of any answer: it has no link to the controller, or has lost it during the call.
+struct ControllerAway {
+  std::string why;
+
+  static void fields(auto& s, auto& f) { f(1, s.why); }
+};
+
+struct HostState {
+  enum class Part : std::uint8_t { whole_cluster, controller, agent };
+  Part part = Part::whole_cluster;
+  DaemonFacts daemon;
+  std::string controller_address;  // empty if there is no network
+  std::string link_trouble;        // of an agent that is not connected
+
+  static void fields(auto& s, auto& f) {
+    f(1, s.part)(2, s.daemon)(3, s.controller_address)(4, s.link_trouble);
+  }
+};
+
+struct JoinToken {
+  std::string text;
+  Instant expires;
+
+  static void fields(auto& s, auto& f) { f(1, s.text)(2, s.expires); }
+};
+
+struct Enrolment {
+  std::string host;
+  Instant expires;  // its certificate
+  bool revoked = false;
+  bool connected = false;
+  std::string address;  // these two: as of its last connection to this controller process
+  std::string release;
+
+  static void fields(auto& s, auto& f) {
+    f(1, s.host)(2, s.expires)(3, s.revoked)(4, s.connected)(5, s.address)(6, s.release);
+  }
+};
+
+struct Enrolments {
+  std::vector<Enrolment> list;
+
+  static void fields(auto& s, auto& f) { f(1, s.list); }
+};
+
 using Reply = std::variant<Refusal, Done, Submitted, JobReached, QueueRows, HistoryRows, ClusterState,
-                           Associations, Payload, JobsChanged, StepCreated, Shares, PolicyChanges>;
+                           Associations, Payload, JobsChanged, StepCreated, Shares, PolicyChanges,
+                           Introductions, ControllerAway, HostState, JoinToken, Enrolments>;
 
 }  // namespace allot::wire

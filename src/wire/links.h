@@ -18,6 +18,8 @@ class OrderSink {
  public:
   virtual ~OrderSink() = default;
   virtual void send(std::vector<Order> orders) = 0;
+  // Adds what is known of each node's machine.
+  virtual void describe(std::vector<NodeState>& nodes) = 0;
 };
 
 // A host's way to the controller.

@@ -179,7 +179,10 @@ struct UsageReport {
   static void fields(auto& s, auto& f) { f(1, s.steps); }
 };
 
+// From the agent, in place of Attached: see call::Attach.
+struct Elsewhere {};
+
 using FromSupervisor = std::variant<Attached, Failed, Revoked, Output, InputTaken, TaskExited, Notice,
-                                    StepFinished, UsageReport>;
+                                    StepFinished, UsageReport, Elsewhere>;
 
 }  // namespace allot::wire::session

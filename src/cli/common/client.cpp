@@ -184,6 +184,16 @@ Result<wire::Connection> attach(RunId run, const std::string& node) {
   return std::move(begun->connection);
 }
 
+Result<std::vector<wire::Connection>> attach_all(RunId run, const std::vector<std::string>& nodes) {
+  std::vector<wire::Connection> connections;
+  for (const std::string& node : nodes) {
+    auto connection = attach(run, node);
+    if (!connection) return fail(node + ": " + connection.error().message);
+    connections.push_back(std::move(*connection));
+  }
+  return connections;
+}
+
 std::uint64_t fresh_token() {
   std::uint64_t token = 0;
   ALLOT_CHECK(::getrandom(&token, sizeof token, 0) == sizeof token);

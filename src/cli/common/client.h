@@ -41,6 +41,9 @@ template <class Expected>
 
 // A connection to the run's supervisor on `node`, which has said Attached: see wire/session.h.
 [[nodiscard]] Result<wire::Connection> attach(RunId run, const std::string& node);
+// The same for several nodes at once, in their order: all or none. The error begins with the node's name.
+[[nodiscard]] Result<std::vector<wire::Connection>> attach_all(RunId run,
+                                                               const std::vector<std::string>& nodes);
 
 // A token for Submit or CreateStep.
 [[nodiscard]] std::uint64_t fresh_token();

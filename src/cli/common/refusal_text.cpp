@@ -20,6 +20,7 @@ bool is_vague(Cause cause) {
     case Cause::stale_revision:
     case Cause::in_use:
     case Cause::contradiction:
+    case Cause::not_vouched:
     case Cause::bad_site_file: return true;
     default: return false;
   }

@@ -119,14 +119,15 @@ session::StartTasks start_message(const Blueprint& plan, std::size_t node_index,
 Result<std::vector<NodeLink>> connect_to_nodes(const StepFacts& facts, SignalQueue& signals) {
   using Links = Result<std::vector<NodeLink>>;
   Pending<Links> connecting{[run = facts.step.run, layout = facts.layout]() -> Links {
+    std::vector<std::string> nodes;
+    nodes.reserve(layout.size());
+    for (const NodeTasks& node : layout) nodes.push_back(node.share.node);
+    auto connections = attach_all(run, nodes);
+    if (!connections) return fail("Task launch failed on node " + connections.error().message);
     std::vector<NodeLink> links;
-    for (const NodeTasks& node : layout) {
-      auto connection = attach(run, node.share.node);
-      if (!connection)
-        return fail(
-            fmt::format("Task launch failed on node {}: {}", node.share.node, connection.error().message));
-      links.push_back({node.share.node, node.ranks, std::move(*connection)});
-    }
+    links.reserve(nodes.size());
+    for (std::size_t i = 0; i < nodes.size(); ++i)
+      links.push_back({nodes[i], layout[i].ranks, std::move((*connections)[i])});
     return links;
   }};
   auto links = connecting.await(signals);

@@ -48,7 +48,8 @@ void send_launch(State& state, const std::string& node, const Job& job) {
                        .cluster = site.name,
                        .kill_wait = site.kill_wait,
                        .variables = site.variables,
-                       .gpu_devices = hardware.gpu_devices};
+                       .gpu_devices = hardware.gpu_devices,
+                       .upkeep = site.upkeep};
   launch.gpu_devices.resize(hardware.gpus.size());
   send(state, node, job.run_id(), std::move(launch));
 }

@@ -33,8 +33,9 @@ Words words(const Actions& actions) {
       [](const report::RunEnded& run) {
         if (run.ending == Ending::rebooted) return std::string("rebooted");
         return run.ending == Ending::lost ? "lost" : "exit " + std::to_string(run.exit.code);
-      }};
-  const Words names{"spawn", "instruct", "sweep", "save", "erase"};
+      },
+      [](const auto& /*other*/) { return std::string("other"); }};
+  const Words names{"spawn", "instruct", "sweep", "save", "erase", "repeat"};
   Words all;
   for (const Action& action : actions) {
     const auto* report = std::get_if<Report>(&action);
@@ -44,7 +45,7 @@ Words words(const Actions& actions) {
 }
 
 Words recovering(Ledger& ledger, bool supervised, std::vector<host::Record> journal) {
-  return words(ledger.recover({{key, supervised, std::move(journal)}}, {"n1", "n2"}, "boot"));
+  return words(ledger.recover({{key, supervised, std::move(journal)}}, {"n1", "n2"}, {"boot"}));
 }
 
 TEST(Ledger, KeepsARunUntilItIsToldToForget) {
@@ -138,7 +139,7 @@ class CrashingHost {
     ledger_ = {};
     std::vector<Found> spool;
     if (in_spool_) spool.push_back({key, supervisor_alive_, journal_});
-    carry_out(ledger_.recover(spool, {"n1"}, "boot"));
+    carry_out(ledger_.recover(spool, {"n1"}, {"boot"}));
   }
 
   void advance_supervisor() {

@@ -33,6 +33,7 @@ struct Answer final : wire::ReplySink {
 };
 
 struct FakeNode final : wire::OrderSink {
+  void describe(std::vector<wire::NodeState>& /*nodes*/) override {}
   void send(std::vector<Order> orders) override {
     for (Order& order : orders) {
       if (auto* launch = std::get_if<order::Launch>(&order.body)) launches.post(std::move(*launch));

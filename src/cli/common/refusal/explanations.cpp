@@ -176,6 +176,7 @@ std::string explain_amendment(const Rejection& rejection, const std::string& sub
     case Cause::stale_revision: return "someone else changed the site meanwhile; try again";
     case Cause::in_use:
     case Cause::contradiction:
+    case Cause::not_vouched:
     case Cause::nodes_busy: return subject;
     case Cause::reservations_overlap:
       return fmt::format("it overlaps reservation {}; Flags=OVERLAP allows that", subject);

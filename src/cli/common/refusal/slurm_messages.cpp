@@ -69,6 +69,7 @@ std::string_view slurm_message(Cause cause) {
     case Cause::malformed: return "Invalid argument";
     case Cause::unknown_job:
     case Cause::unknown_step: return "Invalid job id specified";
+    case Cause::not_vouched:
     case Cause::access_denied: return "Access/permission denied";
     case Cause::already_finished: return "Job/step already completing or completed";
     case Cause::not_pending: return "Job is no longer pending execution";
