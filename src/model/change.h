@@ -144,13 +144,26 @@ struct ChangeResult {
   static void fields(auto& s, auto& f) { f(1, s.target)(2, s.rejection); }
 };
 
-// Setting a node down ends its jobs, and requeues those that allow it.
+enum class NodeAction : std::uint8_t {
+  undrain,
+  reboot,       // once it is idle
+  reboot_asap,  // the same, and it takes no new jobs until then
+  cancel_reboot,
+  power_down,  // these two likewise
+  power_down_asap,
+  power_down_force,  // its jobs are ended first
+  power_up,
+};
+
+// Setting a node down ends its jobs, and requeues those that allow it. If the node is silent, that is also
+// the administrator's word that their processes are gone.
 struct NodeChange {
   std::vector<std::string> nodes;
-  std::optional<Availability> availability;
+  std::optional<Availability> availability;  // with a reboot: the one that is to follow it
   std::optional<std::string> reason;
+  std::optional<NodeAction> action;
 
-  static void fields(auto& s, auto& f) { f(1, s.nodes)(2, s.availability)(3, s.reason); }
+  static void fields(auto& s, auto& f) { f(1, s.nodes)(2, s.availability)(3, s.reason)(4, s.action); }
 };
 
 }  // namespace allot

@@ -59,19 +59,92 @@ struct ClaimedHardware {
 
 enum class Availability : std::uint8_t { up, drained, down };
 
+// One reason for a node to be out of service. Each is lifted by itself, so that none hides another.
+struct NodeMark {
+  enum class Kind : std::uint8_t {
+    administrator,
+    not_responding,  // these two are lifted by the node's next Hello
+    boot_failed,
+    hardware,  // it has less than the site declares
+    fault,     // a prolog or an epilog failed, or a process would not die
+    suspect,   // jobs fail there that succeed elsewhere
+    health,    // for as long as the site's check fails
+    rest,      // it could not start jobs, and is tried again at `resume_at`
+    reboot,    // these two empty it for what an administrator has asked
+    power_down,
+  };
+  Kind kind = Kind::administrator;
+  Availability availability = Availability::drained;
+  std::string reason;
+  UserId user{};
+  Instant time;
+
+  static void fields(auto& s, auto& f) { f(1, s.kind)(2, s.availability)(3, s.reason)(4, s.user)(5, s.time); }
+};
+
+// What an agent has found its machine to have.
+struct FoundHardware {
+  std::uint32_t cpus = 0;
+  std::uint64_t memory_mib = 0;
+  std::uint32_t gpus = 0;
+
+  static void fields(auto& s, auto& f) { f(1, s.cpus)(2, s.memory_mib)(3, s.gpus); }
+};
+
+// `scontrol reboot`, from when it is asked for until the machine is back.
+struct PlannedReboot {
+  std::optional<Availability> next_state;  // if absent, the node stays as it was
+  std::string reason;
+  UserId user{};
+  Instant asked;
+  std::optional<Instant> issued;
+
+  static void fields(auto& s, auto& f) {
+    f(1, s.next_state)(2, s.reason)(3, s.user)(4, s.asked)(5, s.issued);
+  }
+};
+
+enum class Power : std::uint8_t { on, going_off, off, coming_on };
+
+// Which of the site's commands the controller runs for some nodes.
+enum class ErrandKind : std::uint8_t { fence, power_off, power_on };
+
 // What has happened to a node, as opposed to what the site declares of it.
 struct NodeStatus {
   std::string name;
-  Availability availability = Availability::up;
-  std::string reason;  // these three say why it is not up
+  Availability availability = Availability::up;  // these four sum up `marks`
+  std::string reason;
   UserId reason_user{};
   Instant reason_time;
-  std::string boot_id;               // the kernel's, as its agent last reported
+  std::string boot_id;               // the kernel's, as its agent last reported; empty if it never has
   std::optional<Instant> resume_at;  // it was drained for a fault, and is then tried again
+  std::vector<NodeMark> marks;       // at most one of each kind, in that order
+
+  std::optional<Instant> silent_since;  // never earlier than the controller's start
+  std::vector<RunId> strays;            // runs that it still has, and that the cluster no longer counts there
+  std::optional<FoundHardware> found;
+  std::optional<PlannedReboot> reboot;
+
+  Power power = Power::on;
+  Instant power_since;
+  bool off_wanted = false;  // these two: by an administrator, as soon as it can be
+  bool on_wanted = false;
+
+  std::optional<ErrandKind> errand;  // under way
+  std::optional<Instant> fence_failed;
 
   static void fields(auto& s, auto& f) {
     f(1, s.name)(2, s.availability)(3, s.reason)(4, s.reason_user)(5, s.reason_time)(6, s.boot_id);
-    f(7, s.resume_at);
+    f(7, s.resume_at)(8, s.marks)(9, s.silent_since)(10, s.strays)(11, s.found)(12, s.reboot)(13, s.power);
+    f(14, s.power_since)(15, s.off_wanted)(16, s.on_wanted)(17, s.errand)(18, s.fence_failed);
+  }
+
+  // Null if it has none of that kind.
+  [[nodiscard]] const NodeMark* mark(NodeMark::Kind kind) const {
+    for (const NodeMark& each : marks) {
+      if (each.kind == kind) return &each;
+    }
+    return nullptr;
   }
 };
 

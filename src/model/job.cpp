@@ -5,7 +5,7 @@
 namespace allot {
 
 Seconds Job::elapsed(Instant now) const {
-  if (!run) return Seconds{0};
+  if (!run || run->boots_until) return Seconds{0};
   const Instant until = outcome ? outcome->time : run->suspended_at.value_or(now);
   // Between whole seconds, so that it equals the difference of the times that are shown beside it.
   const Seconds span{unix_seconds(until) - unix_seconds(run->start)};
@@ -16,7 +16,7 @@ std::optional<Minutes> Job::time_limit() const { return run ? run->time_limit : 
 
 std::optional<Instant> Job::due() const {
   if (!run || !run->time_limit || run->suspended_at) return std::nullopt;
-  return run->start + run->suspended_for + *run->time_limit;
+  return run->boots_until.value_or(run->start) + run->suspended_for + *run->time_limit;
 }
 
 bool selects(const JobSelector& selector, const Job& job) {

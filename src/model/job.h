@@ -92,11 +92,17 @@ struct Run {
   ExitStatus worst_step;                 // so far, leaving out the batch script
   std::optional<std::uint64_t> billing;  // if absent, it is its CPUs
   std::optional<Preemption> preemption;
+  // Some of its nodes are being powered on, and should be up by then: squeue's CONFIGURING. No node has heard
+  // of the run, and `start` moves to the moment when they do.
+  std::optional<Instant> boots_until;
+  // Busy nodes that are down for their silence. The run may be alive there, so it keeps what it holds.
+  std::vector<std::string> lost_nodes;
+  bool fencing = false;  // the site's fence command is being tried on them
 
   static void fields(auto& s, auto& f) {
     f(1, s.start)(2, s.partition)(3, s.placement)(4, s.time_limit)(5, s.suspended_for);
     f(6, s.suspended_at)(7, s.busy_nodes)(8, s.steps_made)(9, s.usage)(10, s.worst_step);
-    f(11, s.billing)(12, s.preemption);
+    f(11, s.billing)(12, s.preemption)(13, s.boots_until)(14, s.lost_nodes)(15, s.fencing);
   }
 };
 
@@ -122,16 +128,18 @@ struct Job {
   std::optional<ArrayPart> array;
   JobState state = JobState::pending;
   Hold hold = Hold::none;
-  std::uint32_t priority = 0;       // whether held or not; Slurm's commands show 0 for a held job
-  Dependency awaited;               // the conditions that are not met yet
-  std::optional<Instant> eligible;  // since or from when only resources hold it back
-  std::optional<Rejection> wait;    // while pending: why
-  std::optional<Run> run;           // from its start
-  std::optional<Outcome> outcome;   // once is_over(state)
+  std::uint32_t priority = 0;        // whether held or not; Slurm's commands show 0 for a held job
+  Dependency awaited;                // the conditions that are not met yet
+  std::optional<Instant> eligible;   // since or from when only resources hold it back
+  std::optional<Rejection> wait;     // while pending: why
+  std::optional<Run> run;            // from its start
+  std::optional<Outcome> outcome;    // once is_over(state)
+  std::uint32_t failed_prologs = 0;  // attempts that drained a node so, since it was last released
 
   [[nodiscard]] const JobRequest& request() const { return submission->request; }
   [[nodiscard]] UserId user() const { return submission->owner.user; }
   [[nodiscard]] RunId run_id() const { return {id, attempt}; }
+  [[nodiscard]] bool configuring() const { return run && run->boots_until; }
   // Its end is decided, and its processes are not all gone yet: squeue's COMPLETING.
   [[nodiscard]] bool completing() const { return is_over(state) && run && !run->busy_nodes.empty(); }
   // Nothing more will happen to this run.
@@ -144,7 +152,7 @@ struct Job {
 
   static void fields(auto& s, auto& f) {
     f(1, s.id)(2, s.attempt)(3, s.submission)(4, s.array)(5, s.state)(6, s.hold)(7, s.priority);
-    f(8, s.awaited)(9, s.eligible)(10, s.wait)(11, s.run)(12, s.outcome);
+    f(8, s.awaited)(9, s.eligible)(10, s.wait)(11, s.run)(12, s.outcome)(13, s.failed_prologs);
   }
 };
 

@@ -17,6 +17,7 @@ inline constexpr std::size_t kArrayRanges = 20'000;
 inline constexpr std::size_t kDependencies = 10'000;
 inline constexpr std::uint32_t kTasksPerNode = 4096;
 inline constexpr std::uint32_t kStepsPerRun = 100'000;
+inline constexpr std::uint32_t kFailedPrologs = 3;     // a job is then held
 inline constexpr std::size_t kQueuedJobs = 1'000'000;  // an array's waiting tasks count as one
 inline constexpr std::size_t kSamplesPerRun = 256;     // on each node
 inline constexpr std::size_t kSiteObjects = 200'000;   // of each kind: accounts, memberships and so on

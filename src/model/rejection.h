@@ -117,7 +117,9 @@ enum class Cause : std::uint8_t {
   node_outside_reservation,
 
   // A cluster of many machines.
-  not_vouched,  // subject: a sentence on why the caller's host cannot speak for the caller
+  not_vouched,      // subject: a sentence on why the caller's host cannot speak for the caller
+  no_site_command,  // subject: the key of the site file that would give it
+  node_state,       // subject: a sentence on why the node cannot be changed so now
 };
 
 // Which limit of policy.h a job has met.

@@ -21,6 +21,8 @@ bool is_vague(Cause cause) {
     case Cause::in_use:
     case Cause::contradiction:
     case Cause::not_vouched:
+    case Cause::no_site_command:
+    case Cause::node_state:
     case Cause::bad_site_file: return true;
     default: return false;
   }

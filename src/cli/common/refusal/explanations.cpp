@@ -177,7 +177,10 @@ std::string explain_amendment(const Rejection& rejection, const std::string& sub
     case Cause::in_use:
     case Cause::contradiction:
     case Cause::not_vouched:
+    case Cause::node_state:
     case Cause::nodes_busy: return subject;
+    case Cause::no_site_command:
+      return fmt::format("the site has no command for that; set {} in the site file", subject);
     case Cause::reservations_overlap:
       return fmt::format("it overlaps reservation {}; Flags=OVERLAP allows that", subject);
     case Cause::bad_site_file:

@@ -76,7 +76,9 @@ std::string_view slurm_message(Cause cause) {
     case Cause::not_running: return "Job is pending execution";
     case Cause::not_suspended: return "Job is not suspended";
     case Cause::job_suspended: return "Job is current suspended, requested operation disabled";
+    case Cause::node_state: return "Invalid node state specified";
     case Cause::declared_in_file:
+    case Cause::no_site_command:
     case Cause::in_use:
     case Cause::not_requeueable: return "Requested operation is presently disabled";
     case Cause::not_an_array: return "Invalid job array specification";
