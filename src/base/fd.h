@@ -29,6 +29,9 @@ class Fd {
   int fd_ = -1;
 };
 
+// Two connected unix stream sockets, close-on-exec.
+[[nodiscard]] Result<std::pair<Fd, Fd>> socket_pair();
+
 // Blocks until every byte is written, also on a non-blocking descriptor.
 [[nodiscard]] Result<> write_all(int fd, std::string_view bytes);
 

@@ -1,6 +1,5 @@
 #include "host/tether.h"
 
-#include <fcntl.h>
 #include <sys/socket.h>
 
 #include <array>
@@ -23,9 +22,10 @@ bool is_transient(int error) { return error == EAGAIN || error == EINTR; }
 
 std::string severing_frame(std::string why) { return wire::to_frame(Parcel{.severed = std::move(why)}); }
 
-Tether::Tether(EventLoop& loop, Fd owner, Callback on_change)
+Tether::Tether(EventLoop& loop, Fd owner, Callback on_change, Excuse excuse)
     : loop_(loop),
       on_change_(std::move(on_change)),
+      excuse_(std::move(excuse)),
       owner_(std::move(owner)),
       owner_watch_(loop, owner_.get(), EPOLLIN, [this] {
         pump();
@@ -42,7 +42,8 @@ void Tether::take_leg(Fd leg) {
 }
 
 void Tether::sever(std::string why) {
-  if (!std::exchange(other_gone_, true)) why_severed_ = std::move(why);
+  const bool nothing_came = delivered_ == 0 && incoming_.empty();
+  if (!std::exchange(other_gone_, true) && nothing_came && excuse_) incoming_ = excuse_(std::move(why));
   leg_.reset();
   pump();
 }

@@ -32,9 +32,11 @@ inline constexpr std::size_t kMaxParcelBytes = 128 << 10;
 
 class Tether {
  public:
+  using Excuse = std::function<std::string(std::string why)>;
+
   // `owner` is one end of a socket pair. `on_change` is called after anything has happened, and may destroy
-  // the tether.
-  Tether(EventLoop& loop, Fd owner, Callback on_change);
+  // the tether. If it is severed before anything has come, the owner reads what `excuse` makes.
+  Tether(EventLoop& loop, Fd owner, Callback on_change, Excuse excuse = nullptr);
 
   // Replaces the leg that it had, if any.
   void take_leg(Fd leg);
@@ -44,7 +46,6 @@ class Tether {
   [[nodiscard]] bool needs_leg() const { return !leg_ && !other_gone_; }
   // Whether anything has come from the other Tether, on any leg.
   [[nodiscard]] bool has_heard() const { return has_heard_; }
-  [[nodiscard]] const std::string& why_severed() const { return why_severed_; }
   // One end has closed, and the other has been given all that it wrote.
   [[nodiscard]] bool finished() const { return other_gone_ && !owner_; }
 
@@ -58,6 +59,7 @@ class Tether {
 
   EventLoop& loop_;
   Callback on_change_;
+  Excuse excuse_;
   Fd owner_;
   Watch owner_watch_;
   std::optional<Channel> leg_;
@@ -73,7 +75,6 @@ class Tether {
   std::uint64_t told_of_ = 0;  // of `delivered_`, on this leg
   bool other_gone_ = false;
   bool has_heard_ = false;
-  std::string why_severed_;
 };
 
 }  // namespace allot::host

@@ -116,8 +116,8 @@ struct Introduce {
   static void fields(auto& s, auto& f) { f(1, s.run)(2, s.nodes); }
 };
 
-// Turns this connection into a leg of a tether (host/tether.h) to the supervisor that the ticket names. It
-// has no answer of its own, and does not need the controller.
+// Answer: Done, without the controller. The connection is then a leg of a tether (host/tether.h) to the
+// supervisor that the ticket names.
 struct Tunnel {
   std::string ticket;
   std::uint64_t tether = 0;  // chosen at random; a known one is resumed

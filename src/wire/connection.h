@@ -33,6 +33,8 @@ class Connection {
   // For callers with a poll loop of their own: when fd() is readable call read_more() once, then buffered()
   // until it gives nothing.
   [[nodiscard]] int fd() const { return socket_.get(); }
+  // Whatever was read and not yet received is lost.
+  [[nodiscard]] Fd release() && { return std::move(socket_); }
   [[nodiscard]] Result<> read_more(std::optional<Millis> patience);
   template <class Message>
   [[nodiscard]] Result<std::optional<Message>> buffered() {

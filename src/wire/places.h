@@ -8,6 +8,10 @@ namespace allot::wire {
 inline constexpr const char* kSocketVariable = "ALLOT_SOCKET";
 inline constexpr const char* kSocketName = "allot.sock";
 inline constexpr const char* kStoreName = "allot.db";
+// In the state folder: the first is on every host of a cluster of many machines, the second on its
+// controller.
+inline constexpr const char* kHostFolder = "host";
+inline constexpr const char* kAuthorityFolder = "authority";
 // Root's cluster, which every user can find.
 inline constexpr const char* kSystemSocket = "/run/allot/allot.sock";
 
