@@ -18,6 +18,10 @@ inline constexpr std::size_t kFeaturesPerNode = 64;
 inline constexpr std::uint64_t kMemoryMib = std::uint64_t{1} << 40;
 inline constexpr std::size_t kRules = 1000;  // of each: partitions, QOS, licences, reservations, variables
 inline constexpr std::size_t kAccountDepth = 32;
+inline constexpr std::size_t kSwitches = 10'000;
+inline constexpr std::size_t kSwitchDepth = 8;
+inline constexpr std::size_t kCommandWords = 64;
+inline constexpr std::size_t kCommandBytes = 4096;
 inline constexpr std::size_t kExpandedBytes = 128 << 20;  // once host lists and defaults are written out
 inline constexpr std::size_t kFindings = 200;             // of each severity
 

@@ -28,6 +28,7 @@ struct Draft {
   Declared qos{"QOS", "[qos.NAME]", {std::string{kNormalQos}}};
   Declared accounts{"account", "[accounts.NAME]", {std::string{kRootAccount}}};
   Declared licences{"licence", "[licences.NAME]"};
+  Declared switches{"switch", "[switches.NAME]"};
   // Some list of nodes could not be read, so a name that is unknown may have been in it.
   bool nodes_in_doubt = false;
 

@@ -30,9 +30,10 @@ void read_parts(const Value& root, Draft& draft) {
   note_declared(root, "qos", folded_name, draft.qos);
   note_declared(root, "accounts", folded_name, draft.accounts);
   note_declared(root, "licences", simple_name, draft.licences);
+  note_declared(root, "switches", simple_name, draft.switches);
   Section::read_table(draft, root, "", [](Section& top) {
     for (const auto read : {read_settings, read_nodes, read_partitions, read_qos, read_accounts, read_users,
-                            read_licences, read_reservations}) {
+                            read_licences, read_reservations, read_switches, read_upkeep}) {
       read(top);
     }
   });

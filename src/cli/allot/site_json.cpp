@@ -24,6 +24,7 @@ Json json_of(const Membership& member);
 Json json_of(const User& user);
 Json json_of(const Licence& licence);
 Json json_of(const Reservation& reservation);
+Json json_of(const Switch& each);
 Json json_of(const site::Finding& finding);
 
 Json json_of(std::uint64_t count) { return count; }
@@ -97,6 +98,7 @@ Json with_entitlement(Json table, const Entitlement& own) {
 Json json_of(const Node& node) {
   return {{"name", node.name},
           {"role", word(node.role, {"compute", "login", "interactive", "transfer"})},
+          {"trusted", node.trusted},
           {"description", node.description},
           {"sockets", node.sockets},
           {"cores", node.cores()},
@@ -189,6 +191,36 @@ Json json_of(const Reservation& reservation) {
           {"automatic", reservation.automatic}, {"overlap", reservation.overlap}};
 }
 
+Json json_of(const Switch& each) {
+  return {{"name", each.name}, {"nodes", compress_hostlist(each.nodes)}, {"switches", each.switches}};
+}
+
+Json json_of(const NodeUpkeep& upkeep) {
+  return {{"prolog", upkeep.prolog},
+          {"epilog", upkeep.epilog},
+          {"health_check", upkeep.health_check},
+          {"reboot", upkeep.reboot},
+          {"health_interval_s", upkeep.health_interval.count()},
+          {"command_timeout_s", upkeep.command_timeout.count()},
+          {"unkillable_after_s", upkeep.unkillable_after.count()}};
+}
+
+Json json_of(const FailurePolicy& failure) {
+  return {{"node_timeout_s", failure.node_timeout.count()},
+          {"fence", failure.fence},
+          {"suspect_percent", failure.suspect_percent}};
+}
+
+Json json_of(const PowerPolicy& power) {
+  return {{"off", power.off},
+          {"on", power.on},
+          {"idle_time_s", power.idle_time.count()},
+          {"off_time_s", power.off_time.count()},
+          {"boot_time_s", power.boot_time.count()},
+          {"boot_timeout_s", power.boot_timeout.count()},
+          {"keep_on", compress_hostlist(power.keep_on)}};
+}
+
 Json site_json(const Site& site) {
   Json variables = Json::object();
   for (const std::string& each : site.variables) {
@@ -201,6 +233,7 @@ Json site_json(const Site& site) {
           {"requeue", site.requeue_by_default},
           {"kill_wait_s", site.kill_wait.count()},
           {"keep_listed_s", site.min_job_age.count()},
+          {"mpi", word(site.mpi, {"none", "pmix", "pmi2", "both"})},
           {"priority", json_of(site.priority)},
           {"half_life_s", site.half_life.count()},
           {"variables", variables},
@@ -211,7 +244,11 @@ Json site_json(const Site& site) {
           {"members", list_of(site.memberships)},
           {"users", list_of(site.users)},
           {"licences", list_of(site.licences)},
-          {"reservations", list_of(site.reservations)}};
+          {"reservations", list_of(site.reservations)},
+          {"switches", list_of(site.switches)},
+          {"upkeep", json_of(site.upkeep)},
+          {"failure", json_of(site.failure)},
+          {"power", json_of(site.power)}};
 }
 
 Json json_of(const site::Finding& finding) {

@@ -10,7 +10,7 @@ void check_site(Draft& draft) {
   Checking checking{.draft = draft, .tree = tree, .is_whole = is_whole};
   for (const Node& node : draft.site.nodes) checking.nodes.emplace(node.name, &node);
   for (const auto check :
-       {check_partitions, check_access, check_limits, check_preemption, check_reservations})
+       {check_partitions, check_access, check_limits, check_preemption, check_reservations, check_switches})
     check(checking);
 }
 

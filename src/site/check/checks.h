@@ -25,6 +25,7 @@ void check_access(const Checking& checking);
 void check_limits(const Checking& checking);
 void check_preemption(const Checking& checking);
 void check_reservations(const Checking& checking);
+void check_switches(const Checking& checking);
 
 // Reports those of the names that take no jobs.
 void check_are_compute_nodes(const Checking& checking, const std::vector<std::string>& names, Place place);

@@ -53,13 +53,14 @@ class PartitionCheck {
     const std::string least = std::to_string(partition_.min_nodes);
     if (partition_.max_nodes && partition_.min_nodes > *partition_.max_nodes) {
       above("min_nodes", least, "max_nodes", std::to_string(*partition_.max_nodes));
-    } else if (checking_.is_whole && partition_.min_nodes > partition_.nodes.size()) {
+    } else if (checking_.is_whole && !partition_.nodes.empty() &&
+               partition_.min_nodes > partition_.nodes.size()) {
       above("min_nodes", least, "the number of its nodes", std::to_string(partition_.nodes.size()));
     }
     if (!checking_.is_whole) return;
     if (partition_.nodes.empty()) {
-      findings_.error(place("nodes"), fmt::format("partition {} has no nodes", partition_.name),
-                      "declare a compute node");
+      findings_.warning(place("nodes"), fmt::format("partition {} has no nodes yet", partition_.name),
+                        "add a compute node with allot join, or declare one");
     } else if (is_its_own("max_nodes") && partition_.max_nodes > partition_.nodes.size()) {
       findings_.warning(place("max_nodes"),
                         fmt::format("partition {}: no job can reach max_nodes, {}, on its {} nodes",
@@ -81,7 +82,7 @@ class PartitionCheck {
   }
 
   void check_most_memory(std::string_view key, std::optional<std::uint64_t> mib) {
-    if (!checking_.is_whole || !is_its_own(key) || mib <= most_mib_) return;
+    if (!checking_.is_whole || partition_.nodes.empty() || !is_its_own(key) || mib <= most_mib_) return;
     findings_.warning(place(key),
                       fmt::format("partition {}: no node can reach {}, {}: the largest has {} usable",
                                   partition_.name, key, spell_size(*mib), spell_size(most_mib_)),

@@ -171,6 +171,7 @@ void read_group(Section& section) {
   read_features(section, node);
   read_gpu_devices(section, node, read_gpus(section, node));
   section.read("role", node.role, node_role);
+  section.read("trusted", node.trusted, flag);
   section.read("description", node.description, prose);
   section.require("names", R"(names = "n[01-16]")");
   section.require("cores", "cores = 32");
@@ -198,9 +199,9 @@ void read_nodes(Section& top) {
   }
 }
 
-bool read_node_list(Section& section, std::vector<std::string>& nodes) {
+bool read_node_list(Section& section, std::string_view key, std::vector<std::string>& nodes) {
   Draft& draft = section.draft();
-  const Value* value = section.find("nodes");
+  const Value* value = section.find(key);
   auto names = value != nullptr ? section.expand(*value) : std::nullopt;
   if (!names) return false;
   if (names->size() == 1 && plain(names->front()) == "all") {

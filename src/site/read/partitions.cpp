@@ -73,7 +73,7 @@ void read_partitions(Section& top) {
     Partition partition = draft.afford(bytes_of_lists(defaults), section.place()) ? defaults : Partition{};
     partition.name = name;
     partition.line = section.place().line;
-    partition.all_nodes = read_node_list(section, partition.nodes);
+    partition.all_nodes = read_node_list(section, "nodes", partition.nodes);
     section.require("nodes", R"(nodes = "n[01-16]" or nodes = "all")");
     section.read("description", partition.description, prose);
     section.read("default", partition.is_default, flag);

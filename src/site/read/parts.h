@@ -14,11 +14,13 @@ void read_accounts(Section& top);
 void read_users(Section& top);
 void read_licences(Section& top);
 void read_reservations(Section& top);
+void read_switches(Section& top);
+void read_upkeep(Section& top);
 
 // What several parts have in common.
 
-// Reads `nodes`: declared ones, each once. Returns true if it is "all", which means the compute nodes.
-bool read_node_list(Section& section, std::vector<std::string>& nodes);
+// Reads a list of declared nodes, each once. Returns true if it is "all", which means the compute nodes.
+bool read_node_list(Section& section, std::string_view key, std::vector<std::string>& nodes);
 
 // Reads `max_time`, `per_job` and `per_user`.
 void read_own_limits(Section& section, Limits& limits);

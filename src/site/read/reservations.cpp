@@ -10,7 +10,7 @@ namespace {
 
 void read_where(Section& section, Reservation& reservation) {
   Draft& draft = section.draft();
-  read_node_list(section, reservation.nodes);
+  read_node_list(section, "nodes", reservation.nodes);
   section.read_name("partition", reservation.partition, simple_name, &draft.partitions);
   section.refuse_both("nodes", "partition");
   if (!section.has("partition"))

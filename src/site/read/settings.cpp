@@ -27,6 +27,12 @@ Parsed<Seconds> positive_duration(std::string_view text) {
   return time;
 }
 
+Parsed<MpiSupport> mpi_support(std::string_view text) {
+  return one_of(text, {"none", "pmix", "pmi2", "both"}).map([](std::size_t index) {
+    return static_cast<MpiSupport>(index);
+  });
+}
+
 void read_priority(Section& section) {
   Site& site = section.draft().site;
   PriorityWeights& weights = site.priority.emplace();
@@ -91,6 +97,7 @@ void read_settings(Section& top) {
     jobs.read("requeue", site.requeue_by_default, flag);
     jobs.read("kill_wait", site.kill_wait, duration);
     jobs.read("keep_listed", site.min_job_age, duration);
+    jobs.read("mpi", site.mpi, mpi_support);
   });
   top.read_table("priority", read_priority);
   read_variables(top);

@@ -113,6 +113,43 @@ TEST(Mistakes, RulesThatCannotBothHold) {
   });
 }
 
+TEST(Mistakes, OfCommands) {
+  expect_errors({
+      {"[upkeep]\nprolog = '/usr/sbin/nhc -t  60'", R"(write a list: ["/usr/sbin/nhc", "-t", "60"])"},
+      {"[upkeep]\nprolog = '/bin/a > /log'", "put it in a script"},
+      {"[upkeep]\nepilog = 'epilog.sh'", "\"epilog.sh\" is not an absolute path"},
+      {"[upkeep]\nepilog = []", "to run none, leave it out"},
+      {"[upkeep]\nreboot = true", "this is not a command"},
+      {"[upkeep]\nreboot = ['/bin/a', 5]", "put each in quotes"},
+      {"[upkeep]\nreboot = [\"/bin/a\\u0000b\"]", "NUL"},
+      {"[upkeep]\nreboot = [" + repeated("'/a',", 65) + "]", "over 64 words"},
+      {"[upkeep]\ncommand_timeout = '0s'", "cannot be 0"},
+      {"[upkeep]\nHealthCheckProgram = '/a'", "write health_check"},
+      {"[failure]\nsuspect_percent = 101", "over 100"},
+      {"[power]\noff = '/a'", "on is missing in power"},
+      {"[power]\noff = '/a'\nResumeProgram = '/b'", "write on"},
+      {"[power]\noff = '/a'\non = '/b'\nkeep_on = 'n5'", "there is no node \"n5\""},
+      {"prolog = '/a'", "under [upkeep]"},
+      {"[jobs]\nmpi = 'openmpi'", "pmix"},
+  });
+}
+
+TEST(Mistakes, OfSwitches) {
+  const std::string leaf = "[switches]\na.nodes = 'all'\n";
+  std::string tower = leaf + "s1.switches = 'a'\n";
+  for (int level = 2; level <= 8; ++level)
+    tower += "s" + std::to_string(level) + ".switches = 's" + std::to_string(level - 1) + "'\n";
+  expect_errors({
+      {"[switches.a]", "nodes is missing in switches.a"},
+      {leaf + "b.nodes = 'n[2-3]'", "f:11:11: error: \"n[2-3]\" is beneath switch a already"},
+      {leaf + "b.switches = 'a'\nc.switches = 'a'", "\"a\" is beneath switch b already"},
+      {leaf + "b.switches = 'aa'", "there is no switch \"aa\""},
+      {leaf + "b.switches = 'b'", "b -> b"},
+      {leaf + "b.switches = ['a', 'c']\nc.switches = 'b'", "b -> c -> b"},
+      {tower, "switch a is more than 8 levels deep"},
+  });
+}
+
 TEST(Mistakes, RulesThatWorkButNotAsMeantAreWarnings) {
   expect_each(Finding::Severity::warning,
               {
@@ -132,6 +169,11 @@ TEST(Mistakes, RulesThatWorkButNotAsMeantAreWarnings) {
                    "does not lift the per_job.gpus.a100 of account a"},
                   {"[accounts.a]\n[users.ada]\ndefault_account = 'a'", "no member of their default account"},
                   {"[reservations.r]\nnodes = 'n1'", "is for nobody"},
+                  {"[switches.a]\nnodes = 'n[1-2]'", "\"n[3-4]\" is on no switch"},
+                  {"[upkeep]\nhealth_interval = '1m'", "no effect without health_check"},
+                  {"[upkeep]\nreboot = ['/sbin/shutdown -r now']", "the first word is all one path"},
+                  {"[power]\nidle_time = '1m'", "no effect without off and on"},
+                  {"[power]\nboot_time = '1h'", "raise boot_timeout"},
               });
 }
 
