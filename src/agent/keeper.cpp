@@ -16,7 +16,6 @@
 namespace allot::agent {
 namespace {
 
-constexpr Millis kTidyPause{100};
 // The controller does not answer the Hello of a node that its site lacks.
 constexpr Seconds kAnswerPatience{2};
 
@@ -34,6 +33,10 @@ bool leaves_gpus_open(const host::CgroupPlace& root, const std::vector<std::stri
   return std::any_of(devices.begin(), devices.end(), exists) && ::geteuid() == 0 && !host::can_fence(root);
 }
 
+std::string commands_dir(const Settings& settings) {
+  return host::parent_of(host::parent_of(host::parent_of(settings.supervisor_program))) + "/bin";
+}
+
 }  // namespace
 
 Keeper::Keeper(host::EventLoop& loop, Ground ground, wire::ReportSink& controller)
@@ -41,7 +44,6 @@ Keeper::Keeper(host::EventLoop& loop, Ground ground, wire::ReportSink& controlle
       ground_(std::move(ground)),
       controller_(controller),
       boot_id_(trim(host::read_small("/proc/sys/kernel/random/boot_id"))),
-      tidy_timer_(loop),
       answer_timer_(loop) {}
 
 Keeper::~Keeper() {
@@ -85,7 +87,13 @@ void Keeper::obey(std::vector<Order> orders) {
   for (Order& order : orders) {
     unanswered_nodes_.erase(order.node);
     if (std::holds_alternative<order::Enlist>(order.body)) await_answer(order.node);
-    carry_out(ledger_.ordered(std::move(order)));
+    if (auto* brief = std::get_if<order::Brief>(&order.body)) {
+      caretaker_of(order.node).brief(std::move(brief->upkeep));
+    } else if (const auto* reboot = std::get_if<order::Reboot>(&order.body)) {
+      if (reboot->boot_id == boot_id_) caretaker_of(order.node).reboot();
+    } else {
+      carry_out(ledger_.ordered(std::move(order)));
+    }
   }
   admit_waiting();
 }
@@ -110,12 +118,7 @@ void Keeper::carry_out(Actions actions) {
   const Overloaded perform{
       [&](action::Spawn& spawning) { spawn(spawning.key, std::move(spawning.launch)); },
       [&](action::Instruct& instruct) { supervisors_.at(instruct.key).link.send(instruct.instruction); },
-      [&](action::Sweep& sweeping) {
-        spdlog::warn("the supervisor of job {} on {} is gone", number(sweeping.key.run.job),
-                     sweeping.key.node);
-        unswept_.emplace(sweeping.key, sweeping.launched);
-        tidy_timer_.set(Millis{0}, [this] { tidy(); });
-      },
+      [&](action::Sweep& sweeping) { sweep(sweeping.key, sweeping.launched); },
       [&](action::Save& save) {
         const auto saved = ground_.spool.folder(save.key).append(save.ended);
         if (!saved) spdlog::warn("cannot save the end of a job: {}", saved.error().message);
@@ -138,11 +141,10 @@ void Keeper::spawn(const RunKey& key, order::Launch launch) {
         "jobs can open GPUs that are not their own, since they get no cgroup with a device controller");
   }
   const Settings& settings = ground_.settings;
-  const std::string prefix = host::parent_of(host::parent_of(host::parent_of(settings.supervisor_program)));
   const host::Assignment assignment{.launch = std::move(launch),
                                     .node = key.node,
                                     .socket = settings.socket,
-                                    .commands_dir = prefix + "/bin",
+                                    .commands_dir = commands_dir(settings),
                                     .cgroup = ground_.cgroup_root.child(host::folder_name(key)),
                                     .os_cpus = ground_.os_cpus};
   auto spawned = spawn_supervisor(ground_.nursery, ground_.spool.folder(key), assignment, boot_id_);
@@ -173,14 +175,21 @@ void Keeper::hear(const RunKey& key) {
   supervisors_.erase(key);
 }
 
-// Killed processes take a while to go.
-void Keeper::tidy() {
-  for (const auto& [key, launched] : std::map{unswept_}) {
-    if (!sweep(ground_.spool.folder(key), launched)) continue;
-    unswept_.erase(key);
-    carry_out(ledger_.swept(key, wall_clock()));
-  }
-  if (!unswept_.empty()) tidy_timer_.set(kTidyPause, [this] { tidy(); });
+void Keeper::sweep(const RunKey& key, const host::Launched& launched) {
+  spdlog::warn("the supervisor of job {} on {} is gone", number(key.run.job), key.node);
+  const auto unkillable = [this, key](std::string processes) {
+    carry_out(ledger_.heard(key, report::Unkillable{key.run, std::move(processes)}));
+  };
+  const auto swept = [this, key](const std::optional<std::string>& failure) {
+    sweepers_.erase(key);
+    carry_out(ledger_.swept(key, wall_clock(), failure.value_or("")));
+  };
+  sweepers_.try_emplace(key, loop_, ground_.spool.folder(key), launched, Sweeper::Hooks{unkillable, swept});
+}
+
+Caretaker& Keeper::caretaker_of(const std::string& node) {
+  auto environment = host::chore_environment(node, ground_.settings.socket, commands_dir(ground_.settings));
+  return caretakers_.try_emplace(node, loop_, controller_, node, std::move(environment)).first->second;
 }
 
 }  // namespace allot::agent

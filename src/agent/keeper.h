@@ -5,8 +5,10 @@
 #include <set>
 
 #include "agent/agent.h"
+#include "agent/caretaker.h"
 #include "agent/ledger.h"
 #include "agent/nursery.h"
+#include "agent/sweeper.h"
 #include "host/channel.h"
 #include "host/spool.h"
 
@@ -52,7 +54,8 @@ class Keeper {
   void spawn(const RunKey& key, order::Launch launch);
   void link(const RunKey& key, Fd socket);
   void hear(const RunKey& key);
-  void tidy();
+  void sweep(const RunKey& key, const host::Launched& launched);
+  [[nodiscard]] Caretaker& caretaker_of(const std::string& node);
   void await_answer(const std::string& node);
   void admit_waiting();
 
@@ -63,9 +66,9 @@ class Keeper {
   Ledger ledger_;
   std::map<RunKey, Supervisor> supervisors_;
 
-  std::map<RunKey, host::Launched> unswept_;
+  std::map<RunKey, Sweeper> sweepers_;
+  std::map<std::string, Caretaker> caretakers_;  // by node
   bool told_of_open_gpus_ = false;
-  host::Timer tidy_timer_;
   std::map<std::string, host::CgroupPlace> earlier_roots_;  // of agents that ran in other cgroups
 
   // Orders that the last agent took with it come again in answer to the Hello. Until then a command might be

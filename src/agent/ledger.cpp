@@ -46,7 +46,12 @@ Actions Ledger::recover(const std::vector<Found>& spool, const std::vector<std::
       continue;
     }
     runs_.emplace(found.key, Entry{});
-    for (const host::Record& record : found.journal) add(reports, heard(found.key, record));
+    const bool is_over =
+        !found.journal.empty() && std::holds_alternative<report::RunEnded>(found.journal.back());
+    for (const host::Record& record : found.journal) {
+      if (!is_over || !std::holds_alternative<report::Unkillable>(record))
+        add(reports, heard(found.key, record));
+    }
     if (!found.supervised) add(reports, supervisor_gone(found.key, {}));
   }
   for (const std::string& node : nodes) actions.emplace_back(hello(node));
@@ -100,7 +105,12 @@ Actions Ledger::heard(const RunKey& key, const host::Record& record) {
   if (const auto* step = std::get_if<report::StepEnded>(&record)) {
     if (mark_reported(entry.steps_reported, step->step)) return {Report{key.node, *step}};
   }
+  if (const auto* stuck = std::get_if<report::Unkillable>(&record); stuck != nullptr && !entry.unkillable) {
+    entry.unkillable = *stuck;
+    return {Report{key.node, *stuck}};
+  }
   if (const auto* ended = std::get_if<report::RunEnded>(&record)) {
+    entry.unkillable.reset();
     entry.phase = Phase::ended;
     entry.end = *ended;
     return {Report{key.node, *ended}};
@@ -126,11 +136,12 @@ Actions Ledger::repeated(const RunKey& key, const std::vector<host::Record>& jou
     if (const auto* step = std::get_if<report::StepEnded>(&record))
       actions.emplace_back(Report{key.node, *step});
   }
+  if (run->second.unkillable) actions.emplace_back(Report{key.node, *run->second.unkillable});
   if (run->second.end) actions.emplace_back(Report{key.node, *run->second.end});
   return actions;
 }
 
-Actions Ledger::swept(const RunKey& key, Instant now) {
+Actions Ledger::swept(const RunKey& key, Instant now, std::string drain_reason) {
   const auto run = runs_.find(key);
   if (run == runs_.end() || run->second.phase != Phase::sweeping) return {};
   const std::string& began_in = run->second.launched.boot_id;
@@ -138,7 +149,8 @@ Actions Ledger::swept(const RunKey& key, Instant now) {
       .run = key.run,
       .time = now,
       .ending = began_in.empty() || began_in == machine_.boot_id ? Ending::lost : Ending::rebooted,
-      .failure = fmt::format("the job's supervisor on {} vanished", key.node)};
+      .failure = fmt::format("the job's supervisor on {} vanished", key.node),
+      .drain_reason = std::move(drain_reason)};
   Actions actions{action::Save{key, lost}};
   add(actions, heard(key, lost));
   return actions;

@@ -29,7 +29,7 @@ struct Instruct {
   host::Instruction instruction;
 };
 
-// Kill what a vanished supervisor left, and call swept() once it is all gone.
+// Kill what a vanished supervisor left, and call swept() once it is all gone and the epilog has run.
 struct Sweep {
   RunKey key;
   host::Launched launched;
@@ -77,7 +77,7 @@ class Ledger {
   [[nodiscard]] Actions supervisor_gone(const RunKey& key, const std::vector<host::Record>& journal);
   // Reports again what a controller that was out of reach may have missed.
   [[nodiscard]] Actions repeated(const RunKey& key, const std::vector<host::Record>& journal);
-  [[nodiscard]] Actions swept(const RunKey& key, Instant now);
+  [[nodiscard]] Actions swept(const RunKey& key, Instant now, std::string drain_reason = {});
 
   // Why `caller` may not talk to the run's supervisor, if so.
   [[nodiscard]] std::optional<std::string> why_no_attach(const RunKey& key, UserId caller,
@@ -91,7 +91,8 @@ class Ledger {
   struct Entry {
     Phase phase = Phase::supervised;
     host::Launched launched;
-    std::vector<bool> steps_reported;     // the batch script's first, then by id
+    std::vector<bool> steps_reported;  // the batch script's first, then by id
+    std::optional<report::Unkillable> unkillable;
     std::optional<report::RunEnded> end;  // a full disk may have kept it from the journal
   };
 

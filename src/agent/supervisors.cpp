@@ -4,10 +4,7 @@
 #include <unistd.h>
 
 #include <cerrno>
-#include <csignal>
-#include <set>
 
-#include "host/processes.h"
 #include "wire/framing.h"
 #include "wire/unix_socket.h"
 
@@ -23,37 +20,12 @@ Result<Fd> assignment_file(const host::Assignment& assignment) {
   return file;
 }
 
-// Without a cgroup, the run's processes are those with its mark, their children, and whatever shares a
-// session with them. Only the owner's count, since anybody can copy a mark.
-bool sweep_marked(const host::RunFolder& folder, UserId owner) {
-  auto others = host::processes_of(number(owner));
-  std::set<pid_t> pids;
-  std::set<pid_t> sessions;
-  const auto take = [&](const auto& belongs) {
-    return std::erase_if(others, [&](const host::Process& process) {
-      if (process.zombie || !belongs(process)) return false;
-      pids.insert(process.pid);
-      sessions.insert(process.session);
-      return true;
-    });
-  };
-  take([&](const host::Process& process) {
-    return host::variable_of(process.pid, host::kMarkVariable).starts_with(folder.path() + '/');
-  });
-  const auto related = [&](const host::Process& process) {
-    return pids.contains(process.parent) || sessions.contains(process.session);
-  };
-  while (take(related) > 0) {
-  }
-  for (const pid_t pid : pids) ::kill(pid, SIGKILL);
-  return pids.empty();
-}
-
 }  // namespace
 
 Result<Fd> spawn_supervisor(Nursery& nursery, const host::RunFolder& folder,
                             const host::Assignment& assignment, const std::string& boot_id) {
-  ALLOT_TRY(folder.create({assignment.launch.job.user(), assignment.cgroup, boot_id}));
+  ALLOT_TRY(folder.create(
+      {assignment.launch.job.user(), assignment.cgroup, boot_id, assignment.launch.upkeep.unkillable_after}));
   const auto file = assignment_file(assignment);
   ALLOT_TRY(file);
   const auto listener = wire::listen_unix(folder.socket(), 0600);
@@ -70,13 +42,6 @@ Result<Fd> find_supervisor(const host::RunFolder& folder) {
   const int code = link ? 0 : link.error().system_code;
   if (code == ENOENT || code == ECONNREFUSED) return Fd{};
   return link;
-}
-
-bool sweep(const host::RunFolder& folder, const host::Launched& launched) {
-  if (launched.cgroup.kind == wire::Containment::polling) return sweep_marked(folder, launched.owner);
-  const host::Cgroup cgroup{launched.cgroup};
-  cgroup.kill();
-  return cgroup.remove();
 }
 
 }  // namespace allot::agent

@@ -1,4 +1,4 @@
-// Starting a run's supervisor, finding it again, and clearing up after one that vanished.
+// Starting a run's supervisor, and finding it again.
 #pragma once
 
 #include "agent/nursery.h"
@@ -13,8 +13,5 @@ namespace allot::agent {
 
 // Empty if there is none.
 [[nodiscard]] Result<Fd> find_supervisor(const host::RunFolder& folder);
-
-// Kills the processes of a run that has no supervisor. Call it until it says that none is left.
-[[nodiscard]] bool sweep(const host::RunFolder& folder, const host::Launched& launched);
 
 }  // namespace allot::agent

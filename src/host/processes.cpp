@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdlib>
 
 #include "base/text/strings.h"
@@ -69,6 +70,20 @@ std::vector<Process> processes_of(uid_t user) {
     if (const auto process = find_process(pid)) found.push_back(*process);
   }
   return found;
+}
+
+std::string name_living(const std::vector<pid_t>& pids) {
+  constexpr std::size_t kMostNamed = 3;
+  std::vector<std::string> names;
+  for (const pid_t pid : pids) {
+    const auto process = find_process(pid);
+    if (!process || process->zombie) continue;
+    if (names.size() == kMostNamed) return join(names, ", ") + " and more";
+    std::string name = printable(process->name);
+    std::replace(name.begin(), name.end(), '|', '?');  // which would break Slurm's listings
+    names.push_back(std::to_string(pid) + " (" + name + ')');
+  }
+  return join(names, ", ");
 }
 
 bool handles_signal(pid_t pid, int signal) {

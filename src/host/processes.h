@@ -29,6 +29,9 @@ struct Process {
 [[nodiscard]] std::optional<Process> find_process(pid_t pid);
 [[nodiscard]] std::vector<Process> processes_of(uid_t user);
 
+// A few of those that have not ended, as in "4711 (a.out), 4712 (dd)". Empty if all have.
+[[nodiscard]] std::string name_living(const std::vector<pid_t>& pids);
+
 // Whether it has a handler for the signal, or has blocked it as one does who reads signals in turn.
 [[nodiscard]] bool handles_signal(pid_t pid, int signal);
 // Whether its standard input is a pipe that has no name.

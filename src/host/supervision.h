@@ -4,7 +4,7 @@
 //   writes Launched to the run's journal
 //   has it forked, with an Assignment    --->      writes Started before it does anything else
 //   Control, GrantStep, Signal, Adopt    --->
-//                                        <---      StepEnded ... RunEnded, each written to the journal first
+//                                        <---      StepEnded, Unkillable ... RunEnded, each journalled first
 //
 // The supervisor listens, so that a restarted agent can connect. It then repeats its reports. That agent may
 // be of another release, so each side passes over a message or a record that it does not know.
@@ -20,6 +20,7 @@
 #include <vector>
 
 #include "host/cgroup.h"
+#include "host/chore.h"
 #include "model/orders.h"
 
 namespace allot::host {
@@ -56,8 +57,9 @@ struct Launched {
   UserId owner{};
   CgroupPlace cgroup;
   std::string boot_id;
+  Seconds unkillable_after = NodeUpkeep{}.unkillable_after;
 
-  static void fields(auto& s, auto& f) { f(1, s.owner)(2, s.cgroup)(3, s.boot_id); }
+  static void fields(auto& s, auto& f) { f(1, s.owner)(2, s.cgroup)(3, s.boot_id)(4, s.unkillable_after); }
 };
 
 // Raise it when a supervisor learns an Instruction, so that an agent can tell which ones will obey it.
@@ -65,8 +67,9 @@ inline constexpr std::uint32_t kSupervisionVersion = 2;
 
 struct Started {
   std::uint32_t version = kSupervisionVersion;
+  std::optional<Chore> epilog;  // for the agent to run, if the supervisor vanishes
 
-  static void fields(auto& s, auto& f) { f(1, s.version); }
+  static void fields(auto& s, auto& f) { f(1, s.version)(2, s.epilog); }
 };
 
 using Record = std::variant<Launched, Started, report::StepEnded, report::RunEnded, report::Unkillable>;

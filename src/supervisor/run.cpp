@@ -33,38 +33,70 @@ RunningJob::RunningJob(host::EventLoop& loop, const host::Assignment& assignment
       assignment_(assignment),
       report_(std::move(reporter)),
       gpus_(loop, assignment, std::move(gpu_sampler)),
+      bookends_(loop, assignment),
+      ready_at_(assignment.launch.job.run->start),
       outcome_{.run = assignment.launch.job.run_id()},
       measure_timer_(loop),
       due_timer_(loop),
       warning_timer_(loop),
       preemption_timer_(loop),
       holder_timer_(loop),
-      clear_timer_(loop) {}
+      clear_timer_(loop),
+      survivor_timer_(loop) {}
 
 void RunningJob::begin(const host::RunFolder& folder) {
   const order::Control& first = assignment_.launch.control;
   if (first.stop) return control(first);
   if (const auto enclosed = enclose(folder); !enclosed) return fail_launch(enclosed.error().message);
-
-  const Share& lead = job().run->placement.front();
-  const JobKind kind = lead.node == assignment_.node ? job().request().kind : JobKind::detached;
-  if (kind == JobKind::batch) {
-    auto plan = plan_batch(assignment_, folder);
-    if (!plan) return fail_launch(plan.error().message);
-    gpus_.begin_step(*plan, lead.gpus);
-    add_step({.run = job().run_id(), .id = StepId::batch, .placement = {lead}})
-        .start(std::move(plan), nullptr);
-    measure_soon();
-  } else if (kind == JobKind::attended) {
+  if (kind_here() == JobKind::attended) {
     awaits_holder_ = true;
     holder_timer_.set(kAttachPatience, [this] { lose_holder(); });
   }
+  phase_ = Phase::prolog;
+  bookends_.run_prolog([this, folder](auto failure) { end_prolog(folder, std::move(failure)); });
   control(first);
+}
+
+JobKind RunningJob::kind_here() const {
+  return job().run->placement.front().node == assignment_.node ? job().request().kind : JobKind::detached;
+}
+
+void RunningJob::end_prolog(const host::RunFolder& folder, std::optional<std::string> failure) {
+  phase_ = Phase::steps;
+  if (!assignment_.launch.upkeep.prolog.empty()) {
+    ready_at_ = wall_clock();
+    reap_children();
+  }
+  outcome_.drain_reason = failure.value_or("");
+  for (auto& [id, start] : std::exchange(deferred_, {})) {
+    RunningStep* granted = step(id);
+    if (granted == nullptr || !granted->awaits_tasks()) continue;
+    if (failure) {
+      granted->start(fail(*failure), granted->relay());
+    } else {
+      start_tasks(*granted, std::move(start));
+    }
+  }
+  if (stop_reason_) return;
+  if (failure) return fail_launch(fmt::format("on {}, the {}", assignment_.node, *failure));
+  if (kind_here() == JobKind::batch) start_script(folder);
+  watch_warning();
+}
+
+void RunningJob::start_script(const host::RunFolder& folder) {
+  const Share& lead = job().run->placement.front();
+  auto plan = plan_batch(assignment_, folder);
+  if (!plan) return fail_launch(plan.error().message);
+  gpus_.begin_step(*plan, lead.gpus);
+  RunningStep& script = add_step({.run = job().run_id(), .id = StepId::batch, .placement = {lead}});
+  script.suspend(suspended_);
+  script.start(std::move(plan), nullptr);
+  measure_soon();
 }
 
 // Started is what keeps a restarted agent from launching the run again, so nothing happens without it.
 Result<> RunningJob::enclose(const host::RunFolder& folder) {
-  ALLOT_TRY(folder.append(host::Started{}));
+  ALLOT_TRY(folder.append(host::Started{.epilog = bookends_.epilog()}));
   const Share* share = share_on(job().run->placement, assignment_.node);
   if (share == nullptr) return fail("the job has nothing on " + assignment_.node);
   const std::uint64_t limit_bytes = share->memory_mib << 20;
@@ -126,16 +158,19 @@ void RunningJob::announce_preemption() {
 }
 
 void RunningJob::watch_due_time(std::optional<Instant> due) {
+  due_ = due;
   due_timer_.cancel();
-  warning_timer_.cancel();
-  if (!due) return;
-  due_timer_.set(until(*due), [this] { stop(Ending::time_limit, StopReason::time_limit); });
+  if (due) due_timer_.set(until(*due), [this] { stop(Ending::time_limit, StopReason::time_limit); });
+  watch_warning();
+}
 
+void RunningJob::watch_warning() {
+  warning_timer_.cancel();
   const auto& warning = job().request().warning;
-  if (!warning) return;
-  Instant time = *due - warning->lead;
+  if (!due_ || !warning || in_prolog()) return;
+  Instant time = *due_ - warning->lead;
   if (time > wall_clock() + Seconds{1}) warned_ = false;  // the limit has been raised since
-  if (time <= job().run->start) time = job().run->start + kEarliestWarning;
+  if (time <= ready_at_) time = ready_at_ + kEarliestWarning;
   if (warned_) return;
   warning_timer_.set(until(time), [this, warning = *warning] {
     warned_ = true;
@@ -196,21 +231,31 @@ void RunningJob::stop(Ending ending, StopReason reason, Manner manner) {
     outcome_.ending = ending;
     watch_due_time(std::nullopt);
     preemption_timer_.cancel();
+    if (in_prolog()) bookends_.hurry_prolog();
   }
   for (auto& [id, step] : steps_) step.stop(Ending::stopped, *stop_reason_, manner);
 }
 
 Result<> RunningJob::start_step(session::StartTasks start, Relay& relay) {
   RunningStep* granted = step(start.step);
-  if (granted == nullptr || !granted->awaits_tasks()) {
+  if (granted == nullptr || !granted->awaits_tasks() || deferred_.contains(start.step)) {
     return fail(fmt::format("step {}.{} was cancelled before its tasks could start on {}", number(job().id),
                             number(start.step), assignment_.node));
   }
-  auto plan = plan_step(assignment_, granted->share(), std::move(start));
-  if (plan) gpus_.begin_step(*plan, granted->share().gpus);
-  granted->start(std::move(plan), &relay);
-  measure_soon();
+  granted->expect_start(relay);
+  if (const StepId id = start.step; in_prolog()) {
+    deferred_.emplace(id, std::move(start));
+  } else {
+    start_tasks(*granted, std::move(start));
+  }
   return {};
+}
+
+void RunningJob::start_tasks(RunningStep& granted, session::StartTasks start) {
+  auto plan = plan_step(assignment_, granted.share(), std::move(start));
+  if (plan) gpus_.begin_step(*plan, granted.share().gpus);
+  granted.start(std::move(plan), granted.relay());
+  measure_soon();
 }
 
 void RunningJob::stop_step(StepId id, Manner manner) {
@@ -273,6 +318,7 @@ void RunningJob::add_sample(const Usage& totals) {
 }
 
 void RunningJob::reap_children() {
+  if (bookends_.busy()) return;
   while (const auto pid = ended_child()) {
     // A task says who it is before it can end, but we may not have listened yet.
     for (auto& [id, step] : steps_) step.read_news();
@@ -294,9 +340,23 @@ void RunningJob::settle() {
     entry = steps_.begin();  // the end of the script stops the others
   }
   if (tracker_) tracker_->look_afresh();
-  if (over_ || !stop_reason_ || !steps_.empty()) return;
-  if (!tracker_ || tracker_->clear()) return finish();
-  clear_timer_.set(kClearPause, [] {});
+  if (phase_ != Phase::steps) return;
+  if (stop_reason_ && steps_.empty()) {
+    if (!tracker_ || tracker_->clear()) return finish();
+    clear_timer_.set(kClearPause, [] {});
+  }
+  watch_survivors();
+}
+
+void RunningJob::watch_survivors() {
+  const auto since = told_of_survivors_ ? std::nullopt : tracker_->killing_since();
+  if (!since) return survivor_timer_.cancel();
+  const auto waited = std::chrono::floor<Millis>(host::Clock::now() - *since);
+  const Millis left = assignment_.launch.upkeep.unkillable_after - waited;
+  if (left > Millis{0}) return survivor_timer_.set(std::min<Millis>(left, Minutes{1}), [] {});
+  std::string processes = host::name_living(tracker_->survivors());
+  told_of_survivors_ = !processes.empty();
+  if (told_of_survivors_) report_(report::Unkillable{job().run_id(), std::move(processes)});
 }
 
 void RunningJob::step_ended(const RunningStep& step, report::StepEnded ended) {
@@ -312,7 +372,10 @@ void RunningJob::step_ended(const RunningStep& step, report::StepEnded ended) {
     any_step_out_of_memory_ = true;
     run_out_of_memory_ = run_out_of_memory_ || !step.has_own_limit();
   }
-  if (ended.step != StepId::batch) return;
+  if (ended.step != StepId::batch) {
+    worst_step_ = worse(worst_step_, ended.exit);
+    return;
+  }
   outcome_.exit = ended.exit;
   if (!stop_reason_) outcome_.failure = step.failure();
   stop(ended.ending, StopReason::lead_ended);
@@ -320,7 +383,7 @@ void RunningJob::step_ended(const RunningStep& step, report::StepEnded ended) {
 
 // A script that outlives a step with a memory limit of its own has dealt with that step's end.
 void RunningJob::finish() {
-  over_ = true;
+  phase_ = Phase::epilog;
   measure_timer_.cancel();
   const bool out_of_memory = run_out_of_memory_ || (any_step_out_of_memory_ && !outcome_.exit.ok());
   if (outcome_.ending == Ending::exited && out_of_memory) outcome_.ending = Ending::out_of_memory;
@@ -328,7 +391,11 @@ void RunningJob::finish() {
   outcome_.usage = gpus_.of_run(outcome_.usage);
   add_sample(outcome_.usage);
   outcome_.samples = series_.samples();
-  report_(outcome_);
+  bookends_.run_epilog(outcome_.exit, worst_step_, [this](const std::optional<std::string>& failure) {
+    if (outcome_.drain_reason.empty()) outcome_.drain_reason = failure.value_or("");
+    phase_ = Phase::over;
+    report_(outcome_);
+  });
 }
 
 }  // namespace allot::supervisor

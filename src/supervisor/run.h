@@ -1,9 +1,14 @@
 // One run on this node: its steps, its time limit, its grace when it is preempted, and the decision of how it
 // ended.
+//
+//   prolog --passed--> steps run --stop(), and no process is left--> epilog --> RunEnded
+//
+// Commands may come during the prolog. The tasks that they ask for start once it has passed.
 #pragma once
 
 #include "supervisor/gpu/run_gpus.h"
 #include "supervisor/step.h"
+#include "supervisor/track/bookends.h"
 
 namespace allot::supervisor {
 
@@ -13,7 +18,7 @@ class RunningJob {
 
   RunningJob(host::EventLoop& loop, const host::Assignment& assignment, Fd gpu_sampler, Reporter reporter);
 
-  // Starts the script, if this node has one to run.
+  // Starts the prolog, and after it the script, if this node has one to run.
   void begin(const host::RunFolder& folder);
 
   void control(const order::Control& control);
@@ -40,9 +45,18 @@ class RunningJob {
   void settle();
 
   [[nodiscard]] std::optional<StopReason> stopped_for() const { return stop_reason_; }
-  [[nodiscard]] bool over() const { return over_; }
+  [[nodiscard]] bool in_prolog() const { return phase_ == Phase::prolog; }
+  [[nodiscard]] bool over() const { return phase_ == Phase::over; }
 
  private:
+  enum class Phase : std::uint8_t { prolog, steps, epilog, over };
+
+  [[nodiscard]] JobKind kind_here() const;
+  void end_prolog(const host::RunFolder& folder, std::optional<std::string> failure);
+  void start_script(const host::RunFolder& folder);
+  void start_tasks(RunningStep& granted, session::StartTasks start);
+  void watch_warning();
+  void watch_survivors();
   [[nodiscard]] const Job& job() const { return assignment_.launch.job; }
   [[nodiscard]] Result<> enclose(const host::RunFolder& folder);
   RunningStep& add_step(Step&& step);
@@ -64,7 +78,12 @@ class RunningJob {
   std::unique_ptr<Tracker> tracker_;  // null if the run could not begin
   std::map<StepId, RunningStep> steps_;
   std::set<StepId> granted_;
+  std::map<StepId, session::StartTasks> deferred_;  // until the prolog has passed
   RunGpus gpus_;
+  Bookends bookends_;
+  Phase phase_ = Phase::steps;
+  Instant ready_at_;  // the run's start, or the end of its prolog
+  std::optional<Instant> due_;
 
   bool awaits_holder_ = false;
   bool suspended_ = false;
@@ -74,7 +93,8 @@ class RunningJob {
   report::RunEnded outcome_;  // its usage is that of the steps that are over
   bool any_step_out_of_memory_ = false;
   bool run_out_of_memory_ = false;
-  bool over_ = false;
+  bool told_of_survivors_ = false;
+  ExitStatus worst_step_;
 
   host::Clock::time_point began_ = host::Clock::now();
   SampleSeries series_;
@@ -85,6 +105,7 @@ class RunningJob {
   host::Timer preemption_timer_;
   host::Timer holder_timer_;
   host::Timer clear_timer_;
+  host::Timer survivor_timer_;
 };
 
 }  // namespace allot::supervisor

@@ -26,6 +26,11 @@ class RunningStep {
   [[nodiscard]] const Share& share() const { return *share_on(grant_.placement, assignment_.node); }
   // `relay` is null for the batch script. It must outlive this step.
   void start(Result<Plan> plan, Relay* relay);
+  // srun has come, and start() will follow. If the step is stopped first, `relay` hears of its end.
+  void expect_start(Relay& relay) {
+    relay_ = &relay;
+    limit_timer_.cancel();
+  }
 
   [[nodiscard]] Relay* relay() const { return relay_; }
 

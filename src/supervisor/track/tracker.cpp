@@ -33,6 +33,7 @@ void Tracker::add_task(StepId step, pid_t pid) {
 
 void Tracker::end_step(StepId step) {
   known_.erase(step);
+  killed_at_.erase(step);
   std::erase_if(task_groups_, [&](const auto& group) { return group.second == step; });
   remove_step(step);
 }
@@ -58,6 +59,7 @@ void Tracker::signal(StepId step, int signal) {
       if (const pid_t target = target_for(pid); done.insert(target).second) targets.push_back(target);
     }
     if (targets.empty()) return;
+    if (signal == SIGKILL) killed_at_.emplace(step, host::Clock::now());
     for (const pid_t target : targets) ::kill(target, signal);
   }
   if (signal == SIGKILL) kill_enclosed(step);
@@ -72,8 +74,25 @@ std::optional<StepId> Tracker::release(pid_t pid) {
 
 bool Tracker::clear() {
   if (!has_children()) return remove_run();
+  killed_at_.emplace(std::nullopt, host::Clock::now());
   for (const host::Process& process : descendants()) ::kill(target_for(process.pid), SIGKILL);
   return false;
+}
+
+std::optional<host::Clock::time_point> Tracker::killing_since() const {
+  std::optional<host::Clock::time_point> since;
+  for (const auto& [step, time] : killed_at_) since = std::min(since.value_or(time), time);
+  return since;
+}
+
+std::vector<pid_t> Tracker::survivors() {
+  const auto since = killing_since();
+  for (const auto& [step, time] : killed_at_) {
+    if (step && time == since) return members(*step);
+  }
+  std::vector<pid_t> pids;
+  for (const host::Process& process : descendants()) pids.push_back(process.pid);
+  return pids;
 }
 
 std::optional<StepId> Tracker::known_step(pid_t pid, pid_t group) const {

@@ -5,6 +5,7 @@
 #include <memory>
 #include <set>
 
+#include "host/event_loop.h"
 #include "host/processes.h"
 #include "supervisor/track/children.h"
 
@@ -34,6 +35,11 @@ class Tracker {
   // Kills all that is left of the run. Call it, and reap, until it says that nothing is.
   [[nodiscard]] bool clear();
 
+  // Since when the oldest SIGKILL has failed to end its step, or to clear the run.
+  [[nodiscard]] std::optional<host::Clock::time_point> killing_since() const;
+  // The processes that it was meant for.
+  [[nodiscard]] std::vector<pid_t> survivors();
+
   [[nodiscard]] virtual host::MemoryReading memory(StepId step) = 0;
   // Acts on the latest memory() of each step, where the kernel does not.
   virtual void enforce_limits() {}
@@ -60,6 +66,7 @@ class Tracker {
  private:
   std::map<StepId, std::set<pid_t>> known_;
   std::map<pid_t, StepId> task_groups_;
+  std::map<std::optional<StepId>, host::Clock::time_point> killed_at_;  // with no step, of the whole run
   host::Descendants descendants_;
 };
 

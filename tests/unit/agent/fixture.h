@@ -88,7 +88,7 @@ class AgentTest : public testing::Test {
         .id = kRun.job, .submission = submission, .run = allot::Run{wall_clock() - 1h, "main", placement}};
     const Payload payload{"#!/bin/bash\n" + script, {}, context};
     order(order::Launch{job, control, "test", kill_wait, std::make_shared<Payload>(payload), site_variables,
-                        gpu_devices});
+                        gpu_devices, upkeep});
     launched_ = true;
   }
 
@@ -147,6 +147,7 @@ class AgentTest : public testing::Test {
   JobRequest request;
   std::vector<std::string> site_variables;
   std::vector<std::string> gpu_devices;
+  NodeUpkeep upkeep;
   Inbox inbox;
   std::unique_ptr<Agent> agent;
 
