@@ -51,6 +51,30 @@ def test_check_says_what_a_good_file_declares(host):
     assert site["partitions"][0]["max_time_s"] == 36 * 3600
 
 
+def test_check_shows_the_switches_and_the_sites_commands(host):
+    more = "[switches.s]\nnodes = 'all'\n[power]\noff = ['/bin/off', '-f']\non = '/bin/on'\nidle_time = '1h'"
+    site = check(host, SMALL + more)["site"]
+    assert site["switches"] == [{"name": "s", "nodes": "a[1-2]", "switches": []}]
+    assert [site["power"][key] for key in ("off", "on", "idle_time_s")] == [
+        ["/bin/off", "-f"],
+        ["/bin/on"],
+        3600,
+    ]
+    assert (site["upkeep"]["prolog"], site["failure"]["node_timeout_s"]) == ([], 300)
+
+
+def test_a_site_with_no_compute_node_yet_refuses_jobs_until_it_gains_one(make_cluster):
+    first = SMALL.replace('"a[1-2]"', '"head"\nrole = "login"')
+    cluster = make_cluster(start=False).start_with_site(first)
+    assert cluster.out("sinfo", "-ho", "%P %D") == "work* 0"
+    for command in ("sshare", "sprio", "squeue", "allot status", "scontrol show partition"):
+        cluster.run(*command.split())
+    assert "no nodes in partition work yet" in cluster.refusal("sbatch", "--wrap", "true")
+    cluster.write("site.toml", first + '[[nodes]]\nnames = "n1"\ncores = 1\nmemory = "1G"\n')
+    cluster.run("scontrol", "reconfigure")
+    assert cluster.out("srun", "printenv", "SLURMD_NODENAME") == "n1"
+
+
 def test_check_reports_every_mistake(host):
     reading = check(host, SMALL + 'MaxTime = "1d"\nqos = "norml"\nallow_groups = []\n')
     assert reading["site"] is None
@@ -90,6 +114,10 @@ def test_the_references_examples_make_one_site(host):
         ("[[nodes]]", "[[nodes]]\nnames = 'b'\ncores = 1\nmemory = '1G'"),
         ("[partitions.NAME]", "[partitions.b]\nnodes = 'all'"),
         ("[partitions.NAME]", "[partition_defaults]"),
+        ("[switches.NAME]", "[switches.b]\nnodes = 'all'"),
+        ("[upkeep]", "[upkeep]"),
+        ("[failure]", "[failure]"),
+        ("[power]", "[power]"),
         ("[billing]", "[billing]"),
         ("[priority]", "[priority]"),
         ("[qos.NAME]", "[qos.normal]"),

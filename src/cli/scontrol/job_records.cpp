@@ -147,6 +147,8 @@ void add_extras(Lines& lines, const Job& job) {
   const auto add = [&](const std::string& key, const std::string& value) {
     if (!value.empty()) lines.push_back(key + '=' + value);
   };
+  if (const auto wait = job.request().switch_wait; asked.switches && wait)
+    add("Switches", format("{}@{}", *asked.switches, format_duration(*wait)));
   lines.emplace_back("Power=");
   add("CpusPerTres", cpus_per_gpu_text(asked));
   add("MemPerTres", memory_per_gpu_text(asked));

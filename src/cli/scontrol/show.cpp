@@ -72,7 +72,7 @@ constexpr auto kEntities = std::to_array<Entity>({
     {{"federation", 2}},
     {{"frontend", 2}},
     {{"slurmd", 2}},
-    {{"topology"}},
+    {{"topology"}, show_topology},
 });
 
 }  // namespace

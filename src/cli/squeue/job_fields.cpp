@@ -203,6 +203,9 @@ constexpr auto kFields = std::to_array<JobField>({
     {'x', "ExcNodes", "EXC_NODES", [](L l) { return compress_hostlist(l.resources().excluded_nodes); }},
     {'f', "Feature", "FEATURES", [](L l) { return or_null(l.resources().constraint); }},
     {0, "Prefer", "PREFER", [](L l) { return or_null(l.resources().prefer); }},
+    {0, "ReqSwitch", "REQ_SWITCH", [](L l) { return std::to_string(l.resources().switches.value_or(0)); }},
+    {0, "Wait4Switch", "WAIT4SWITCH",
+     [](L l) { return format_short_duration(l.request().switch_wait.value_or(Seconds{0})); }},
     {'v', "Reservation", "RESERVATION", [](L l) { return or_null(l.request().reservation); }},
     {'W', "Licenses", "LICENSES", [](L l) { return or_null(l.request().licences); }},
 
@@ -269,7 +272,6 @@ constexpr auto kFields = std::to_array<JobField>({
     constant(0, "OriginRaw", "ORIGIN_RAW", "NA"),
     constant(0, "Profile", "PROFILE", "NotSet"),
     constant(0, "Reboot", "REBOOT", "0"),
-    constant(0, "ReqSwitch", "REQ_SWITCH", "0"),
     constant(0, "ResizeTime", "RESIZE_TIME", "N/A"),
     constant(0, "SiblingsActive", "ACTIVE_SIBLINGS", "NA"),
     constant(0, "SiblingsActiveRaw", "ACTIVE_SIBLINGS_RAW", "NA"),
@@ -279,7 +281,6 @@ constexpr auto kFields = std::to_array<JobField>({
     constant(0, "system_comment", "SYSTEM_COMMENT", "(null)"),
     constant(0, "tres-bind", "TRES_BIND", "N/A"),
     constant(0, "tres-freq", "TRES_FREQ", "N/A"),
-    constant(0, "Wait4Switch", "WAIT4SWITCH", "0:00"),
 });
 
 }  // namespace

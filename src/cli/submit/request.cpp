@@ -131,6 +131,14 @@ Checked check_times(const Options& options) {
                   "--time-min can be at most --time, which is " + format_duration(*job.time_limit)});
 }
 
+// Only a terminal is warned, so nobody else pays for the question.
+void check_switches(const Options& options) {
+  if (!options.job.resources.switches || ::isatty(STDERR_FILENO) == 0) return;
+  const auto cluster = ask<wire::ClusterState>(wire::call::QueryCluster{});
+  if (cluster && cluster->site.switches.empty())
+    warn(options, "--switches has no effect: this cluster declares no switches");
+}
+
 void add_labels(const Options& options, JobLabels& labels) {
   if (options.program == Program::sbatch) labels.command = join(options.command, " ");
   if (options.program == Program::srun && !options.command.empty()) labels.command = options.command.front();
@@ -192,6 +200,7 @@ Result<JobRequest, Mistake> make_job_request(const Options& options) {
   ALLOT_TRY(check_contradictions(options, request.resources));
   ALLOT_TRY(check_gpus(request.resources));
   ALLOT_TRY(check_times(options));
+  check_switches(options);
   add_labels(options, request.labels);
   return request;
 }

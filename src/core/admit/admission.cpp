@@ -10,6 +10,7 @@ namespace {
 
 constexpr std::size_t kMostAlternatives = 4;
 constexpr std::size_t kMostTrials = 128;  // in the search for them
+constexpr Minutes kUsualSwitchWait{5};
 
 using Judgement = Result<Admitted, Refusal>;
 
@@ -30,6 +31,8 @@ void complete(JobRequest& request, const Site& site) {
   if (std::exchange(request.requeue_left_to_site, false)) request.requeue = site.requeue_by_default;
   if (request.kind != JobKind::batch) request.requeue = false;
   if (request.resources.gpus && request.resources.gpus->count == 0) request.resources.gpus.reset();
+  if (!request.resources.switches) request.switch_wait.reset();
+  if (request.resources.switches && !request.switch_wait) request.switch_wait = kUsualSwitchWait;
   drop_repeats(request.partitions);
   drop_repeats(request.resources.required_nodes);
   drop_repeats(request.resources.excluded_nodes);

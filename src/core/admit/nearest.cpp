@@ -110,6 +110,8 @@ NearestFit lower_amounts(const ResourceRequest& request, std::string_view partit
 // For a request that does not fit with no amounts at all.
 Rejection wrong_kind_of_nodes(const NodePool& nodes, const Terms& terms, const ResourceRequest& request) {
   const Partition& partition = *terms.partition;
+  if (partition.nodes.empty())
+    return {Cause::node_count, Outlook::never, request.min_nodes.value_or(1), 0, partition.name};
   for (const std::string& name : request.required_nodes) {
     if (!lists(partition.nodes, name)) return {.cause = Cause::node_outside_partition, .subject = name};
     if (terms.reservation != nullptr && !lists(terms.reservation->nodes, name))

@@ -39,6 +39,7 @@ Fault resource_fault(const ResourceRequest& r) {
       zero_among({r.min_nodes, r.max_nodes, r.tasks, r.tasks_per_node, r.cpus_per_task, r.min_cpus_per_node,
                   r.cpus_per_gpu, r.tasks_per_gpu, r.tasks_per_core, r.tasks_per_socket, r.sockets_per_node,
                   r.cores_per_socket, r.threads_per_core}),
+      unless(r.switches != 0U, "--switches is 0"),
       unless(!r.max_nodes || r.min_nodes.value_or(1) <= *r.max_nodes, "the range of --nodes runs backwards"),
       unless(named <= r.max_nodes.value_or(named) && named <= r.tasks.value_or(named),
              "--nodelist names more nodes than --nodes or --ntasks allow"),
@@ -120,6 +121,9 @@ Fault fault_in(const JobRequest& request) {
       unless(!request.time_min || !request.time_limit || *request.time_min <= *request.time_limit,
              "--time-min is longer than --time"),
       unless(is_instant(request.begin) && is_instant(request.deadline), "a date is out of range"),
+      unless(!request.switch_wait ||
+                 (*request.switch_wait >= Seconds{0} && *request.switch_wait <= kLongestDuration),
+             "the wait for --switches is out of range"),
       unless(is_warning(request.warning), "--signal is out of range"),
       over_limit("dependencies", conditions.size(), limits::kDependencies),
       unless(std::all_of(conditions.begin(), conditions.end(), is_condition), "a dependency is out of range"),

@@ -54,9 +54,14 @@ void review(State& state, const JobPtr& job) {
     return dismiss(state, *job, JobState::deadline, std::nullopt);
 
   Progress progress = progress_of(state, *job);
-  state.alarms.set(job->id, next_look(job->request(), progress, state.now));
   const auto wait = blocker(*job, progress, state.now);
   const auto eligible = eligible_from(*job, wait, state.now);
+  auto look = next_look(job->request(), progress, state.now);
+  if (const auto end = wait ? std::nullopt : end_of_switch_wait(job->request(), *eligible)) {
+    if (*end > state.now) look = std::min(look.value_or(*end), *end);
+    if (*end <= state.now) state.planner.reconsider_all();
+  }
+  state.alarms.set(job->id, look);
   JobPtr current = job;
   if (wait != job->wait || eligible != job->eligible || worth_saving(progress.remaining, job->awaited)) {
     Job next = *job;

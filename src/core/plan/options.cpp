@@ -15,13 +15,16 @@ std::optional<Rejection> why_closed(const Terms& terms, const JobRequest& reques
 
 }  // namespace
 
-Options::Options(const Ground& ground, const Submission& submission, Instant now) : now_(now) {
+Options::Options(const Ground& ground, const Submission& submission, Instant now,
+                 std::optional<Instant> eligible)
+    : now_(now) {
   const Person owner = ground.people[submission.owner.user];
   for (const std::string& name : submission.request.partitions) {
     auto terms = terms_of(*ground.rules, owner, submission, name, now);
     if (auto closed = terms ? why_closed(*terms, submission.request) : terms.error()) {
       note(std::move(*closed));
     } else {
+      terms->switches_until = end_of_switch_wait(submission.request, eligible.value_or(now));
       searches_.push_back(std::make_unique<Search>(ground, submission.request, std::move(*terms)));
     }
   }

@@ -8,7 +8,8 @@ namespace allot::core {
 // Refers to the ground and the submission, which must outlive it.
 class Options {
  public:
-  Options(const Ground& ground, const Submission& submission, Instant now);
+  Options(const Ground& ground, const Submission& submission, Instant now,
+          std::optional<Instant> eligible = std::nullopt);
 
   [[nodiscard]] std::optional<Opening> now() const;
 

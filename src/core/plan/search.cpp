@@ -2,6 +2,7 @@
 
 #include "base/text/hostlist.h"
 #include "core/fit/bisect.h"
+#include "core/fit/gathering.h"
 
 namespace allot::core {
 namespace {
@@ -175,12 +176,21 @@ std::optional<Opening> Search::opening(const Demand& demand, const std::vector<C
   const Window window = window_of(start, limit);
   const auto met = fences().met(start, limit);
   const auto free = counting == Counting::in_fact ? &NodePool::free_in_fact : &NodePool::free_by_plan;
-  auto layout =
-      fit(demand, among, ground_.tallies.headroom(terms_.caps, counting, window), [&](const Candidate& each) {
-        const bool is_open = fences().over(each.index, met) == nullptr &&
-                             demand.constraint().each_node.passes(each.node->features);
-        return is_open ? (ground_.nodes.*free)(each, window, demand) : Amounts{};
-      });
+  const Headroom headroom = ground_.tallies.headroom(terms_.caps, counting, window);
+  const FreeOn free_on = [&](const Candidate& each) {
+    const bool is_open = fences().over(each.index, met) == nullptr &&
+                         demand.constraint().each_node.passes(each.node->features);
+    return is_open ? (ground_.nodes.*free)(each, window, demand) : Amounts{};
+  };
+  const auto fit_on = [&](const std::vector<Candidate>& some) {
+    auto fitted = fit(demand, some, headroom, free_on);
+    return fitted ? std::optional{std::move(*fitted)} : std::nullopt;
+  };
+  auto layout = fit_on(among);
+  if (const Topology& topology = ground_.rules->topology(); layout && topology.has_switches()) {
+    layout = gather({topology, demand, among, free_on, fit_on}, std::move(*layout),
+                    window.start < terms_.switches_until ? request_.resources.switches : std::nullopt);
+  }
   if (!layout) return std::nullopt;
   return Opening{terms_.partition->name, std::move(*layout), window, limit};
 }
@@ -218,6 +228,7 @@ std::vector<Instant> Search::moments_from(Instant not_before, Instant& all_idle)
   std::vector<Instant> moments{not_before};
   for (const Candidate& each : up_) ground_.nodes[each.index].timeline.append_releases(not_before, moments);
   ground_.tallies.append_releases(terms_.caps, not_before, moments);
+  if (not_before < terms_.switches_until) moments.push_back(*terms_.switches_until);
   all_idle = *std::max_element(moments.begin(), moments.end());
   fences().append_openings(not_before, moments);
   fences().append_openings(all_idle, moments);

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "base/calendar.h"
+#include "core/fit/topology.h"
 #include "model/site.h"
 
 namespace allot::core {
@@ -31,6 +32,7 @@ class Rules {
 
   [[nodiscard]] const Site& site() const { return site_; }
   [[nodiscard]] const Calendar& calendar() const { return calendar_; }
+  [[nodiscard]] const Topology& topology() const { return topology_; }
 
   // Each is null if there is none of that name. As in Slurm, accounts and QOS match in any letter case.
   [[nodiscard]] const Partition* partition(std::string_view name) const;
@@ -71,6 +73,7 @@ class Rules {
 
   Site site_;
   Calendar calendar_;
+  Topology topology_{site_};
   std::map<std::string_view, const Partition*> partitions_;
   std::map<std::string_view, const Qos*, IgnoringCase> qos_;
   std::map<std::string_view, const Account*, IgnoringCase> accounts_;

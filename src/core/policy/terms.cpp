@@ -151,6 +151,10 @@ Result<Terms, Rejection> terms_of(const Rules& rules, const Person& owner, const
   return terms;
 }
 
+std::optional<Instant> end_of_switch_wait(const JobRequest& request, Instant eligible) {
+  return request.switch_wait ? std::optional{eligible + *request.switch_wait} : std::nullopt;
+}
+
 std::optional<std::uint64_t> billing_of(const Partition& partition, const Quantities& held) {
   if (partition.billing.empty()) return std::nullopt;
   constexpr double kRoundingError = 1e-9;  // ten CPUs at 0.1 each make 1

@@ -17,6 +17,7 @@ struct Terms {
   Quantities licences;
   const Reservation* reservation = nullptr;  // the one that it asked for
   std::vector<const Reservation*> barriers;  // those that it must keep out of
+  std::optional<Instant> switches_until;     // a start before then must be within --switches
 
   [[nodiscard]] std::optional<Minutes> longest_time() const;
   // The limit on time that the request passes, even at its --time-min.
@@ -27,6 +28,9 @@ struct Terms {
 [[nodiscard]] Result<Terms, Rejection> terms_of(const Rules& rules, const Person& owner,
                                                 const Submission& submission, std::string_view partition,
                                                 Instant now);
+
+// When a job that is eligible from then stops waiting for its --switches. Nothing if it never waits.
+[[nodiscard]] std::optional<Instant> end_of_switch_wait(const JobRequest& request, Instant eligible);
 
 // The sum of the partition's weights over what a job has, rounded down. Nothing if it has no weights.
 [[nodiscard]] std::optional<std::uint64_t> billing_of(const Partition& partition, const Quantities& held);

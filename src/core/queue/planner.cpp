@@ -103,7 +103,7 @@ bool Planner::examine(const JobPtr& job, Instant now, const Hooks& hooks, Follow
                                            .allowed = job->array->throttle}});
     return false;
   }
-  Options options{*ground_, *job->submission, now};
+  Options options{*ground_, *job->submission, now, job->eligible};
   if (const auto opening = ground_->nodes.any_cpu_free() ? options.now() : std::nullopt) {
     starting_ = rank;
     hooks.start(job, *opening);

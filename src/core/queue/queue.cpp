@@ -17,7 +17,7 @@ bool Shape::operator<(const Shape& other) const {
     const JobRequest& r = s.request;
     return std::tie(shape.throttled_array_, shape.requeued_, s.owner.user, r.time_limit, r.time_min,
                     r.deadline, r.nice, r.priority, s.time_granted, s.size_granted, s.asked.cpus,
-                    r.partitions, r.account, r.qos, r.reservation, r.licences, r.resources);
+                    r.partitions, r.account, r.qos, r.reservation, r.licences, r.resources, r.switch_wait);
   };
   return key(*this) < key(other);
 }

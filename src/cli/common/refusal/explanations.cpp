@@ -36,7 +36,10 @@ std::string explain_size(const Rejection& rejection, std::string_view place) {
   const auto count = [](std::uint64_t value) { return value; };
   switch (rejection.cause) {
     case Cause::time_limit: return sentence(time_text, "of time");
-    case Cause::node_count: return sentence(count, "nodes");
+    case Cause::node_count:
+      if (rejection.allowed == 0)
+        return fmt::format("there are no nodes{} yet; `allot join` adds one", place);
+      return sentence(count, "nodes");
     case Cause::task_count: return sentence(count, "tasks");
     case Cause::cpus_per_task: return sentence(count, "CPUs per task");
     case Cause::cpus_per_node: return sentence(count, "CPUs per node");

@@ -49,7 +49,6 @@ constexpr auto kIdle = std::to_array<OptionSpec>({
     {kSrun, 0, "send-libs", kMaybe, no_effect},
     {kSrun, 0, "slurmd-debug", kValue, no_effect},
     {kAll, 0, "spread-job", flag(), no_effect},
-    {kAll, 0, "switches", kValue, no_effect},
     {kAll, 0, "thread-spec", kValue, no_effect},
     {kSrun, 'T', "threads", kValue, no_effect},
     {kAll, 0, "use-min-nodes", flag(), no_effect},

@@ -138,6 +138,32 @@ Applied set_distribution(const Setting& setting) {
   return {};
 }
 
+// Slurm takes what is not a time for no time at all, and so that is no mistake here either.
+Applied set_switch_wait(const Setting& setting) {
+  std::optional<Seconds>& wait = setting.options.job.switch_wait;
+  const std::string_view text = setting.value;
+  const auto limit = parse_time_limit(text);
+  if (!limit) {
+    setting.options.warnings.push_back("the wait for --switches has no effect: " + limit.error().message);
+  } else if (!*limit) {
+    wait = text.find_first_not_of("0:-") == text.npos ? Seconds{0} : std::chrono::days{365};
+  } else {
+    // A time limit is rounded up to minutes, and this is not.
+    const bool has_seconds =
+        std::count(text.begin(), text.end(), ':') > (text.find('-') == text.npos ? 0 : 1);
+    const Seconds odd{has_seconds ? parse_u32(text.substr(text.rfind(':') + 1)).value_or(0) % 60 : 0};
+    wait = **limit - (Minutes{1} - odd) % Minutes{1};
+  }
+  return {};
+}
+
+// "COUNT[@TIME]".
+Applied set_switches(const Setting& setting) {
+  const auto [most, wait] = cut(setting.value, '@');
+  ALLOT_TRY(count<&Resources::switches>({setting.options, setting.name, most, setting.origin}));
+  return wait ? set_switch_wait({setting.options, setting.name, *wait, setting.origin}) : Applied{};
+}
+
 template <auto Chosen, auto Replaced>
 Applied choose_nodes(const Setting& setting) {
   member_of(setting.options, Replaced).clear();
@@ -186,6 +212,8 @@ constexpr auto kOptions = std::to_array<OptionSpec>({
     {kAll, 'C', "constraint", takes("FEATURES"), store<&Resources::constraint>,
      "only nodes with these features: a&b, a|b, [a|b], a*2"},
     {kAll, 0, "prefer", takes("FEATURES"), store<&Resources::prefer>, "such nodes, if they are free"},
+    {kAll, 0, "switches", takes("N[@TIME]"), set_switches, "wait that long for nodes on at most N switches"},
+    {kAll, 0, "max-switch-wait", takes("TIME"), set_switch_wait},  // for its variable
     {kAll, 'w', "nodelist", takes("NODES"), choose_nodes<&Deferred::node_list, &Deferred::node_file>,
      "nodes that it must have"},
     {kAll, 'F', "nodefile", takes("FILE"), choose_nodes<&Deferred::node_file, &Deferred::node_list>,
