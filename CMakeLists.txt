@@ -13,6 +13,7 @@ include(cmake/Dependencies.cmake)
 include(cmake/Components.cmake)
 
 add_subdirectory(src)
+add_subdirectory(systemd)
 if(ALLOT_TESTS)
   enable_testing()
   add_subdirectory(tests/unit)

@@ -15,8 +15,8 @@ configure = cmake --preset $(PRESET) --log-level=WARNING -DALLOT_TESTS=$(1) $(CM
 compile = cmake --build --preset $(PRESET) --parallel $(JOBS)
 lint = scripts/lint --jobs $(JOBS)
 
-.PHONY: help demo install test lint format test-clients test-cgroup2 test-asan test-tsan record-slurm bench \
-	clean programs everything suites
+.PHONY: help demo install test lint format test-clients test-cgroup2 test-systemd test-asan test-tsan \
+	record-slurm bench clean programs everything suites
 .NOTPARALLEL:
 MAKEFLAGS += --no-print-directory
 
@@ -27,7 +27,7 @@ help: ## List these targets
 demo: programs ## Build, and run a few jobs on a throw-away cluster
 	@scripts/demo
 
-install: programs ## Build, and install into PREFIX/bin and PREFIX/libexec
+install: programs ## Build, and install into PREFIX/bin, PREFIX/libexec and PREFIX/lib/systemd
 	@cmake --install "$$ALLOT_BUILD" --prefix "$(patsubst ~/%,$(HOME)/%,$(PREFIX))"
 
 # The tests mostly wait, so the linters use that time, at the lowest priority.
@@ -56,6 +56,10 @@ test-clients: programs ## Run submitit, Dask, Snakemake, GNU parallel and MPI on
 test-cgroup2: everything ## Run the cgroup tests on real cgroup v2, in QEMU
 	@scripts/install-packages qemu
 	@tests/qemu/run
+
+test-systemd: everything ## Run the systemd units under real systemd, in QEMU
+	@scripts/install-packages qemu
+	@tests/qemu/run --systemd
 
 test-asan: ## Run the tests under the address and undefined-behaviour sanitizers
 	@scripts/with-sanitizer-reports $(MAKE) PRESET=asan everything suites

@@ -20,7 +20,7 @@
 namespace allot::agent {
 namespace {
 
-Result<host::CgroupPlace> choose_containment(const host::Spool& spool, bool confine_cpus) {
+Result<host::CgroupPlace> choose_containment(const host::Spool& spool, pid_t nursery, bool confine_cpus) {
   if (const char* forced = std::getenv("ALLOT_CONTAINMENT"); forced != nullptr && *forced != '\0') {
     if (std::string_view{forced} == "polling") return host::CgroupPlace{};
     return fail("ALLOT_CONTAINMENT can only be \"polling\"; unset it to use cgroups");
@@ -28,7 +28,8 @@ Result<host::CgroupPlace> choose_containment(const host::Spool& spool, bool conf
   // The name is the same after a restart, and no other cluster on the machine has it.
   struct stat folder{};
   if (::stat(spool.path().c_str(), &folder) != 0) return fail_errno(spool.path());
-  auto root = make_cgroup_root(fmt::format("allot.{:x}.{:x}", folder.st_dev, folder.st_ino), confine_cpus);
+  auto root =
+      make_cgroup_root(nursery, fmt::format("allot.{:x}.{:x}", folder.st_dev, folder.st_ino), confine_cpus);
   if (root) return root;
   spdlog::info("jobs get no cgroups, and their memory is polled: {}", root.error().message);
   return host::CgroupPlace{};
@@ -39,14 +40,16 @@ Result<Ground> survey(Settings settings) {
   ALLOT_TRY(spool);
   Fd log{::open(spool->log().c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600)};
   if (!log) return fail_errno(spool->log());
-  Nursery nursery{settings.supervisor_program, spool->path(), std::move(log)};
+  const char* cgroup = std::getenv("ALLOT_JOBS_CGROUP");
+  Nursery nursery{settings.supervisor_program, spool->path(), std::move(log),
+                  cgroup != nullptr ? cgroup : ""};
   ALLOT_TRY(nursery.start());
   std::vector<std::uint32_t> os_cpus;
   if (settings.real_hardware) {
     ALLOT_TRY(usable_threads());
     for (const HardwareThread& thread : *usable_threads()) os_cpus.push_back(thread.os_index);
   }
-  auto root = choose_containment(*spool, settings.real_hardware);
+  auto root = choose_containment(*spool, nursery.pid(), settings.real_hardware);
   ALLOT_TRY(root);
   return Ground{std::move(settings), std::move(*spool), std::move(nursery), std::move(*root),
                 std::move(os_cpus)};

@@ -16,7 +16,7 @@ using host::Cgroup;
 using host::CgroupPlace;
 using wire::Containment;
 
-// Where the processes of the daemon's v2 cgroup are moved.
+// Where the processes of the nursery's v2 cgroup are moved.
 constexpr const char* kAside = "/allot.aside";
 // A process may fork while the others are being moved.
 constexpr int kMoveRounds = 10;
@@ -38,8 +38,8 @@ std::optional<std::string_view> membership(std::string_view controller, std::str
   return std::nullopt;
 }
 
-std::optional<OwnCgroup> own_cgroup(std::string_view controller) {
-  return locate_cgroup(controller, host::read_small("/proc/self/cgroup"),
+std::optional<OwnCgroup> cgroup_of(pid_t process, std::string_view controller) {
+  return locate_cgroup(controller, host::read_small("/proc/" + std::to_string(process) + "/cgroup"),
                        host::read_small("/proc/self/mountinfo"));
 }
 
@@ -85,7 +85,8 @@ Result<CgroupPlace> make_v2_root(std::string own, const std::string& name, bool 
   return root.place();
 }
 
-Result<CgroupPlace> make_v1_root(const std::string& own, const std::string& name, bool confine_cpus) {
+Result<CgroupPlace> make_v1_root(pid_t nursery, const std::string& own, const std::string& name,
+                                 bool confine_cpus) {
   CgroupPlace memory_only = CgroupPlace{Containment::cgroup_v1, own}.child(name);
   ALLOT_TRY(Cgroup{memory_only}.create());
   // A root that another user left is no use to us.
@@ -95,7 +96,7 @@ Result<CgroupPlace> make_v1_root(const std::string& own, const std::string& name
       trim(host::read_small(file)) == "0") {
     ALLOT_TRY(host::write_small(file, "1"));
   }
-  const auto cpuset = confine_cpus ? own_cgroup("cpuset") : std::nullopt;
+  const auto cpuset = confine_cpus ? cgroup_of(nursery, "cpuset") : std::nullopt;
   if (!cpuset) return memory_only;
   CgroupPlace both = CgroupPlace{Containment::cgroup_v1, own, cpuset->path}.child(name);
   if (Cgroup{both}.create()) return both;
@@ -104,8 +105,8 @@ Result<CgroupPlace> make_v1_root(const std::string& own, const std::string& name
 }
 
 // The folder is made by the first job that needs it. There is none where devices cannot be fenced.
-CgroupPlace with_v1_devices(CgroupPlace root, const std::string& name) {
-  const auto own = ::geteuid() == 0 ? own_cgroup("devices") : std::nullopt;
+CgroupPlace with_v1_devices(pid_t nursery, CgroupPlace root, const std::string& name) {
+  const auto own = ::geteuid() == 0 ? cgroup_of(nursery, "devices") : std::nullopt;
   if (!own || ::access(own->path.c_str(), W_OK) != 0) return root;
   const std::string folder = own->path + '/' + name;
   if (folder != root.path && folder != root.cpuset_path) root.devices_path = folder;
@@ -135,13 +136,33 @@ std::optional<OwnCgroup> locate_cgroup(std::string_view controller, std::string_
   return std::nullopt;
 }
 
-Result<CgroupPlace> make_cgroup_root(const std::string& name, bool confine_cpus) {
-  if (const auto own = own_cgroup("memory")) {
-    return make_v1_root(own->path, name, confine_cpus).map([&](const CgroupPlace& root) {
-      return with_v1_devices(root, name);
+Result<> move_to_cgroup(pid_t process, const std::string& path) {
+  const std::string memberships = host::read_small("/proc/self/cgroup");
+  const std::string mounts = host::read_small("/proc/self/mountinfo");
+  bool any = false;
+  for (const std::string_view line : split(memberships, '\n')) {
+    const std::string_view controllers = cut(cut(line, ':').second.value_or(""), ':').first;
+    const auto target =
+        locate_cgroup(cut(controllers, ',').first, "0:" + std::string{controllers} + ':' + path, mounts);
+    if (!target || ::access(target->path.c_str(), F_OK) != 0) continue;
+    auto moved = host::write_small(target->path + "/cgroup.procs", std::to_string(process));
+    if (!moved && moved.error().system_code == EBUSY) {  // it has given its controllers to its children
+      ::mkdir((target->path + kAside).c_str(), 0755);
+      moved = host::write_small(target->path + kAside + "/cgroup.procs", std::to_string(process));
+    }
+    ALLOT_TRY(moved);
+    any = true;
+  }
+  return any ? Result<>{} : fail("there is no cgroup " + printable(path));
+}
+
+Result<CgroupPlace> make_cgroup_root(pid_t nursery, const std::string& name, bool confine_cpus) {
+  if (const auto own = cgroup_of(nursery, "memory")) {
+    return make_v1_root(nursery, own->path, name, confine_cpus).map([&](const CgroupPlace& root) {
+      return with_v1_devices(nursery, root, name);
     });
   }
-  if (const auto own = own_cgroup("")) return make_v2_root(own->path, name, confine_cpus);
+  if (const auto own = cgroup_of(nursery, "")) return make_v2_root(own->path, name, confine_cpus);
   return fail("no cgroup file system with a memory controller is mounted");
 }
 
@@ -153,8 +174,8 @@ void remove_cgroup_root(const CgroupPlace& root) {
 }
 
 std::optional<std::uint64_t> own_memory_limit() {
-  const auto v1 = own_cgroup("memory");
-  const auto own = v1 ? v1 : own_cgroup("");
+  const auto v1 = cgroup_of(::getpid(), "memory");
+  const auto own = v1 ? v1 : cgroup_of(::getpid(), "");
   if (!own) return std::nullopt;
   // v1 also tells of the limits above the part that is mounted here.
   if (v1) {

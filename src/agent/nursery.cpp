@@ -10,6 +10,7 @@
 #include <cerrno>
 #include <csignal>
 
+#include "agent/cgroup_root.h"
 #include "host/channel.h"
 
 namespace allot::agent {
@@ -55,7 +56,10 @@ Result<> Nursery::start() {
   ALLOT_TRY(pid);
   socket_ = std::move(ours);
   pid_ = *pid;
-  return {};
+  const auto moved = cgroup_.empty() ? Result<>{} : move_to_cgroup(pid_, cgroup_);
+  if (moved) return {};
+  stop();
+  return fail("cannot put jobs where ALLOT_JOBS_CGROUP says: " + moved.error().message);
 }
 
 void Nursery::stop() {
