@@ -7,6 +7,7 @@ int sacct_main(int argc, char** argv);
 int sacctmgr_main(int argc, char** argv);
 int salloc_main(int argc, char** argv);
 int sbatch_main(int argc, char** argv);
+int sbcast_main(int argc, char** argv);
 int scancel_main(int argc, char** argv);
 int scontrol_main(int argc, char** argv);
 int seff_main(int argc, char** argv);

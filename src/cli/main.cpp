@@ -20,6 +20,7 @@ constexpr std::array kCommands = std::to_array<Command>({
     {"sacctmgr", sacctmgr_main},
     {"salloc", salloc_main},
     {"sbatch", sbatch_main},
+    {"sbcast", sbcast_main},
     {"scancel", scancel_main},
     {"scontrol", scontrol_main},
     {"seff", seff_main},

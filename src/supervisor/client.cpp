@@ -1,11 +1,15 @@
 #include "supervisor/client.h"
 
 #include "base/overloaded.h"
+#include "supervisor/helpers/file_writer.h"
 
 namespace allot::supervisor {
 
 Client::Client(host::EventLoop& loop, RunningJob& run, Fd connection)
-    : run_(run), channel_(loop, std::move(connection), [this] { hear(); }), relay_(loop, channel_) {
+    : loop_(loop),
+      run_(run),
+      channel_(loop, std::move(connection), [this] { hear(); }),
+      relay_(loop, channel_) {
   send(session::Attached{});
 }
 
@@ -16,12 +20,14 @@ void Client::hear() {
       handle_first(std::move(*message));
     } else if (purpose_ == Purpose::step) {
       handle_for_step(*message);
+    } else if (purpose_ == Purpose::file) {
+      handle_for_file(*message);
     } else if (purpose_ == Purpose::hold && finish != nullptr) {
       purpose_ = Purpose::let_go;
       run_.let_go(finish->exit);
     }
   }
-  if (purpose_ == Purpose::step) relay_.resume();
+  if (purpose_ == Purpose::step) resume_step();
   if (!channel_.closed()) return;
   if (purpose_ == Purpose::hold) run_.lose_holder();
   if (purpose_ == Purpose::step) run_.stop_step(step_, Manner::at_once);
@@ -39,18 +45,27 @@ void Client::handle_first(session::ToSupervisor message) {
       return refuse(started.error().message);
     }
     purpose_ = Purpose::step;
+  } else if (auto* file = std::get_if<session::ReceiveFile>(&message)) {
+    file_ = std::move(*file);
+    purpose_ = Purpose::file;
   } else {
     refuse("the job's supervisor got a message out of turn");
   }
 }
 
 void Client::handle_for_step(const session::ToSupervisor& message) {
+  // Output outlasts the step.
+  if (const auto* pause = std::get_if<session::PauseOutput>(&message))
+    return relay_.pause_output(pause->paused);
   RunningStep* step = run_.step(step_);
   if (step == nullptr) return;
   const auto input = [&](const session::Input& more) {
     if (!relay_.add_input(more.bytes)) channel_.close();
   };
-  std::visit(Overloaded{input, [&](const session::CloseInput& /*close*/) { relay_.close_input(); },
+  const auto for_mpi = [&](const session::ToHelper& more) {
+    if (step->mpi() == nullptr || !step->mpi()->feed(more.bytes)) channel_.close();
+  };
+  std::visit(Overloaded{input, for_mpi, [&](const session::CloseInput& /*close*/) { relay_.close_input(); },
                         [&](const session::Resize& size) { relay_.resize(size); },
                         [&](const session::SignalTasks& signal) { step->signal_from_srun(signal.signal); },
                         [&](const session::StopTasks& stop) {
@@ -60,18 +75,43 @@ void Client::handle_for_step(const session::ToSupervisor& message) {
              message);
 }
 
+void Client::resume_step() {
+  relay_.resume();
+  if (RunningStep* step = run_.step(step_); step != nullptr && step->mpi() != nullptr) step->mpi()->resume();
+}
+
+Result<> Client::receive_file() {
+  auto stream = make_socket_pair();
+  ALLOT_TRY(stream);
+  const auto birth = run_.fork_helper();
+  ALLOT_TRY(birth);
+  if (birth->child == 0) write_file(run_.owner(), birth->inside, stream->theirs.get(), file_);
+  transfer_.emplace(loop_, channel_, std::move(stream->ours));
+  return {};
+}
+
+void Client::handle_for_file(const session::ToSupervisor& message) {
+  const auto* more = std::get_if<session::ToHelper>(&message);
+  if (more == nullptr || !transfer_ || !transfer_->feed(more->bytes)) channel_.close();
+}
+
 void Client::refuse(std::string why) {
   purpose_ = Purpose::refused;
   send(session::Failed{std::move(why)});
 }
 
 bool Client::settle() {
+  // The prolog may be what makes the file's folder.
+  if (purpose_ == Purpose::file && !transfer_ && !run_.in_prolog()) {
+    if (const auto begun = receive_file(); !begun) refuse(begun.error().message);
+  }
   if (const auto reason = run_.stopped_for(); reason && purpose_ == Purpose::hold) {
     if (!std::exchange(told_of_stop_, true)) send(session::Revoked{*reason});
   }
   const bool has_all = channel_.unsent_bytes() == 0;
   if (purpose_ == Purpose::step) return relay_.finished() && has_all;
-  return channel_.closed() || run_.over() || (purpose_ == Purpose::refused && has_all);
+  const bool has_said_all = purpose_ == Purpose::refused || (transfer_ && transfer_->finished());
+  return channel_.closed() || run_.over() || (has_said_all && has_all);
 }
 
 }  // namespace allot::supervisor

@@ -1,6 +1,7 @@
-// One connection from srun, salloc or sstat. wire/session.h gives the protocol.
+// One connection from srun, salloc, sstat or sbcast. wire/session.h gives the protocol.
 #pragma once
 
+#include "supervisor/helpers/file_transfer.h"
 #include "supervisor/run.h"
 
 namespace allot::supervisor {
@@ -18,18 +19,25 @@ class Client {
     hold,
     let_go,  // held, and has said Finish
     step,
+    file,
     refused,
   };
 
   void hear();
   void handle_first(session::ToSupervisor message);
   void handle_for_step(const session::ToSupervisor& message);
+  [[nodiscard]] Result<> receive_file();
+  void handle_for_file(const session::ToSupervisor& message);
+  void resume_step();
   void refuse(std::string why);
   void send(const session::FromSupervisor& message) { channel_.send(message); }
 
+  host::EventLoop& loop_;
   RunningJob& run_;
   host::Channel channel_;
   Relay relay_;
+  session::ReceiveFile file_;
+  std::optional<FileTransfer> transfer_;
   Purpose purpose_ = Purpose::undecided;
   StepId step_{};
   bool told_of_stop_ = false;

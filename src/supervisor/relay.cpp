@@ -90,7 +90,9 @@ void Relay::resume() {
   listen(!congested() && !ending_);
 }
 
-bool Relay::congested() const { return srun_.unsent_bytes() >= kBacklogBytes; }
+bool Relay::congested() const {
+  return srun_.unsent_bytes() >= kBacklogBytes || (paused_ && !srun_.closed());
+}
 
 void Relay::listen(bool listening) {
   if (std::exchange(listening_, listening) == listening) return;

@@ -28,6 +28,9 @@ class Relay {
   void close_input();
   void resize(session::Resize size);
 
+  void pause_output(bool paused) { paused_ = paused; }
+  [[nodiscard]] host::Channel& srun() const { return srun_; }
+
   void notice(std::string line);
   void task_exited(const session::TaskExited& exited);
   // No process of the step is left.
@@ -67,6 +70,7 @@ class Relay {
   bool input_closed_ = false;
   bool all_added_ = false;
   bool listening_ = true;
+  bool paused_ = false;
   std::optional<Ending> ending_;
   bool finished_ = false;
 };

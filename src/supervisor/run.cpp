@@ -263,6 +263,12 @@ void RunningJob::stop_step(StepId id, Manner manner) {
   if (RunningStep* running = step(id)) running->stop(Ending::stopped, StopReason::cancelled, manner);
 }
 
+Result<host::Birth> RunningJob::fork_helper() {
+  constexpr StepId kOfHelpers{number(StepId::batch) + 1};
+  if (stop_reason_ || !tracker_) return fail("the job is not running there");
+  return tracker_->fork_step(kOfHelpers, 0);
+}
+
 RunningStep* RunningJob::step(StepId id) {
   const auto found = steps_.find(id);
   return found == steps_.end() ? nullptr : &found->second;

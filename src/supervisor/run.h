@@ -36,6 +36,8 @@ class RunningJob {
   // srun has left, or asks for this. That does not cut short the grace of a job that is being stopped, in
   // which srun gets SIGTERM too.
   void stop_step(StepId id, Manner manner);
+  // Forks a process that is within the run's limits and ends with it, but belongs to none of its steps.
+  [[nodiscard]] Result<host::Birth> fork_helper();
   // Null if it is over.
   [[nodiscard]] RunningStep* step(StepId id);
   [[nodiscard]] session::UsageReport usage_report();
@@ -46,6 +48,7 @@ class RunningJob {
 
   [[nodiscard]] std::optional<StopReason> stopped_for() const { return stop_reason_; }
   [[nodiscard]] bool in_prolog() const { return phase_ == Phase::prolog; }
+  [[nodiscard]] const Identity& owner() const { return job().submission->owner; }
   [[nodiscard]] bool over() const { return phase_ == Phase::over; }
 
  private:

@@ -38,6 +38,7 @@ void RunningStep::start(Result<Plan> plan, Relay* relay) {
   relay_ = relay;
   limit_timer_.cancel();
   if (!plan) return fail_launch(plan.error().message);
+  if (const auto prepared = prepare_mpi(*plan); !prepared) return fail_launch(prepared.error().message);
   std::array<int, 2> ends{};
   if (::socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) != 0) {
     return fail_launch(fail_errno("socketpair").value().message);
@@ -46,7 +47,7 @@ void RunningStep::start(Result<Plan> plan, Relay* relay) {
   const Fd theirs{ends[1]};
   for (std::string& mark : tracker_.marks(grant_.id)) plan->forced_variables.push_back(std::move(mark));
 
-  const auto birth = tracker_.fork_step(grant_.id, has_own_limit() ? share().memory_mib << 20 : 0);
+  const auto birth = fork_inside();
   if (!birth) {
     // Memory may be short because of the job's own limit.
     const bool nodes_fault = grant_.id == StepId::batch && birth.error().system_code != ENOMEM;
@@ -67,6 +68,31 @@ void RunningStep::start(Result<Plan> plan, Relay* relay) {
   if (std::exchange(suspended_, false)) suspend(true);
 }
 
+Result<host::Birth> RunningStep::fork_inside() {
+  return tracker_.fork_step(grant_.id, has_own_limit() ? share().memory_mib << 20 : 0);
+}
+
+Result<> RunningStep::prepare_mpi(Plan& plan) {
+  if (relay_ == nullptr || plan.start.mpi == MpiSupport::none) return {};
+  auto offer = offer_mpi(plan, assignment_);
+  ALLOT_TRY(offer);
+  mpi_.emplace(loop_, relay_->srun(),
+               StepMpi::Step{assignment_, [this] { return fork_inside(); },
+                             [this](std::string why) { fail_launch(std::move(why)); }},
+               std::move(*offer));
+  return {};
+}
+
+std::vector<pid_t> RunningStep::own_processes() {
+  std::vector<pid_t> pids = tracker_.members(grant_.id);
+  if (mpi_) std::erase(pids, mpi_->process());
+  return pids;
+}
+
+void RunningStep::send_to_processes(int signal) {
+  tracker_.signal(grant_.id, signal, mpi_ && signal == SIGKILL ? mpi_->process() : 0);
+}
+
 void RunningStep::read_news() {
   while (news_) {
     auto news = receive_news(news_.get());
@@ -80,6 +106,10 @@ void RunningStep::take_news(News news) {
     case News::Kind::over: return launch_is_over();
     case News::Kind::failed: return fail_launch(std::move(news.text));
     case News::Kind::error_file: error_file_ = std::move(news.streams.back()); return;
+    case News::Kind::pmi_socket:
+      if (mpi_ && news.task < tasks_.size())
+        mpi_->add_pmi_socket(tasks_[news.task].rank, std::move(news.streams.front()));
+      return;
     case News::Kind::task_started: break;
   }
   if (news.task >= tasks_.size() || !is_child(news.pid)) return;
@@ -101,6 +131,7 @@ void RunningStep::launch_is_over() {
     if (!is_live[index] && !tasks_[index].exited) task_exited(tasks_[index], exit, false);
   }
   if (relay_ != nullptr) relay_->all_tasks_added();
+  if (mpi_) mpi_->all_tasks_added();
 }
 
 void RunningStep::fail_launch(std::string why, Ending ending) {
@@ -114,6 +145,7 @@ void RunningStep::fail_launch(std::string why, Ending ending) {
 
 void RunningStep::reaped(const Reaped& process) {
   reaped_ = combined(reaped_, process.usage);
+  if (mpi_) mpi_->reaped(process);
   if (const auto task = live_tasks_.extract(process.pid)) {
     task_exited(tasks_[task.mapped()], process.exit, process.core_dumped);
   }
@@ -126,12 +158,14 @@ void RunningStep::task_exited(Task& task, ExitStatus exit, bool core_dumped) {
   exit_ = worse(exit_, exit);
   if (relay_ == nullptr) return;
   const bool out_of_memory = exit.shell_status() == 128 + SIGKILL && tracker_.oom_kills(grant_.id) > 0;
-  relay_->task_exited({task.rank, exit, core_dumped, out_of_memory});
+  const bool told_to_end = (ending_ && ending_ != Ending::launch_failed) || !notified_.empty();
+  if (mpi_) mpi_->catch_up();
+  relay_->task_exited({task.rank, exit, core_dumped, out_of_memory, told_to_end});
 }
 
 void RunningStep::signal_all(int signal) {
   if (signal == SIGTERM || signal == SIGKILL) announce_cancel(StopReason::cancelled);
-  tracker_.signal(grant_.id, signal);
+  send_to_processes(signal);
 }
 
 void RunningStep::signal_along_with_script(int signal) {
@@ -167,7 +201,7 @@ void RunningStep::give_notice(int signal, Audience audience) {
     if (host::handles_signal(pid, signal)) notified_.insert(pid);
   }
   const auto send = [&](int sent) {
-    if (audience == Audience::all) return tracker_.signal(grant_.id, sent);
+    if (audience == Audience::all) return send_to_processes(sent);
     for (const pid_t pid : pids) ::kill(pid, sent);
   };
   if (!suspended_) send(SIGCONT);  // a suspended job's CPUs are another's
@@ -175,7 +209,7 @@ void RunningStep::give_notice(int signal, Audience audience) {
 }
 
 std::vector<pid_t> RunningStep::audience_for(int signal, Audience audience) {
-  std::vector<pid_t> pids = tracker_.members(grant_.id);
+  std::vector<pid_t> pids = own_processes();
   if (audience == Audience::tasks) std::erase_if(pids, [&](pid_t pid) { return !live_tasks_.contains(pid); });
   if (audience != Audience::programs) return pids;
   std::vector<Listener> processes;
@@ -228,7 +262,7 @@ void RunningStep::allow(Millis grace) {
 void RunningStep::kill() {
   in_grace_ = false;
   grace_timer_.cancel();
-  tracker_.signal(grant_.id, SIGKILL);
+  send_to_processes(SIGKILL);
 }
 
 void RunningStep::announce_cancel(StopReason reason) {
@@ -261,7 +295,7 @@ session::StepUsage RunningStep::usage_now() {
 
 std::optional<report::StepEnded> RunningStep::settle() {
   if (awaits_tasks() || news_ || tasks_left_ > 0) return std::nullopt;
-  if (tracker_.members(grant_.id).empty()) return finish();
+  if (own_processes().empty()) return !mpi_ || mpi_->wind_up() ? std::optional{finish()} : std::nullopt;
   if (!is_answering_notice()) {
     if (!ending_ && !std::exchange(lingered_, true)) allow(kLinger);
     if (!in_grace_) kill();

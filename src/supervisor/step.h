@@ -5,6 +5,7 @@
 // stop() may come at any point. While a stop's grace lasts, nothing is killed.
 #pragma once
 
+#include "supervisor/helpers/step_mpi.h"
 #include "supervisor/launch/news.h"
 #include "supervisor/launch/plan.h"
 #include "supervisor/relay.h"
@@ -33,6 +34,8 @@ class RunningStep {
   }
 
   [[nodiscard]] Relay* relay() const { return relay_; }
+  // Null if the step has neither PMI nor PMIx.
+  [[nodiscard]] StepMpi* mpi() { return mpi_ ? &*mpi_ : nullptr; }
 
   void read_news();
   void reaped(const Reaped& process);
@@ -74,6 +77,11 @@ class RunningStep {
   [[nodiscard]] bool is_batch() const { return grant_.id == StepId::batch; }
   [[nodiscard]] std::vector<pid_t> audience_for(int signal, Audience audience);
   [[nodiscard]] bool is_answering_notice();
+  [[nodiscard]] Result<host::Birth> fork_inside();
+  [[nodiscard]] Result<> prepare_mpi(Plan& plan);
+  // The step's, but for its MPI server, which has to outlive them to remove their files.
+  [[nodiscard]] std::vector<pid_t> own_processes();
+  void send_to_processes(int signal);
   void take_news(News news);
   void launch_is_over();
   void fail_launch(std::string why, Ending ending = Ending::launch_failed);
@@ -90,6 +98,7 @@ class RunningStep {
   Step grant_;
   Relay* relay_ = nullptr;
   Fd error_file_;  // the batch script's
+  std::optional<StepMpi> mpi_;
 
   Fd news_;  // open while the tasks are being started
   std::optional<host::Watch> news_watch_;

@@ -124,7 +124,6 @@ def test_files_are_the_users_and_their_folders_are_made(cluster):
         (["-o", "/dev/null/x"], "Not a directory"),
         (["-D", "/no/such/folder"], "/no/such/folder"),
         (["--prolog=false"], "prolog failed"),
-        (["--mpi=pmix"], "not supported yet"),
         (["echo", ":"], "heterogeneous"),
     ],
 )

@@ -26,3 +26,10 @@ def mentioning(folder):
     mark = os.fsencode(folder) + b"/"
     pids = (int(name) for name in os.listdir("/proc") if name.isdigit())
     return [pid for pid in pids if mark in _read(pid, "cmdline") + _read(pid, "environ") and is_alive(pid)]
+
+
+def open_files(pid):
+    try:
+        return [os.readlink(link) for link in Path(f"/proc/{pid}/fd").iterdir()]
+    except OSError:
+        return []

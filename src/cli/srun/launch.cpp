@@ -11,6 +11,7 @@
 #include "cli/common/console.h"
 #include "cli/common/refusal_text.h"
 #include "cli/srun/hooks.h"
+#include "cli/srun/plan/mpi_plan.h"
 
 namespace allot::cli::srun {
 namespace {
@@ -31,6 +32,7 @@ struct Blueprint {
   std::vector<Command> commands;  // by rank, for --multi-prog
   std::vector<Node> hardware;     // only if --cpu-bind needs it
   bool append = false;
+  MpiPlan mpi;
 };
 
 Command joined(Command first, const Command& second, std::size_t skipped = 0) {
@@ -49,7 +51,7 @@ Result<std::vector<Node>> hardware_for(const submit::Options& options) {
   return std::move(cluster->site.nodes);
 }
 
-Result<Blueprint, Mistake> draw_up(const Work& work, const StepFacts& facts) {
+Result<Blueprint, Mistake> draw_up(const Work& work, const StepFacts& facts, MpiSupport site_mpi) {
   const submit::Options& options = work.options;
   auto prefix = task_hook_prefix(options.step);
   if (!prefix) return mistake(prefix.error());
@@ -66,7 +68,8 @@ Result<Blueprint, Mistake> draw_up(const Work& work, const StepFacts& facts) {
       .hook_prefix = std::move(*prefix),
       .commands = std::move(*commands),
       .hardware = std::move(*hardware),
-      .append = options.open_mode_given ? options.job.files.append : facts.job.request().files.append};
+      .append = options.open_mode_given ? options.job.files.append : facts.job.request().files.append,
+      .mpi = plan_mpi(options.step, site_mpi, facts, static_cast<std::uint32_t>(fresh_token()))};
 }
 
 Result<std::vector<session::Task>> tasks_on(const Blueprint& plan, const NodeTasks& node) {
@@ -79,12 +82,13 @@ Result<std::vector<session::Task>> tasks_on(const Blueprint& plan, const NodeTas
   std::vector<session::Task> tasks;
   for (const std::uint32_t rank : node.ranks) {
     const TaskStreams& streams = plan.streams[rank];
-    session::Task task{.rank = rank,
-                       .environment = task_variables(rank, tasks.size()),
-                       .input = streams.input.route,
-                       .output = streams.output.route,
-                       .error = streams.error.route,
-                       .cpus = cpus->empty() ? IndexSet{} : (*cpus)[tasks.size()]};
+    session::Task task{
+        .rank = rank,
+        .environment = joined(task_variables(rank, tasks.size()), mpi_task_variables(plan.mpi, rank)),
+        .input = streams.input.route,
+        .output = streams.output.route,
+        .error = streams.error.route,
+        .cpus = cpus->empty() ? IndexSet{} : (*cpus)[tasks.size()]};
     if (!plan.commands.empty())
       task.command = joined(joined(plan.hook_prefix, plan.commands[rank]), options.command, 1);
     if (options.step.cpu_bind.verbose) {
@@ -105,9 +109,11 @@ session::StartTasks start_message(const Blueprint& plan, std::size_t node_index,
                             .context = plan.work.context,
                             .work_dir = plan.work.work_dir,
                             .append = plan.append,
-                            .unbuffered = options.step.unbuffered};
+                            .unbuffered = options.step.unbuffered,
+                            .mpi = plan.mpi.support};
   jobenv::Environment& environment = start.context.environment;
-  environment = jobenv::overlay(std::move(environment), plan.variables);
+  environment = jobenv::overlay(std::move(environment),
+                                joined(plan.variables, mpi_step_variables(plan.mpi, plan.facts)));
   environment =
       jobenv::overlay(std::move(environment), node_variables(plan.facts.layout[node_index], node_index));
   if (options.step.pty && start.tasks.front().rank == 0)
@@ -169,17 +175,9 @@ OutputStyle style_of(const Blueprint& plan) {
           .raw_terminal = step.pty && ::isatty(STDERR_FILENO) != 0};
 }
 
-// A connection for each node and, with -l, a file for each task. The tasks' own limit has been noted by now.
-void allow_many_descriptors() {
-  rlimit limit{};
-  if (::getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
-  limit.rlim_cur = limit.rlim_max;
-  ::setrlimit(RLIMIT_NOFILE, &limit);
-}
-
 Result<StepOutcome> carry_out(const Blueprint& plan, SignalQueue& signals) {
   const submit::Options& options = plan.work.options;
-  allow_many_descriptors();
+  allow_many_descriptors();  // with -l, also a file for each task. The tasks' own limit has been noted by now
   auto input = InputSource::open(plan.streams);
   ALLOT_TRY(input);
   auto output = OutputRelay::open(plan.streams, style_of(plan), STDOUT_FILENO, STDERR_FILENO);
@@ -190,7 +188,8 @@ Result<StepOutcome> carry_out(const Blueprint& plan, SignalQueue& signals) {
   auto links = start_tasks(plan, signals);
   ALLOT_TRY(links);
   const StepOutcome outcome =
-      RunningStep{options, plan.facts, std::move(*links), std::move(*input), std::move(*output), signals}
+      RunningStep{options, plan.facts,    std::move(*links), std::move(*input), std::move(*output),
+                  signals, plan.mpi.world}
           .follow();
   if (const auto epilog = run_step_hook(options.step.epilog, options.command, plan.variables); !epilog) {
     print_error("srun epilog failed " + epilog.error().message);
@@ -207,7 +206,7 @@ Result<StepOutcome, Mistake> run_step(const Work& work, wire::StepCreated create
   const UserId owner = created.job.user();
   const StepFacts facts{std::move(created.job), std::move(created.step), std::move(created.cluster),
                         user_name(owner),       std::move(*layout),      work.outside_job};
-  const auto plan = draw_up(work, facts);
+  const auto plan = draw_up(work, facts, created.mpi);
   ALLOT_TRY(plan);
   const auto outcome = carry_out(*plan, signals);
   if (!outcome) return mistake(outcome.error());

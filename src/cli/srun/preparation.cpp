@@ -29,12 +29,6 @@ Checked check_command(const Options& options) {
     return mistake({"heterogeneous jobs and steps, whose parts ':' separates, are not supported",
                     "use --multi-prog to run several programs in one step"});
   }
-  if (options.step.mpi == Mpi::pmi2 || options.step.mpi == Mpi::pmix) {
-    return mistake(
-        {fmt::format("Invalid MPI type '{}', --mpi=list for acceptable types",
-                     options.step.mpi == Mpi::pmi2 ? "pmi2" : "pmix"),
-         "PMI and PMIx are not supported yet; start the program with mpirun or mpiexec inside the job"});
-  }
   const JobFiles& files = options.job.files;
   if (options.step.pty && !(files.input.empty() && files.output.empty() && files.error.empty())) {
     return mistake({"--error/--input/--output are incompatible with --pty"});
@@ -126,7 +120,9 @@ Result<Work, submit::Exit> prepare(int argc, char** argv) {
   auto options = submit::read_options(submit::Program::srun, argc, argv);
   ALLOT_TRY(options);
   if (options->step.mpi == Mpi::list) {
-    print("MPI plugin types are...\n\tnone\n");
+    print(
+        "MPI plugin types are...\n\tnone\n\tpmi2\n\tpmix\n\tboth\n"
+        "specific pmix plugin versions available: pmix_v4\n");
     return tl::make_unexpected(submit::Exit{0});
   }
   auto work = make_work(std::move(*options));

@@ -35,12 +35,16 @@ constexpr std::string_view kOfAJob =
     "SLURM_RESTART_COUNT= SLURM_SRUN_COMM_ SLURM_STEPID= SLURM_STEP_ SLURM_TASKS_PER_NODE= "
     "SLURM_TASK_PID= SLURM_TOPOLOGY_ADDR SLURM_TRES_PER_TASK= SLURMD_NODENAME= ";
 
-// These pass options to srun, or tie a process to its step. Outside a job they are the user's own, and stay.
+// These pass options to srun. Outside a job they are the user's own, and stay.
 constexpr std::string_view kForItsSteps =
     "SLURM_CPU_BIND= SLURM_DISTRIBUTION= SLURM_DIST_PLANESIZE= SLURM_EXPORT_ENV= SLURM_LABELIO= "
     "SLURM_OPEN_MODE= SLURM_OVERCOMMIT= SLURM_PMI SLURM_THREADS_PER_CORE= SLURM_UMASK= "
-    "SLURM_UNBUFFEREDIO= SRUN_CPUS_PER_TASK= PMI_FD= PMI_JOBID= PMI_RANK= PMI_SIZE= PMIX_NAMESPACE= "
-    "PMIX_RANK= PMIX_SERVER_ ";
+    "SLURM_UNBUFFEREDIO= SRUN_CPUS_PER_TASK= ";
+
+// These tie a process to the MPI server of its step, and would mislead the tasks of any other.
+constexpr std::string_view kOfAnMpiRank =
+    "PMI_FD= PMI_JOBID= PMI_RANK= PMI_SIZE= PMIX_BFROP_BUFFER_TYPE= PMIX_GDS_MODULE= PMIX_HOSTNAME= "
+    "PMIX_NAMESPACE= PMIX_RANK= PMIX_SECURITY_MODE= PMIX_SERVER_ ";
 
 constexpr std::array kEveryLimit = {RLIMIT_AS,      RLIMIT_CORE,   RLIMIT_CPU,   RLIMIT_DATA, RLIMIT_FSIZE,
                                     RLIMIT_MEMLOCK, RLIMIT_NOFILE, RLIMIT_NPROC, RLIMIT_RSS,  RLIMIT_STACK};
@@ -57,10 +61,15 @@ Environment inherited(bool all, Enclosing enclosing) {
   if (enclosing == Enclosing::forget && in_a_job()) {
     std::ranges::copy(split(kForItsSteps, ' '), std::back_inserter(stale));
   }
+  if (enclosing == Enclosing::forget ? in_a_job() : std::getenv("SLURM_STEP_ID") != nullptr) {
+    std::ranges::copy(split(kOfAnMpiRank, ' '), std::back_inserter(stale));
+  }
   Environment kept;
   for (char** entry = environ; *entry != nullptr; ++entry) {
     const std::string_view variable = *entry;
     if (!all && !variable.starts_with("SLURM_") && !variable.starts_with("ALLOT_SOCKET=")) continue;
+    // It names the folder of that step's MPI server, which goes when the step ends.
+    if (variable.starts_with("OMPI_MCA_") && variable.find("/allot-pmix.") != variable.npos) continue;
     if (!begins_with_any(variable, stale)) kept.emplace_back(variable);
   }
   return kept;

@@ -62,7 +62,7 @@ struct CpuBind {
   bool verbose = false;
 };
 
-enum class Mpi : std::uint8_t { unspecified, none, pmi2, pmix, list };
+enum class Mpi : std::uint8_t { unspecified, none, pmi2, pmix, both, list };
 
 // For srun alone. Its -i, -o and -e are in `job.files`, as typed ("none", "all" and task numbers too).
 struct StepOptions {

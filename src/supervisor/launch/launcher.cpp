@@ -13,8 +13,9 @@
 #include <cstring>
 
 #include "base/text/strings.h"
-#include "host/files.h"
 #include "jobenv/variables.h"
+#include "supervisor/helpers/helper_link.h"
+#include "supervisor/helpers/mpi_offer.h"
 #include "supervisor/launch/news.h"
 #include "supervisor/launch/streams.h"
 #include "supervisor/launch/user.h"
@@ -165,6 +166,17 @@ std::vector<std::string> interpreter_of(const std::string& script) {
   ::_exit(error);
 }
 
+// Gives the number of the task's end, which is above those that shell scripts use for their own files.
+int open_pmi_socket(std::uint32_t index) {
+  constexpr int kLowestNumber = 10;
+  auto ends = make_socket_pair();
+  if (!ends) give_up(ends.error());
+  const int inherited = ::fcntl(ends->theirs.get(), F_DUPFD, kLowestNumber);
+  if (inherited < 0) give_up(fail_errno("cannot make a socket for PMI").value());
+  send_news(kKeptFd, {News::Kind::pmi_socket, index, ::getpid(), {std::move(ends->ours)}});
+  return inherited;
+}
+
 [[noreturn]] void become_task(const Plan& plan, const Stage& stage, std::uint32_t index) {
   const session::Task& task = plan.start.tasks[index];
   auto relayed = connect_streams(plan.start, task, stage.files);
@@ -176,16 +188,11 @@ std::vector<std::string> interpreter_of(const std::string& script) {
   Environment own = task.environment;
   own.insert(own.end(), plan.forced_variables.begin(), plan.forced_variables.end());
   own.push_back(fmt::format("SLURM_TASK_PID={}", ::getpid()));
+  if (has_pmi(plan.start.mpi)) own.push_back(fmt::format("PMI_FD={}", open_pmi_socket(index)));
   Environment environment = jobenv::overlay(stage.environment, own);
   bind_to(task.cpus);
   apply_limits(plan.start.context.limits);
   execute(plan, task.command.empty() ? plan.start.command : task.command, std::move(environment));
-}
-
-// A daemon may be shielded from the kernel's out-of-memory killer. A job that was would hang at its limit.
-void drop_oom_protection() {
-  const char* file = "/proc/self/oom_score_adj";
-  if (host::read_small(file).starts_with('-')) std::ignore = host::write_small(file, "0");
 }
 
 // fork(), but the child is the supervisor's, which so learns how each task ends.

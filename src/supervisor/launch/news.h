@@ -15,6 +15,7 @@ namespace allot::supervisor {
 struct News {
   enum class Kind : std::uint8_t {
     task_started,  // `streams` are the supervisor's ends of those that are relayed
+    pmi_socket,    // `streams` holds the server's end of the task's PMI_FD
     error_file,    // `streams` holds the batch script's standard error
     failed,        // the step cannot run, for the reason in `text`
     over,          // there will be no more

@@ -19,6 +19,7 @@
 
 #include "base/fd.h"
 #include "base/text/strings.h"
+#include "host/files.h"
 #include "model/limits.h"
 #include "supervisor/track/children.h"
 
@@ -72,7 +73,17 @@ Result<> give_to(const Identity& owner, int file) {
 
 Result<> become(const Identity& owner, int kept) {
   if (kept != kKeptFd) ::dup3(kept, kKeptFd, O_CLOEXEC);
-  ::closefrom(kKeptFd + 1);
+  return become_keeping(owner, {kKeptFd});
+}
+
+Result<> become_keeping(const Identity& owner, std::vector<int> kept) {
+  std::sort(kept.begin(), kept.end());
+  int next = STDERR_FILENO + 1;
+  for (const int fd : kept) {
+    for (; next < fd; ++next) ::close(next);
+    next = fd + 1;
+  }
+  ::closefrom(next);
   ::dup2(STDIN_FILENO, STDOUT_FILENO);
   ::dup2(STDIN_FILENO, STDERR_FILENO);
 
@@ -95,6 +106,11 @@ Result<> become(const Identity& owner, int kept) {
   // Until exec, this process holds the supervisor's memory and a socket that the supervisor trusts.
   ::prctl(PR_SET_DUMPABLE, 0);
   return {};
+}
+
+void drop_oom_protection() {
+  const char* file = "/proc/self/oom_score_adj";
+  if (host::read_small(file).starts_with('-')) std::ignore = host::write_small(file, "0");
 }
 
 void restore_signals() {

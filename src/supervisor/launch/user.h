@@ -24,6 +24,11 @@ struct Account {
 // every right that `owner` lacks. A supervisor that is not root stays who it is.
 inline constexpr int kKeptFd = 3;
 [[nodiscard]] Result<> become(const Identity& owner, int kept);
+// The same, but several are kept, under the numbers that they have.
+[[nodiscard]] Result<> become_keeping(const Identity& owner, std::vector<int> kept);
+
+// A daemon may be shielded from the kernel's out-of-memory killer. A job that was would hang at its limit.
+void drop_oom_protection();
 
 // Every signal gets its default action, and none is blocked.
 void restore_signals();

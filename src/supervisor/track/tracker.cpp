@@ -50,19 +50,20 @@ std::vector<pid_t> Tracker::members(StepId step) {
   return {known->second.begin(), known->second.end()};
 }
 
-void Tracker::signal(StepId step, int signal) {
+void Tracker::signal(StepId step, int signal, pid_t spared) {
   std::set<pid_t> done;
   for (int round = 0; round < (signal == SIGSTOP ? kStopRounds : 1); ++round) {
     std::vector<pid_t> targets;
     look_afresh();
     for (const pid_t pid : members(step)) {
+      if (pid == spared) continue;
       if (const pid_t target = target_for(pid); done.insert(target).second) targets.push_back(target);
     }
     if (targets.empty()) return;
     if (signal == SIGKILL) killed_at_.emplace(step, host::Clock::now());
     for (const pid_t target : targets) ::kill(target, signal);
   }
-  if (signal == SIGKILL) kill_enclosed(step);
+  if (signal == SIGKILL && spared == 0) kill_enclosed(step);
 }
 
 std::optional<StepId> Tracker::release(pid_t pid) {

@@ -28,7 +28,8 @@ class Tracker {
 
   // The step's processes, with those that have ended and that we have yet to reap.
   [[nodiscard]] std::vector<pid_t> members(StepId step);
-  void signal(StepId step, int signal);
+  // `spared` leads a process group of its own, and is left out.
+  void signal(StepId step, int signal, pid_t spared = 0);
   // For a child that has ended. One that left no clue is put down to the oldest step, if there is any.
   [[nodiscard]] std::optional<StepId> release(pid_t pid);
 

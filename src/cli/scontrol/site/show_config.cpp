@@ -1,6 +1,7 @@
 // `scontrol show config` and `ping`.
 #include <fmt/core.h>
 
+#include <array>
 #include <set>
 
 #include "base/text/strings.h"
@@ -109,7 +110,7 @@ Parameters parameters(const wire::ClusterState& cluster) {
       {"MaxStepCount", std::to_string(limits::kStepsPerRun)},
       {"MaxTasksPerNode", std::to_string(limits::kTasksPerNode)},
       {"MinJobAge", format("{} sec", site.min_job_age.count())},
-      {"MpiDefault", "none"},
+      {"MpiDefault", std::array{"none", "pmix", "pmi2", "both"}[number(site.mpi)]},
       {"OverTimeLimit", "0 min"},
   };
   const Parameters rest{

@@ -16,6 +16,9 @@ struct NodeLink {
   std::optional<wire::Connection> connection;  // until the step has finished there
   bool takes_input = false;
   std::uint64_t input_in_flight = 0;  // bytes
+  bool offers_mpi = false;
+  bool paused = false;              // its output
+  std::uint64_t mpi_in_flight = 0;  // bytes
 
   // A connection that has broken shows when it is next read, after all that the node still sent.
   void send(const wire::session::ToSupervisor& message) {

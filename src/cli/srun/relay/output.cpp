@@ -18,6 +18,7 @@ namespace {
 constexpr std::size_t kOwnOutput = 0;
 constexpr std::size_t kOwnError = 1;
 constexpr std::size_t kMaxQueuedBytes = 1 << 20;
+constexpr std::size_t kOverflowBytes = 64 << 20;
 
 // Always for appending, since a batch script or another step may be writing to the same file.
 Fd open_making_folders(const std::string& path, bool append) {
@@ -158,6 +159,8 @@ void OutputRelay::enqueue(std::size_t sink, std::string_view bytes) {
 int OutputRelay::blocked_fd() const { return queue_.empty() ? -1 : sinks_[queue_.front().sink].fd; }
 
 bool OutputRelay::is_full() const { return queued_bytes_ >= kMaxQueuedBytes; }
+
+bool OutputRelay::overflows() const { return queued_bytes_ >= kOverflowBytes; }
 
 bool OutputRelay::write_some() {
   bool progress = false;

@@ -45,6 +45,8 @@ class OutputRelay {
   // What to poll for POLLOUT; -1 if nothing waits.
   [[nodiscard]] int blocked_fd() const;
   [[nodiscard]] bool is_full() const;
+  // Far beyond full, with what was on its way when the caller asked the nodes to pause.
+  [[nodiscard]] bool overflows() const;
   // Writes what can be written at once, and says whether that was anything.
   bool write_some();
   // Drops all that is or will be meant for blocked_fd().

@@ -25,14 +25,16 @@ enum Slot : std::uint8_t { signal_slot, output_slot, input_slot, first_node_slot
 }  // namespace
 
 RunningStep::RunningStep(const submit::Options& options, const StepFacts& facts, std::vector<NodeLink> links,
-                         InputSource input, OutputRelay output, SignalQueue& signals)
+                         InputSource input, OutputRelay output, SignalQueue& signals, mpi::World world)
     : options_(options),
       step_name_(fmt::format("StepId={}.{}", number(facts.job.id), number(facts.step.id))),
       links_(std::move(links)),
       input_(std::move(input)),
       output_(std::move(output)),
       signals_(signals),
-      board_(facts.layout) {}
+      board_(facts.layout) {
+  if (!world.nodes.empty()) hub_.emplace(std::move(world));
+}
 
 StepOutcome RunningStep::follow() {
   if (options_.step.pty) {
@@ -42,7 +44,7 @@ StepOutcome RunningStep::follow() {
   for (NodeLink& link : links_) read_from(link);  // what came along with the greeting
   while (!is_over()) wait_for_events();
   terminal_.reset();
-  ExitStatus exit = abandoned_ ? ExitStatus{.signal = SIGINT} : board_.exit();
+  ExitStatus exit = abandoned_ ? ExitStatus{.signal = SIGINT} : mpi_failure_.value_or(board_.exit());
   if (exit.ok() && output_.failed()) exit.code = 1;
   return {exit, board_.out_of_memory(), aborted_by_user_};
 }
@@ -53,17 +55,24 @@ bool RunningStep::is_over() const {
   return abandoned_ || (!connected && output_.blocked_fd() < 0);
 }
 
+// A slow reader must not keep MPI's exchanges waiting, nor the news that a rank has died. So a node that
+// takes part in those is asked to pause its output, and is still listened to.
+bool RunningStep::can_read(const NodeLink& link) const {
+  return link.connection && !(link.offers_mpi ? output_.overflows() : output_.is_full());
+}
+
 void RunningStep::wait_for_events() {
+  tend_mpi_links();
   const bool wants_input = !input_.at_end() && room_for_input() > 0;
   const bool in_background = wants_input && input_.in_background();
   std::vector<pollfd> wanted{{signals_.fd(), POLLIN, 0},
                              {output_.blocked_fd(), POLLOUT, 0},
                              {wants_input && !in_background ? input_.fd() : -1, POLLIN, 0}};
   for (const NodeLink& link : links_) {
-    wanted.push_back({link.connection && !output_.is_full() ? link.connection->fd() : -1, POLLIN, 0});
+    wanted.push_back({can_read(link) ? link.connection->fd() : -1, POLLIN, 0});
   }
   Timer deadline = in_background ? Timer{steady_now() + kForegroundCheck} : std::nullopt;
-  for (const Timer& timer : {report_at_, wait_ends_at_, kill_at_, give_up_output_at_}) {
+  for (const Timer& timer : {report_at_, wait_ends_at_, kill_at_, give_up_output_at_, name_deserter_at_}) {
     if (timer && (!deadline || *timer < *deadline)) deadline = timer;
   }
   ::poll(wanted.data(), wanted.size(), poll_timeout(deadline));
@@ -117,7 +126,12 @@ void RunningStep::on_message(NodeLink& link, const session::FromSupervisor& mess
                  [&](const session::InputTaken& taken) {
                    link.input_in_flight -= std::min(taken.bytes, link.input_in_flight);
                  },
-                 [&](const session::TaskExited& end) { on_task_end(end); },
+                 [&](const session::TaskExited& end) { on_task_end(link, end); },
+                 [&](const session::MpiOffered&) { link.offers_mpi = hub_.has_value(); },
+                 [&](const session::FromHelper& mpi) { on_mpi_bytes(link, mpi.bytes); },
+                 [&](const session::HelperTook& took) {
+                   link.mpi_in_flight -= std::min(took.bytes, link.mpi_in_flight);
+                 },
                  [&](const session::Notice& notice) { output_.notice(link.ranks.front(), notice.line); },
                  [&](const session::Revoked&) { announce_abort(); },
                  [&](const session::StepFinished& finished) { on_node_end(link, finished.ending); },
@@ -127,12 +141,14 @@ void RunningStep::on_message(NodeLink& link, const session::FromSupervisor& mess
              message);
 }
 
-void RunningStep::on_task_end(const session::TaskExited& end) {
+void RunningStep::on_task_end(const NodeLink& link, const session::TaskExited& end) {
   const int signal = end.exit.signal;
-  const bool as_expected =
-      (aborted_by_user_ && (signal == SIGINT || signal == SIGKILL)) || (pipe_closed_at_ && signal == SIGPIPE);
+  const bool as_expected = (aborted_by_user_ && (signal == SIGINT || signal == SIGKILL)) ||
+                           (pipe_closed_at_ && signal == SIGPIPE) ||
+                           (mpi_failure_ && signal == SIGKILL && !end.out_of_memory);
   board_.record(end, as_expected);
   if (board_.has_reports() && !report_at_) report_at_ = steady_now() + kReportDelay;
+  on_rank_end(link, end);
   if (terminating_) return;
   if (options_.step.wait && !wait_ends_at_) wait_ends_at_ = steady_now() + *options_.step.wait;
   if (options_.step.kill_on_bad_exit && (!end.exit.ok() || end.out_of_memory)) {
@@ -143,6 +159,7 @@ void RunningStep::on_task_end(const session::TaskExited& end) {
 
 void RunningStep::on_node_end(NodeLink& link, Ending ending) {
   link.connection.reset();
+  if (hub_) on_mpi_node_end(link, ending);
   if (!terminating_ && (ending == Ending::stopped || ending == Ending::time_limit)) announce_abort();
   for (const std::uint32_t rank : link.ranks) {
     output_.finish(rank);

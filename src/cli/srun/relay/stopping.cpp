@@ -63,6 +63,7 @@ void RunningStep::on_interrupt() {
 
 void RunningStep::on_timers() {
   if (take_if_due(report_at_)) report_ends();
+  if (take_if_due(name_deserter_at_)) name_deserter();
   if (take_if_due(kill_at_)) send_to_all(session::StopTasks{});
   if (take_if_due(wait_ends_at_) && !terminating_ && !board_.all_ended()) {
     inform(fmt::format("First task exited {}s ago", options_.step.wait->count()));

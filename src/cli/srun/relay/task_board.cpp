@@ -78,9 +78,9 @@ bool TaskBoard::out_of_memory() const {
                      [](const Task& task) { return task.end && task.end->out_of_memory; });
 }
 
-std::string tasks_phrase(std::vector<std::uint32_t> ranks) {
+std::string tasks_phrase(std::vector<std::uint32_t> ranks, std::string_view noun) {
   std::sort(ranks.begin(), ranks.end());
-  std::string text = ranks.size() == 1 ? "task " : "tasks ";
+  std::string text = fmt::format("{}{} ", noun, ranks.size() == 1 ? "" : "s");
   for (std::size_t first = 0, last = 0; first < ranks.size(); first = ++last) {
     while (last + 1 < ranks.size() && ranks[last + 1] == ranks[last] + 1) ++last;
     text += fmt::format("{}{}", first > 0 ? "," : "", ranks[first]);

@@ -17,6 +17,10 @@ class TaskBoard {
   // Ignores a task that is unknown or has ended already. A `quiet` end is never reported.
   void record(const wire::session::TaskExited& end, bool quiet = false);
 
+  [[nodiscard]] const std::string& node_of(std::uint32_t rank) const { return nodes_[tasks_[rank].node]; }
+  [[nodiscard]] const std::optional<wire::session::TaskExited>& end_of(std::uint32_t rank) const {
+    return tasks_[rank].end;
+  }
   [[nodiscard]] bool all_ended() const { return running_ == 0; }
   [[nodiscard]] bool has_reports() const { return !unreported_.empty(); }
 
@@ -42,6 +46,6 @@ class TaskBoard {
 };
 
 // "task 3" or "tasks 0,2,4-6".
-[[nodiscard]] std::string tasks_phrase(std::vector<std::uint32_t> ranks);
+[[nodiscard]] std::string tasks_phrase(std::vector<std::uint32_t> ranks, std::string_view noun = "task");
 
 }  // namespace allot::cli::srun

@@ -68,11 +68,12 @@ Applied set_step_wait(const Setting& setting) {
 }
 
 Applied set_mpi(const Setting& setting) {
-  const std::string_view name = cut(setting.value, '_').first;  // "pmix_v4"
+  std::string_view name = cut(setting.value, '_').first;  // "pmix_v4"
+  if (name == "openmpi") name = "none";                   // as in Slurm
   const auto choice =
-      one_of({setting.options, setting.name, name, setting.origin}, {"none", "pmi2", "pmix", "list"});
+      one_of({setting.options, setting.name, name, setting.origin}, {"none", "pmi2", "pmix", "both", "list"});
   ALLOT_TRY(choice);
-  setting.options.step.mpi = std::array{Mpi::none, Mpi::pmi2, Mpi::pmix, Mpi::list}[*choice];
+  setting.options.step.mpi = std::array{Mpi::none, Mpi::pmi2, Mpi::pmix, Mpi::both, Mpi::list}[*choice];
   return {};
 }
 
