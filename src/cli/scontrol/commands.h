@@ -25,7 +25,7 @@ using Words = std::span<const std::string>;
 [[nodiscard]] int show_partitions(const Style& style, std::string_view name);
 [[nodiscard]] int show_reservations(const Style& style, std::string_view name);
 [[nodiscard]] int show_licences(const Style& style, std::string_view name);
-[[nodiscard]] int show_topology(const Style& style, std::string_view switch_or_hostlist);
+[[nodiscard]] int show_topology(const Style& style, std::string_view name);  // a switch, or nodes
 [[nodiscard]] int show_config(const Style& style, std::string_view unused);
 
 [[nodiscard]] int show(const Style& style, Words words);

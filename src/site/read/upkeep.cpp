@@ -39,7 +39,7 @@ std::optional<Mistake> fault_of_line(std::string_view line) {
 }
 
 std::optional<Mistake> fault_of_words(const SiteCommand& words) {
-  const Mistake too_long{
+  Mistake too_long{
       fmt::format("the command is over {} words or {} bytes", bounds::kCommandWords, bounds::kCommandBytes),
       "put it in a script, and name that"};
   if (words.empty() || words.front().empty())

@@ -7,6 +7,7 @@
 #include "base/text/strings.h"
 #include "jobenv/file_names.h"
 #include "jobenv/variables.h"
+#include "model/limits.h"
 #include "supervisor/launch/user.h"
 
 namespace allot::supervisor {
@@ -19,8 +20,10 @@ jobenv::Environment variables_of(const host::Assignment& assignment) {
   const std::string user = account_of(job.user()).name;
   jobenv::Environment variables = jobenv::job_variables(job, assignment.launch.cluster);
   const auto add = [&](std::string_view name, const auto& value) {
-    if (std::string text = fmt::format("{}={}", name, value); text.size() > name.size() + 1)
-      variables.push_back(std::move(text));
+    // A pattern can expand to more than execve() takes, and a user could so drain node after node.
+    const std::string text = fmt::format("{}", value);
+    if (!text.empty() && text.size() <= limits::kPathBytes)
+      variables.push_back(fmt::format("{}={}", name, text));
   };
   add("SLURM_JOB_USER", user);
   add("SLURM_JOB_UID", number(job.user()));

@@ -58,6 +58,15 @@ TEST_F(Upkeep, ThePrologGetsNeitherTheJobsEnvironmentNorTheDaemonsNorTheJobsCgro
   EXPECT_EQ(host::read_small(folder + "/cgroup"), host::read_small("/proc/self/cgroup"));
 }
 
+TEST_F(Upkeep, AFileNameThatIsTooLongFailsTheJobAndNotTheProlog) {
+  request.name = std::string(1000, 'a');
+  for (int count = 0; count < 1000; ++count) request.files.output += "%x";
+  upkeep.prolog = upkeep.epilog = {"/bin/true"};
+  launch("true");
+  const auto ended = await_end();
+  EXPECT_EQ(std::tie(ended.ending, ended.drain_reason), std::tuple(Ending::launch_failed, ""));
+}
+
 TEST_F(Upkeep, AFailedPrologStartsNothingAndAsksForADrain) {
   upkeep.prolog = shell(R"(yes | head -100000; printf 'no\033|scratch\n\n' >&2; exit 2)");
   upkeep.epilog = shell("say epilog; exit 1");

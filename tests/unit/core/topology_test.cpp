@@ -162,6 +162,7 @@ std::optional<std::array<core::Reach, 3>> reaches(const RandomTree& tree, const 
   const Topology topology{tree.site};
   const Demand demand{request, {}};
   std::vector<Candidate> all;
+  all.reserve(tree.site.nodes.size());
   for (const Node& node : tree.site.nodes) {
     all.push_back({static_cast<NodeIndex>(all.size()), &node, request.required_nodes == Names{node.name}});
   }
