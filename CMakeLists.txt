@@ -14,7 +14,13 @@ include(cmake/Components.cmake)
 
 add_subdirectory(src)
 add_subdirectory(systemd)
+
+add_executable(stand-in-agents EXCLUDE_FROM_ALL bench/stand_in_agents.cpp)
+target_link_libraries(stand-in-agents PRIVATE allot_cluster spdlog::spdlog)
+set_target_properties(stand-in-agents PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)
+
 if(ALLOT_TESTS)
+  set_target_properties(stand-in-agents PROPERTIES EXCLUDE_FROM_ALL OFF)
   enable_testing()
   add_subdirectory(tests/unit)
 endif()

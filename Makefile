@@ -73,7 +73,8 @@ record-slurm: ## Record Slurm's answers to the differential cases again (needs r
 
 bench: programs ## Measure allot against tuned Slurm (needs root and an idle machine)
 	@scripts/install-packages slurm
-	@bench/compare $(BENCH_FLAGS)
+	@$(compile) --target stand-in-agents
+	@bench/compare $(BENCH_FLAGS); compared=$$?; $(if $(BENCH_FLAGS),,bench/load &&) exit $$compared
 
 clean: ## Remove every build
 	rm -rf build

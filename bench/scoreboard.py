@@ -1,7 +1,7 @@
 """Sets two reports of bench/measure side by side, and holds allot to its targets."""
 
 from dataclasses import dataclass
-from typing import Any, Iterable
+from typing import Any, Iterable, Sequence
 
 Report = dict[str, Any]
 IDLE_LIMIT_MIB = 40
@@ -23,6 +23,7 @@ LINES = (
     Line("Submission to start, idle", "start.idle.median_ms", 10),
     Line("Submission to start, back to back", "start.back_to_back.median_ms", 10),
     Line("srun true", "srun.median_ms"),
+    Line("srun -N4 true", "wide.median_ms", 3),
     Line("sbatch --hold", "submit.median_ms"),
     Line("sbatch --hold, 99th percentile", "submit.p99_ms"),
     Line("sbatch --hold, four submitters", "parallel.per_s"),
@@ -76,9 +77,13 @@ def rows(allot: Report, slurm: Report) -> list[Row]:
 
 
 def table(rows: Iterable[Row]) -> str:
-    """In Markdown, aligned so that it also reads well on a terminal."""
     cells = [("Workload", "allot", "Slurm", "Better by", "Target", "Met")]
     cells += [(r.title, r.allot, r.slurm, r.ratio, r.target, "yes" if r.met else "NO") for r in rows]
+    return aligned(cells)
+
+
+def aligned(cells: Sequence[Sequence[str]]) -> str:
+    """A table in Markdown, which also reads well on a terminal."""
     first, *others = (max(map(len, column)) for column in zip(*cells))
     lines = [[title.ljust(first), *map(str.rjust, rest, others)] for title, *rest in cells]
     lines.insert(1, ["-" * first, *(":".rjust(width, "-") for width in others)])

@@ -122,6 +122,15 @@ def srun(name: str, settings: Settings) -> Figures:
     return summary(times)
 
 
+def wide(name: str, settings: Settings) -> Figures:
+    """wall time of `srun -N4 true`, one after another (needs four nodes, so only runs if it is named)"""
+    nodes = run("srun", "-J", name, "-N4", "printenv", "SLURMD_NODENAME").lines
+    check(len(set(nodes)) == 4, f"the tasks ran on {nodes}")
+    times = [run("srun", "-J", name, "-N4", "true").seconds for _ in settings.bounded(settings.scaled(50))]
+    confirm_completed(name, len(times) + 1)
+    return summary(times)
+
+
 @functools.cache
 def array(name: str, settings: Settings) -> Figures:
     """an array of /bin/true, from calling sbatch until it has left the queue"""
@@ -187,9 +196,11 @@ WORKLOADS: dict[str, Callable[[str, Settings], Figures]] = {
     "floor": floor,
     "start": start,
     "srun": srun,
+    "wide": wide,
     "array": array,
     "sacct": sacct,
     "submit": submit,
     "parallel": parallel,
     "queue": queue,
 }
+ON_ONE_NODE = [name for name in WORKLOADS if name != "wide"]

@@ -7,7 +7,7 @@ import pytest
 
 pytest.register_assert_rewrite("harness")
 
-from harness import Cluster  # noqa: E402 (after the line that gives its assertions details)
+from harness import Cluster, Network  # noqa: E402 (after the line that gives its assertions details)
 
 
 @contextlib.contextmanager
@@ -39,6 +39,20 @@ def shared_cluster():
     """The same, kept for all tests of a file."""
     with _clusters() as make:
         yield make()
+
+
+@pytest.fixture
+def network():
+    """No hosts yet: see Network.build()."""
+    with contextlib.closing(Network()) as made:
+        yield made
+
+
+@pytest.fixture(scope="module")
+def shared_network():
+    """A controller, a login host and n1 to n4 with 2 CPUs each, kept for all tests of a file."""
+    with contextlib.closing(Network()) as made:
+        yield made.build()
 
 
 @pytest.fixture

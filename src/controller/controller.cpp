@@ -1,17 +1,19 @@
 #include "controller/controller.h"
 
-#include "controller/declaration.h"
 #include "controller/directory.h"
 #include "controller/readers.h"
 #include "controller/scheduler.h"
+#include "site/node_entry.h"
+#include "wire/reply_taker.h"
 
 namespace allot::controller {
 namespace {
 
 class Assembly final : public Controller {
  public:
-  Assembly(DurableCore state, std::string store_path, std::function<void()> on_shutdown)
+  Assembly(DurableCore state, std::string store_path, std::function<void()> on_shutdown, SiteReader read_site)
       : store_path_(std::move(store_path)),
+        read_site_(read_site),
         readers_(view_),
         scheduler_(std::move(state), view_, std::move(on_shutdown)) {}
 
@@ -42,6 +44,44 @@ class Assembly final : public Controller {
   }
   void send(Report report) override { scheduler_.post(std::move(report)); }
 
+  std::shared_ptr<const Site> site() override {
+    const auto rules = view_.rules();
+    return {rules, &rules->site()};
+  }
+  JobPtr job(JobId id) override { return view_.job(id); }
+  bool has_job_on(UserId user, const std::string& node) override { return view_.has_job_on(user, node); }
+
+  void call_doubting_groups(Identity caller, wire::Call body,
+                            std::shared_ptr<wire::ReplySink> answer) override {
+    if (!std::holds_alternative<wire::call::Submit>(body) &&
+        !std::holds_alternative<wire::call::ChangeJobs>(body))
+      return call({caller.user}, std::move(body), std::move(answer));
+    directory_.run(
+        [this, caller = std::move(caller), body = std::move(body), answer = std::move(answer)]() mutable {
+          auto confirmed = with_confirmed_groups(std::move(caller));
+          if (!confirmed) return answer->finish(unavailable(confirmed.error().message));
+          call(std::move(*confirmed), std::move(body), std::move(answer));
+        });
+  }
+
+  void add_to_site_file(Node node, std::function<void(const Result<>&)> then) override {
+    directory_.run([this, node = std::move(node), then = std::move(then)] {
+      const std::lock_guard lock{file_mutex_};
+      const auto before = site();
+      const auto failure = [name = node.name](const std::string& why) {
+        return fail("the site file cannot take " + name + ": " + why);
+      };
+      auto declared =
+          site::append_node(before->file, node).and_then([&] { return read_site_(before->file); });
+      if (!declared) return then(failure(declared.error().message));
+      const auto answer = std::make_shared<wire::ReplyTaker>([then, failure](const wire::Reply& reply) {
+        const auto* refused = std::get_if<Refusal>(&reply);
+        then(refused == nullptr ? Result<>{} : failure(refused->rejections.front().subject));
+      });
+      scheduler_.post(OpenCall{{{before->administrator}, answer}, Redeclare{std::move(*declared)}});
+    });
+  }
+
  private:
   void route(Caller& from, wire::call::Submit& call) {
     post_after_look_up({std::move(from), std::move(call)});
@@ -63,7 +103,8 @@ class Assembly final : public Controller {
     const bool may_see =
         from.identity.user == UserId::root || from.identity.user == rules->site().administrator;
     directory_.run([this, from, may_see, file = rules->site().file] {
-      auto site = read_declaration(file);
+      const std::lock_guard lock{file_mutex_};
+      auto site = read_site_(file);
       if (!site) {
         std::string why =
             may_see ? site.error().message : "`allot site check " + file + "` lists its mistakes";
@@ -100,6 +141,8 @@ class Assembly final : public Controller {
   }
 
   std::string store_path_;
+  SiteReader read_site_;
+  std::mutex file_mutex_;  // so that readings of the site file reach the scheduler in their order
   View view_;
   Readers readers_;
   Scheduler scheduler_;
@@ -109,10 +152,11 @@ class Assembly final : public Controller {
 }  // namespace
 
 Result<std::unique_ptr<Controller>> Controller::open(store::Store& store, const Site& site,
-                                                     std::function<void()> on_shutdown) {
+                                                     std::function<void()> on_shutdown,
+                                                     SiteReader read_site) {
   auto state = DurableCore::open(store, site, wall_clock());
   ALLOT_TRY(state);
-  return std::make_unique<Assembly>(std::move(*state), store.path(), std::move(on_shutdown));
+  return std::make_unique<Assembly>(std::move(*state), store.path(), std::move(on_shutdown), read_site);
 }
 
 }  // namespace allot::controller

@@ -33,6 +33,17 @@ Result<Site> read_declaration(const std::string& path) {
   return as_run_here(std::move(*reading.site));
 }
 
+Result<Site> read_rehearsal(const std::string& path) {
+  auto site = read_declaration(path);
+  ALLOT_TRY(site);
+  if (site->upkeep != NodeUpkeep{} || !site->failure.fence.empty() || site->power.saves_power())
+    spdlog::warn("a rehearsal runs none of the commands of [upkeep], [failure] and [power]");
+  site->upkeep = {};
+  site->failure.fence = {};
+  site->power = {};
+  return site;
+}
+
 Calendar calendar_of(const Site& site) { return Calendar::of(site.time_zone).value_or(Calendar::utc()); }
 
 }  // namespace allot::controller

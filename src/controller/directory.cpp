@@ -3,10 +3,10 @@
 #include <grp.h>
 #include <pwd.h>
 
+#include <algorithm>
 #include <cerrno>
 
 #include "base/group_ids.h"
-#include "base/result.h"
 #include "base/text/repeats.h"
 
 namespace allot::controller {
@@ -15,6 +15,9 @@ namespace {
 constexpr std::size_t kThreads = 4;
 constexpr std::size_t kFirstBufferBytes = 4096;
 constexpr std::size_t kLargestBufferBytes = 64 << 20;  // a group's entry lists all its members
+
+constexpr gid_t kFirstOrdinaryGroup = 1000;
+constexpr gid_t kNoGroup = 65534;
 
 // One entry of the directory, with the text that it points into.
 template <class Record>
@@ -61,6 +64,19 @@ std::optional<Person> look_up(const Identity& caller) {
   }
   drop_repeats(person.groups);
   return person;
+}
+
+Result<Identity> with_confirmed_groups(Identity caller) {
+  const auto user = fetch(::getpwuid_r, uid_t{number(caller.user)});
+  ALLOT_TRY(user);
+  const auto given = *user ? groups_of((*user)->record) : std::vector<gid_t>{};
+  const auto is_doubtful = [&](GroupId group) {
+    return *user ? std::find(given.begin(), given.end(), number(group)) == given.end()
+                 : number(group) < kFirstOrdinaryGroup;
+  };
+  if (is_doubtful(caller.group)) caller.group = GroupId{*user ? (*user)->record.pw_gid : kNoGroup};
+  std::erase_if(caller.supplementary_groups, is_doubtful);
+  return caller;
 }
 
 std::optional<UserId> user_named(const std::string& name) {

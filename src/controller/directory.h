@@ -6,6 +6,7 @@
 #include <set>
 #include <thread>
 
+#include "base/result.h"
 #include "controller/mailbox.h"
 #include "model/policy.h"
 #include "model/request.h"
@@ -15,6 +16,9 @@ namespace allot::controller {
 // The groups are the directory's, as of now, and not the process's, which are as old as its login. Only a
 // user whom the directory lacks has the process's. Nothing if the directory cannot be reached.
 [[nodiscard]] std::optional<Person> look_up(const Identity& caller);
+// The caller, less the groups that the directory does not give that user. One whom it lacks loses the
+// system's groups.
+[[nodiscard]] Result<Identity> with_confirmed_groups(Identity caller);
 [[nodiscard]] std::optional<UserId> user_named(const std::string& name);
 
 class Directory {

@@ -53,6 +53,11 @@ void View::Contents::apply(ViewUpdate update) {
   if (update.from_scratch) *this = {};
   for (JobPtr& job : update.jobs) {
     if (job->id != job->submission->id) tasks.emplace(job->submission->id, job->id);
+    if (job->run && !job->settled()) {
+      on_nodes.emplace(job->user(), job->id);
+    } else {
+      on_nodes.erase({job->user(), job->id});
+    }
     JobPtr& slot = jobs[job->id];
     slot = std::move(job);
   }
@@ -181,6 +186,24 @@ wire::Shares View::shares() {
   catch_up();
   const core::Rules& rules = *contents_.ranking->rules();
   return {rules.site().name, core::share_rows(rules, contents_.people, contents_.consumptions, wall_clock())};
+}
+
+JobPtr View::job(JobId id) {
+  const std::lock_guard lock{contents_mutex_};
+  catch_up();
+  const auto found = contents_.jobs.find(id);
+  return found == contents_.jobs.end() ? nullptr : found->second;
+}
+
+bool View::has_job_on(UserId user, const std::string& node) {
+  const std::lock_guard lock{contents_mutex_};
+  catch_up();
+  const auto& running = contents_.on_nodes;
+  for (auto each = running.lower_bound({user, JobId{}}); each != running.end() && each->first == user;
+       ++each) {
+    if (core::lists(contents_.jobs.at(each->second)->run->busy_nodes, node)) return true;
+  }
+  return false;
 }
 
 std::shared_ptr<const core::Rules> View::rules() {

@@ -47,6 +47,8 @@ class View {
   // All but the daemon's facts.
   [[nodiscard]] wire::ClusterState cluster(const wire::call::QueryCluster& query);
   [[nodiscard]] wire::Shares shares();
+  [[nodiscard]] JobPtr job(JobId id);
+  [[nodiscard]] bool has_job_on(UserId user, const std::string& node);
   // Waits for no reader.
   [[nodiscard]] std::shared_ptr<const core::Rules> rules();
 
@@ -54,6 +56,7 @@ class View {
   struct Contents {
     std::map<JobId, JobPtr> jobs;
     std::set<std::pair<JobId, JobId>> tasks;  // array, and record under an id of its own
+    std::set<std::pair<UserId, JobId>> on_nodes;
     std::map<StepKey, Step> running_steps;
     std::shared_ptr<const core::Plan> plan = std::make_shared<const core::Plan>();
     std::shared_ptr<const core::Ranking> ranking;

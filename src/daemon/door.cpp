@@ -22,14 +22,9 @@ using Descriptor = asio::posix::stream_descriptor;
 
 constexpr Millis kAcceptPause{100};
 
-// Each waiting srun holds a connection. Half of the descriptors are kept for other users and for the agent.
-std::size_t connections_per_user() {
-  return std::min(limits::kConnectionsPerUser, static_cast<std::size_t>(::sysconf(_SC_OPEN_MAX)) / 2);
-}
-
 struct Host {
   wire::CallSink* controller = nullptr;
-  agent::Agent* agent = nullptr;
+  Porter porter;
   Quota connections{connections_per_user()};
   Quota unread_bytes{limits::kUnreadBytesPerUser};
   std::array<char, 64 << 10> scratch{};
@@ -97,8 +92,9 @@ class Visit final : public wire::ReplySink, public std::enable_shared_from_this<
                         .subject = "this command and the daemon are from different releases of allot; "
                                    "run `allot down` with the old one and `allot up` with the new"});
     }
-    if (auto* attach = std::get_if<wire::call::Attach>(&request.call)) {
-      host_.agent->attach(caller_, std::move(*attach), Fd{socket_.release()});
+    if (std::holds_alternative<wire::call::Attach>(request.call) ||
+        std::holds_alternative<wire::call::Tunnel>(request.call)) {
+      host_.porter(caller_, std::move(request.call), Fd{socket_.release()});
       return leave();
     }
     busy_ = true;
@@ -190,9 +186,9 @@ Door::Door() : parts_(std::make_unique<Parts>()) {
 
 Door::~Door() = default;
 
-void Door::open(Fd listener, wire::CallSink& controller, agent::Agent& agent) {
+void Door::open(Fd listener, wire::CallSink& controller, Porter porter) {
   parts_->host.controller = &controller;
-  parts_->host.agent = &agent;
+  parts_->host.porter = std::move(porter);
   parts_->listener.assign(listener.release());
   parts_->listener.non_blocking(true);
   asio::post(parts_->loop, [this] { parts_->accept(); });

@@ -4,9 +4,13 @@
 #include <functional>
 #include <memory>
 
-#include "agent/agent.h"
+#include "base/fd.h"
+#include "wire/links.h"
 
 namespace allot::daemon {
+
+// Takes over the connection of a call::Attach or a call::Tunnel.
+using Porter = std::function<void(Identity caller, wire::Call call, Fd connection)>;
 
 // It must outlive whoever holds the answer to one of its calls.
 class Door {
@@ -15,8 +19,8 @@ class Door {
   Door();
   ~Door();
 
-  // A daemon that is not root serves only its own user and root. The two must last until run() returns.
-  void open(Fd listener, wire::CallSink& controller, agent::Agent& agent);
+  // A daemon that is not root serves only its own user and root. `controller` must last until run() returns.
+  void open(Fd listener, wire::CallSink& controller, Porter porter);
   // Calls `then` from run() once the pipe has no writer left.
   void on_end_of(Fd pipe, std::function<void()> then);
 

@@ -2,8 +2,6 @@
 
 #include <spdlog/spdlog.h>
 
-#include "agent/agent.h"
-#include "agent/gpus.h"
 #include "controller/declaration.h"
 #include "wire/places.h"
 
@@ -11,12 +9,6 @@ namespace allot::daemon {
 namespace {
 
 Site own_site(Node machine, const ClaimedHardware& claimed) {
-  if (claimed.cpus) {
-    machine.sockets = machine.threads_per_core = 1;
-    machine.cores_per_socket = *claimed.cpus;
-  }
-  machine.memory_mib = claimed.memory_mib.value_or(machine.memory_mib);
-
   Site site{.name = "allot", .partitions = {{.name = "main", .all_nodes = true}}};
   for (std::uint32_t index = 1; index <= claimed.nodes.value_or(1); ++index) {
     machine.name = claimed.any() ? "n" + std::to_string(index) : wire::short_host_name();
@@ -26,15 +18,14 @@ Site own_site(Node machine, const ClaimedHardware& claimed) {
 }
 
 Result<Site> site_of_machine(const ClaimedHardware& claimed) {
-  auto machine = agent::detect_hardware();
+  auto machine = machine_as(claimed);
   ALLOT_TRY(machine);
-  if (!claimed.any()) agent::add_detected_gpus(*machine);
   return controller::as_run_here(own_site(std::move(*machine), claimed));
 }
 
 // As with `scontrol reconfigure`, a bad file leaves the old rules in force.
 Site read_again(Site stored) {
-  auto site = controller::read_declaration(stored.file);
+  auto site = controller::read_rehearsal(stored.file);
   if (!site)
     spdlog::warn("keeping the rules that were last read from the site file:\n{}", site.error().message);
   return site ? std::move(*site) : controller::as_run_here(std::move(stored));
@@ -43,7 +34,7 @@ Site read_again(Site stored) {
 }  // namespace
 
 Result<Site> choose_site(Settings& settings, store::Store& store) {
-  if (!settings.site_file.empty()) return controller::read_declaration(settings.site_file);
+  if (!settings.site_file.empty()) return controller::read_rehearsal(settings.site_file);
   if (settings.hardware.any()) return site_of_machine(settings.hardware);
   auto stored = store.site();
   ALLOT_TRY(stored);

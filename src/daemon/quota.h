@@ -1,11 +1,19 @@
 // Keeps one user from taking all of the daemon's descriptors or memory.
 #pragma once
 
+#include <unistd.h>
+
 #include <map>
 
 #include "base/ids.h"
+#include "model/limits.h"
 
 namespace allot::daemon {
+
+// Each waiting srun holds a connection. Half of the descriptors are kept for other users and for the agent.
+[[nodiscard]] inline std::size_t connections_per_user() {
+  return std::min(limits::kConnectionsPerUser, static_cast<std::size_t>(::sysconf(_SC_OPEN_MAX)) / 2);
+}
 
 // An amount that each user may hold. For one thread.
 class Quota {

@@ -37,7 +37,8 @@ void Tether::take_leg(Fd leg) {
   leg_.emplace(loop_, std::move(leg), [this] { hear(); });
   sent_ = confirmed_;
   sent_last_ = false;
-  told_of_ = 0;
+  told_of_ = delivered_;
+  leg_->send(Parcel{.offset = confirmed_, .taken = delivered_});
   pump();
 }
 
@@ -61,7 +62,7 @@ void Tether::hear() {
 
 void Tether::take(Parcel parcel) {
   if (parcel.severed) return sever(std::move(*parcel.severed));
-  has_heard_ = true;
+  ++parcels_heard_;
   const std::uint64_t received = delivered_ + incoming_.size();
   if (parcel.offset > received || parcel.taken > confirmed_ + outgoing_.size())
     return sever("part of the stream was lost");

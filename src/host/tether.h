@@ -44,8 +44,8 @@ class Tether {
   void sever(std::string why);
 
   [[nodiscard]] bool needs_leg() const { return !leg_ && !other_gone_; }
-  // Whether anything has come from the other Tether, on any leg.
-  [[nodiscard]] bool has_heard() const { return has_heard_; }
+  // From the other Tether, which says something on each new leg.
+  [[nodiscard]] std::uint64_t parcels_heard() const { return parcels_heard_; }
   // One end has closed, and the other has been given all that it wrote.
   [[nodiscard]] bool finished() const { return other_gone_ && !owner_; }
 
@@ -74,7 +74,7 @@ class Tether {
   std::uint64_t delivered_ = 0;
   std::uint64_t told_of_ = 0;  // of `delivered_`, on this leg
   bool other_gone_ = false;
-  bool has_heard_ = false;
+  std::uint64_t parcels_heard_ = 0;
 };
 
 }  // namespace allot::host

@@ -14,6 +14,7 @@
 #include "supervisor/client.h"
 #include "supervisor/gpu/sampler.h"
 #include "supervisor/nursery.h"
+#include "supervisor/tethers.h"
 
 namespace allot::supervisor {
 namespace {
@@ -65,7 +66,8 @@ class Supervisor {
     while (true) {
       run_.settle();
       clients_.remove_if([](Client& client) { return client.settle(); });
-      if (run_.over() && clients_.empty()) return;
+      tethers_.settle(run_.over());
+      if (run_.over() && clients_.empty() && tethers_.empty()) return;
       loop_.turn();
     }
   }
@@ -79,8 +81,10 @@ class Supervisor {
   }
 
   void obey(host::Instruction instruction, Fd connection) {
-    const auto adopt = [&](host::Adopt& /*adopt*/) {
-      if (can_spare(connection)) clients_.emplace_back(loop_, run_, std::move(connection));
+    const auto adopt = [&](host::Adopt& adopting) {
+      if (!can_spare(connection)) return;
+      if (adopting.tether) connection = tethers_.take_leg(*adopting.tether, std::move(connection));
+      if (connection) clients_.emplace_back(loop_, run_, std::move(connection));
     };
     std::visit(Overloaded{adopt, [&](order::Control& control) { run_.control(control); },
                           [&](order::GrantStep& grant) { run_.grant(std::move(grant.step)); },
@@ -94,6 +98,7 @@ class Supervisor {
   host::Watch signal_watch_;
   AgentLink agent_;
   RunningJob run_;
+  Tethers tethers_{loop_};
   std::list<Client> clients_;
 };
 

@@ -5,6 +5,7 @@
 #include <cerrno>
 
 #include "cli/allocation/interruptible.h"
+#include "cli/common/attach.h"
 #include "cli/common/client.h"
 #include "cli/common/console.h"
 #include "cli/common/refusal_text.h"

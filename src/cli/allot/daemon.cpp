@@ -18,8 +18,6 @@
 namespace allot::cli {
 namespace {
 
-constexpr Seconds kReplyPatience{60};
-
 // Root's users must be able to pass through, to a socket inside.
 Result<> make_folders(const std::filesystem::path& folder) {
   const mode_t umask_before = ::umask(::geteuid() == 0 ? 022 : 077);
@@ -55,18 +53,18 @@ Result<wire::Connection> connect_to(const std::string& socket) {
   return wire::Connection{std::move(*connected)};
 }
 
-template <class Expected>
-Result<Expected> call(wire::Connection& connection, wire::Call call, std::optional<Millis> patience) {
-  // A daemon that refuses a caller may close before it has read the request, so its answer counts for more.
-  const auto sent = connection.send(wire::Request{.call = std::move(call)});
-  auto reply = connection.receive<wire::Reply>(patience);
-  if (!reply) return fail("the daemon did not answer: " + (sent ? reply.error() : sent.error()).message);
-  if (auto* expected = std::get_if<Expected>(&*reply)) return std::move(*expected);
-  const auto* refusal = std::get_if<Refusal>(&*reply);
-  if (refusal == nullptr) return fail("the cluster gave an answer of the wrong kind");
-  const Rejection& rejection = refusal->rejections.front();
-  if (rejection.cause == Cause::access_denied) return fail("only the cluster's owner or root may do that");
-  return fail("the cluster refused: " + printable(rejection.subject));
+Result<std::vector<std::string>> command_for(const char* program, const wire::Places& places,
+                                             const Claim& claim) {
+  const auto bin = bin_folder();
+  ALLOT_TRY(bin);
+  std::vector<std::string> command{std::filesystem::path(*bin).parent_path() / "libexec/allot" / program,
+                                   "--state", places.state_dir, "--socket", places.socket};
+  if (!places.link.empty()) command.insert(command.end(), {"--link", places.link});
+  if (claim.nodes) command.insert(command.end(), {"--nodes", std::to_string(*claim.nodes)});
+  if (claim.cpus) command.insert(command.end(), {"--cpus", std::to_string(*claim.cpus)});
+  if (claim.memory_mib) command.insert(command.end(), {"--memory-mib", std::to_string(*claim.memory_mib)});
+  if (!claim.site_file.empty()) command.insert(command.end(), {"--site", claim.site_file});
+  return command;
 }
 
 // Readable once the process at the other end has ended. Empty if it is in a process namespace that we cannot
@@ -126,17 +124,19 @@ Result<Fd> open_log(const std::string& state_dir) {
   return log;
 }
 
+bool is_member(const std::string& state_dir) {
+  return ::access((state_dir + '/' + wire::kHostFolder + "/membership").c_str(), F_OK) == 0;
+}
+
 Result<std::vector<std::string>> daemon_command(const wire::Places& places, const Claim& claim) {
-  const auto bin = bin_folder();
-  ALLOT_TRY(bin);
-  const auto program = std::filesystem::path(*bin).parent_path() / "libexec/allot/allotd";
-  std::vector<std::string> command{program, "--state", places.state_dir, "--socket", places.socket};
-  if (!places.link.empty()) command.insert(command.end(), {"--link", places.link});
-  if (claim.nodes) command.insert(command.end(), {"--nodes", std::to_string(*claim.nodes)});
-  if (claim.cpus) command.insert(command.end(), {"--cpus", std::to_string(*claim.cpus)});
-  if (claim.memory_mib) command.insert(command.end(), {"--memory-mib", std::to_string(*claim.memory_mib)});
-  if (!claim.site_file.empty()) command.insert(command.end(), {"--site", claim.site_file});
-  return command;
+  return command_for(is_member(places.state_dir) ? "allot-hostd" : "allotd", places, claim);
+}
+
+Result<> run_setup(const wire::Places& places, const Claim& claim, const std::vector<std::string>& options) {
+  auto command = command_for("allot-hostd", places, claim);
+  ALLOT_TRY(command);
+  command->insert(command->end(), options.begin(), options.end());
+  return start(std::move(*command), places.state_dir, {}).map([](pid_t child) { reap(child); });
 }
 
 Result<pid_t> start_daemon(const wire::Places& places, const Claim& claim, const Fd& lifeline) {
@@ -160,14 +160,38 @@ Result<std::optional<RunningDaemon>> RunningDaemon::find(const std::string& sock
   const int code = connection ? 0 : connection.error().system_code;
   if (code == ENOENT || code == ECONNREFUSED) return std::optional<RunningDaemon>{};
   ALLOT_TRY(connection);
-  auto state = call<wire::ClusterState>(*connection, wire::call::QueryCluster{}, kReplyPatience);
-  ALLOT_TRY(state);
-  return std::optional{RunningDaemon{std::move(*connection), std::move(*state)}};
+  // A daemon of one machine refuses this, and one from before there were others then closes the connection.
+  auto host = RunningDaemon{std::move(*connection)}.ask<wire::HostState>(wire::call::QueryHost{});
+  connection = connect_to(socket);
+  ALLOT_TRY(connection);
+  RunningDaemon daemon{std::move(*connection)};
+  if (host) daemon.host_ = std::move(*host);
+  if (!daemon.reaches_controller()) return std::optional{std::move(daemon)};
+  auto state = daemon.ask<wire::ClusterState>(wire::call::QueryCluster{});
+  if (!daemon.host_) ALLOT_TRY(state);
+  if (state) daemon.state_ = std::move(*state);
+  if (!state) daemon.host_->link_trouble = state.error().message;
+  if (daemon.host_) daemon.state_.daemon = daemon.host_->daemon;
+  return std::optional{std::move(daemon)};
+}
+
+Result<wire::Reply> RunningDaemon::exchange(wire::Call call, std::optional<Millis> patience) {
+  // A daemon that refuses a caller may close before it has read the request, so its answer counts for more.
+  const auto sent = connection_.send(wire::Request{.call = std::move(call)});
+  auto reply = connection_.receive<wire::Reply>(patience);
+  if (!reply) return fail("the daemon did not answer: " + (sent ? reply.error() : sent.error()).message);
+  if (const auto* away = std::get_if<wire::ControllerAway>(&*reply))
+    return fail("cannot reach " + printable(away->why));
+  const auto* refusal = std::get_if<Refusal>(&*reply);
+  if (refusal == nullptr) return reply;
+  const Rejection& rejection = refusal->rejections.front();
+  if (rejection.cause == Cause::access_denied) return fail("only the cluster's owner or root may do that");
+  return fail("the cluster refused: " + printable(rejection.subject));
 }
 
 Result<> RunningDaemon::stop(bool cancel_jobs) {
   const Fd process = watch_peer(connection_.fd());
-  ALLOT_TRY(call<wire::Done>(connection_, wire::call::Shutdown{cancel_jobs}, std::nullopt));
+  ALLOT_TRY(ask<wire::Done>(wire::call::Shutdown{cancel_jobs}, std::nullopt));
   pollfd end{process ? process.get() : connection_.fd(), POLLIN, 0};
   while (::poll(&end, 1, -1) < 0 && errno == EINTR) {
   }

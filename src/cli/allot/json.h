@@ -3,9 +3,14 @@
 
 #include <nlohmann/json.hpp>
 
+#include "wire/calls.h"
+
 namespace allot::cli {
 
 using Json = nlohmann::ordered_json;
+
+[[nodiscard]] Json daemon_facts(const wire::DaemonFacts& daemon);
+[[nodiscard]] Json cluster_facts(const wire::ClusterState& cluster);
 
 // A path need not be UTF-8.
 [[nodiscard]] inline std::string dump(const Json& json) {

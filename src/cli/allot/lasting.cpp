@@ -1,69 +1,20 @@
 // `up`, `status` and `down` for a cluster that outlives the command.
 #include <fmt/core.h>
 #include <sys/file.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-#include <cstdlib>
 #include <filesystem>
 
 #include "base/text/strings.h"
 #include "cli/allot/daemon.h"
+#include "cli/allot/hosts/member.h"
 #include "cli/allot/report.h"
+#include "cli/allot/shell.h"
 #include "cli/common/console.h"
 #include "cli/common/process.h"
 
 namespace allot::cli {
 namespace {
-
-std::string_view variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value == nullptr ? "" : value;
-}
-
-bool same_file(const std::string& a, const std::string& b) {
-  struct stat first{};
-  struct stat second{};
-  return ::stat(a.c_str(), &first) == 0 && ::stat(b.c_str(), &second) == 0 && first.st_dev == second.st_dev &&
-         first.st_ino == second.st_ino;
-}
-
-std::optional<std::string> sbatch_on_path() {
-  for (const std::string_view folder : split(variable("PATH"), ':')) {
-    std::string candidate = std::string(folder) + "/sbatch";
-    if (::access(candidate.c_str(), X_OK) == 0) return candidate;
-  }
-  return std::nullopt;
-}
-
-// For a line that the user is meant to paste into a shell.
-std::string shell_word(std::string_view text) {
-  if (text.find_first_of(" \t\n\"'\\$`&|;<>()*?[]{}#~!") == std::string_view::npos) return printable(text);
-  std::string quoted = "'";
-  for (const char c : printable(text)) quoted += c == '\'' ? "'\\''" : std::string(1, c);
-  return quoted + "'";
-}
-
-std::string state_option(const std::string& state_dir) {
-  return state_dir.empty() ? "" : " --state " + shell_word(state_dir);
-}
-
-// What must change in this shell before Slurm's commands reach the cluster.
-std::string shell_setup(const wire::Places& places, const std::string& bin) {
-  std::string text;
-  if (const auto sbatch = sbatch_on_path(); !sbatch || !same_file(*sbatch, bin + "/sbatch")) {
-    text += sbatch ? fmt::format("\nThe sbatch on your PATH, {}, is not allot's. Put allot's first:\n",
-                                 printable(*sbatch))
-                   : "\nPut allot's commands on your PATH:\n";
-    text += fmt::format("  export PATH={}:\"$PATH\"\n", shell_word(bin));
-  }
-  const std::string_view chosen = variable(wire::kSocketVariable);
-  if (!same_file(chosen.empty() ? wire::own_places().socket : std::string(chosen), places.socket)) {
-    text += fmt::format("\nTell the commands where this cluster is:\n  export {}={}\n", wire::kSocketVariable,
-                        shell_word(places.socket));
-  }
-  return text;
-}
 
 std::string next_steps(const std::string& state_dir) {
   return fmt::format(
@@ -101,8 +52,15 @@ Result<Started> ensure_daemon(const wire::Places& places, const Claim& claim) {
   return fail("the daemon started and is gone again; its log is " + log_path(places.state_dir));
 }
 
-Result<std::optional<RunningDaemon>> find_daemon(const std::string& state_dir) {
-  return RunningDaemon::find(state_dir.empty() ? "" : state_dir + '/' + wire::kSocketName);
+int report_member(const RunningDaemon& daemon, Style style, const std::string& advice = "") {
+  print(style == Style::json ? member_json(daemon) : describe_member(daemon) + advice);
+  return daemon.reaches_controller() ? 0 : 1;
+}
+
+Result<> check_claims_nothing(const wire::Places& places, const Claim& claim) {
+  if (!is_member(places.state_dir) || (!claim.any_hardware() && claim.site_file.empty())) return {};
+  return fail(printable(places.state_dir) +
+              " is a host's in a cluster of many machines; for a rehearsal, choose another with --state");
 }
 
 std::string no_cluster_text(const std::string& state_dir) {
@@ -131,6 +89,8 @@ std::string state_dir_meant(const std::string& state_dir) {
 Result<int> cancel_while_down(const std::string& state_dir, Style style) {
   const auto places = places_for(state_dir_meant(state_dir));
   ALLOT_TRY(places);
+  if (is_member(places->state_dir))
+    return fail("jobs on many machines can be cancelled only while their controller is up");
   const bool has_state = ::access((places->state_dir + '/' + wire::kStoreName).c_str(), F_OK) == 0;
   if (has_state) ALLOT_TRY(cancel_jobs_left_at(*places));
   if (style == Style::json) {
@@ -147,8 +107,13 @@ Result<int> cancel_while_down(const std::string& state_dir, Style style) {
 Result<int> up_in_background(const std::string& state_dir, const Claim& claim, Style style) {
   const auto places = places_for(state_dir);
   ALLOT_TRY(places);
-  const auto bin = bin_folder();
-  ALLOT_TRY(bin);
+  ALLOT_TRY(check_claims_nothing(*places, claim));
+  if (is_member(places->state_dir)) {
+    return start_member(*places, AtBoot::as_it_is).map([&](const RunningDaemon& daemon) {
+      report_member(daemon, style, shell_setup(*places));
+      return 0;
+    });
+  }
   const auto started = ensure_daemon(*places, claim);
   ALLOT_TRY(started);
   if (started->was_up && !satisfies(started->cluster.site, claim)) {
@@ -163,7 +128,7 @@ Result<int> up_in_background(const std::string& state_dir, const Claim& claim, S
     print(started->was_up ? "The cluster is already up.\n" : "The cluster is up.\n");
     if (started->was_up && !claim.site_file.empty())
       print("If its site file has changed since, `scontrol reconfigure` applies that.\n");
-    print(describe_cluster(started->cluster) + shell_setup(*places, *bin) + next_steps(state_dir));
+    print(describe_cluster(started->cluster) + shell_setup(*places) + next_steps(state_dir));
   }
   return 0;
 }
@@ -171,25 +136,27 @@ Result<int> up_in_background(const std::string& state_dir, const Claim& claim, S
 Result<int> up_in_foreground(const std::string& state_dir, const Claim& claim) {
   const auto places = places_for(state_dir);
   ALLOT_TRY(places);
+  ALLOT_TRY(check_claims_nothing(*places, claim));
   const auto command = daemon_command(*places, claim);
   ALLOT_TRY(command);
   return tl::make_unexpected(exec(*command));
 }
 
 Result<int> status(const std::string& state_dir, Style style) {
-  const auto daemon = find_daemon(state_dir);
+  const auto daemon = RunningDaemon::find_by_folder(state_dir);
   ALLOT_TRY(daemon);
   if (!*daemon) {
     print(style == Style::json ? no_cluster_json() : no_cluster_text(state_dir));
     return 1;
   }
+  if ((*daemon)->host()) return report_member(**daemon, style);
   const wire::ClusterState& cluster = (*daemon)->state();
   print(style == Style::json ? cluster_json(cluster) : "The cluster is up.\n" + describe_cluster(cluster));
   return 0;
 }
 
 Result<int> down(const std::string& state_dir, bool cancel_jobs, Style style) {
-  auto daemon = find_daemon(state_dir);
+  auto daemon = RunningDaemon::find_by_folder(state_dir);
   ALLOT_TRY(daemon);
   if (!*daemon) {
     if (cancel_jobs) return cancel_while_down(state_dir, style);
@@ -197,6 +164,12 @@ Result<int> down(const std::string& state_dir, bool cancel_jobs, Style style) {
     return 0;
   }
   ALLOT_TRY((*daemon)->stop(cancel_jobs));
+  if (const auto& host = (*daemon)->host(); host && host->part == wire::HostState::Part::agent) {
+    print(style == Style::json
+              ? no_cluster_json()
+              : "This host's agent is down. Its jobs go on, and the next `allot up` finds them.\n");
+    return 0;
+  }
   const wire::ClusterState& before = (*daemon)->state();
   print(style == Style::json ? stopped_json(before, cancel_jobs) : stopped_text(before, cancel_jobs));
   return 0;

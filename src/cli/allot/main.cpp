@@ -5,13 +5,15 @@
 #include <algorithm>
 #include <cstdio>
 
+#include "base/text/hostlist.h"
 #include "base/text/sizes.h"
 #include "base/text/strings.h"
 #include "base/version.h"
-#include "cli/allot/commands.h"
+#include "cli/allot/hosts/commands.h"
 #include "cli/allot/report.h"
 #include "cli/common/console.h"
 #include "cli/common/process.h"
+#include "site/text/amounts.h"
 
 namespace {
 
@@ -29,6 +31,9 @@ struct Arguments {
   std::string state_dir;
   std::string file;  // of `site check`
   Claim claim;
+  Setup setup;  // less its state folder and its claim
+  wire::call::MakeToken token{kUsualTokenLife};
+  wire::call::Revoke revocation;
   std::optional<std::vector<std::string>> command;  // what follows "--"
 };
 
@@ -47,6 +52,20 @@ std::uint64_t read_memory(const std::string& text) {
   return *mib;
 }
 
+// As the site file spells it.
+template <class Value>
+Value read_with(site::Parsed<Value> parsed, const std::string& option) {
+  if (!parsed) throw CLI::ValidationError(option, parsed.error().message + "; " + parsed.error().fix);
+  return std::move(*parsed);
+}
+
+void read_hosts(const std::string& option, const std::string& text, std::vector<std::string>& hosts) {
+  const auto names = expand_hostlist(text);
+  if (!names || names->empty())
+    throw CLI::ValidationError(option, names ? "it names no host" : names.error().message);
+  hosts.insert(hosts.end(), names->begin(), names->end());
+}
+
 void add_value(CLI::App& app, const std::string& option, const std::string& type, const std::string& help,
                const std::function<void(const std::string&)>& take) {
   app.add_option_function<std::string>(option, take, help)->type_name(type)->take_last();
@@ -61,6 +80,75 @@ CLI::App& add_command(CLI::App& app, const std::string& name, const std::string&
               arguments.state_dir = folder;
             });
   return command;
+}
+
+void add_text(CLI::App& app, const std::string& option, const std::string& type, const std::string& help,
+              std::string& out) {
+  add_value(app, option, type, help, [option, &out](const std::string& text) {
+    if (text.empty()) throw CLI::ValidationError(option, "it is empty");
+    out = text;
+  });
+}
+
+CLI::App& add_setup(CLI::App& app, const std::string& name, const std::string& help, Arguments& arguments) {
+  CLI::App& command = add_command(app, name, help, arguments);
+  add_text(command, "--name", "NAME", "This host's name in the cluster, if not its own",
+           arguments.setup.name);
+  add_value(command, "--cpus", "N", "For a trial: claim this many CPUs, and bind no job to any",
+            [&](const std::string& text) { arguments.claim.cpus = read_count("--cpus", text); });
+  add_value(command, "--memory", "SIZE", "For a trial: claim this much memory",
+            [&](const std::string& text) { arguments.claim.memory_mib = read_memory(text); });
+  command.add_flag("!--no-start", arguments.setup.start, "Leave the daemon for `allot up` to start");
+  return command;
+}
+
+void add_init_and_join(CLI::App& app, Arguments& arguments) {
+  Setup& setup = arguments.setup;
+  CLI::App& init =
+      add_setup(app, "init", "Make this host the controller of a cluster of many machines", arguments);
+  add_text(init, "--listen", "ADDRESS", "Where other hosts reach this one, as in head or 10.0.0.1:6817",
+           setup.listen);
+  add_text(init, "--site", "FILE", "The site file, if not site.toml in the state folder",
+           arguments.claim.site_file);
+  add_value(init, "--certificate-life", "TIME", "How long each certificate lasts; 365d at first",
+            [&](const std::string& text) {
+              setup.certificate_life = read_with(site::duration(text), "--certificate-life");
+              if (setup.certificate_life < Seconds{5} || setup.certificate_life > std::chrono::days{3650})
+                throw CLI::ValidationError("--certificate-life", "give from 5s to 3650d");
+            });
+  CLI::App& join = add_setup(app, "join", "Enrol this host in such a cluster", arguments);
+  join.add_option("TOKEN", setup.token, "From `allot init` or `allot token`; - reads it from stdin")
+      ->type_name("");
+  add_text(join, "--listen", "ADDRESS", "Where other hosts reach this one, if not as the controller does",
+           setup.listen);
+  add_text(join, "--controller", "ADDRESS", "Where the controller is, if it has moved; needs no token",
+           setup.controller);
+}
+
+void add_register(CLI::App& app, Arguments& arguments) {
+  wire::call::MakeToken& wanted = arguments.token;
+  CLI::App& token = add_command(app, "token", "Print a token for `allot join`", arguments);
+  add_value(token, "--host", "NAMES", "For these hosts alone, once each; else for any new compute node",
+            [&](const std::string& text) { read_hosts("--host", text, wanted.hosts); });
+  add_value(token, "--role", "ROLE",
+            "Of a host that the site file lacks: compute, login, interactive or transfer",
+            [&](const std::string& text) {
+              wanted.role = static_cast<NodeRole>(
+                  read_with(site::one_of(text, {"compute", "login", "interactive", "transfer"}), "--role"));
+            });
+  add_value(token, "--expires", "TIME", "How long it lasts; 2h by default",
+            [&](const std::string& text) { wanted.life = read_with(site::duration(text), "--expires"); });
+  add_command(app, "hosts", "List the hosts that have joined", arguments);
+  CLI::App& revoke = add_command(app, "revoke", "Void the certificates of hosts, or every token", arguments);
+  revoke
+      .add_option_function<std::vector<std::string>>(
+          "HOSTS",
+          [&](const std::vector<std::string>& lists) {
+            for (const std::string& list : lists) read_hosts("HOSTS", list, arguments.revocation.hosts);
+          },
+          "Names or host lists")
+      ->type_name("");
+  revoke.add_flag("--tokens", arguments.revocation.tokens, "Void every token");
 }
 
 void add_up(CLI::App& app, Arguments& arguments) {
@@ -90,9 +178,11 @@ void add_site(CLI::App& app, Arguments& arguments) {
   check.add_flag("--json", arguments.json, "Print the findings, and the site as it was read, as JSON");
 }
 
-void check_site_options(const CLI::App& app, const Arguments& arguments) {
+void check_options(const CLI::App& app, const Arguments& arguments) {
   if (app.got_subcommand("site") && arguments.file.empty()) throw CLI::ValidationError(kSiteUsage);
-  if (!arguments.claim.site_file.empty() && arguments.claim.any_hardware()) {
+  if (app.got_subcommand("revoke") && arguments.revocation.hosts.empty() && !arguments.revocation.tokens)
+    throw CLI::ValidationError("name the hosts to revoke, or give --tokens");
+  if (app.got_subcommand("up") && !arguments.claim.site_file.empty() && arguments.claim.any_hardware()) {
     throw CLI::ValidationError(
         "a site file declares its own nodes, so --site takes no --cpus, --memory or --nodes");
   }
@@ -114,7 +204,8 @@ std::string advice_for_extras(const CLI::App& app) {
   if (app.got_subcommand("up")) return "a command goes after --, as in `allot up -- " + word + "`";
   if (app.got_subcommand("site")) return kSiteUsage;
   if (!app.get_subcommands().empty()) return "unexpected argument '" + word + "'";
-  return "unknown command '" + word + "'; the commands are up, status, down and site";
+  return "unknown command '" + word +
+         "'; the commands are up, status, down, site, init, join, token, hosts and revoke";
 }
 
 Result<int> up(const Arguments& arguments, Style style) {
@@ -139,6 +230,14 @@ Result<int> run(const CLI::App& app, const Arguments& arguments) {
   if (app.got_subcommand("down")) return down(arguments.state_dir, arguments.cancel_jobs, style);
   if (app.got_subcommand("up")) return up(arguments, style);
   if (app.got_subcommand("site")) return check_site(arguments.file, style);
+  if (app.got_subcommand("token")) return make_token(arguments.state_dir, arguments.token, style);
+  if (app.got_subcommand("revoke")) return revoke(arguments.state_dir, arguments.revocation, style);
+  if (app.got_subcommand("hosts")) return list_hosts(arguments.state_dir, style);
+  Setup setup = arguments.setup;
+  setup.state_dir = arguments.state_dir;
+  setup.claim = arguments.claim;
+  if (app.got_subcommand("init")) return init(setup, style);
+  if (app.got_subcommand("join")) return join(setup, style);
   std::fputs(app.help().c_str(), stderr);
   return kUsageStatus;
 }
@@ -157,6 +256,8 @@ int main(int argc, char** argv) {
   add_command(app, "down", "Stop the cluster; running jobs go on", arguments)
       .add_flag("--cancel-jobs", arguments.cancel_jobs, "Cancel every job first");
   add_site(app, arguments);
+  add_init_and_join(app, arguments);
+  add_register(app, arguments);
 
   if (argc == 2 && argv[1] == std::string_view{"help"}) return app.exit(CLI::CallForHelp{});
   char** const end = argv + argc;
@@ -165,7 +266,7 @@ int main(int argc, char** argv) {
   try {
     app.parse(static_cast<int>(dashes - argv), argv);
     check_command(app, arguments);
-    check_site_options(app, arguments);
+    check_options(app, arguments);
   } catch (const CLI::Success& request) {
     return app.exit(request);
   } catch (const CLI::ExtrasError&) {

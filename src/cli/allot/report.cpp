@@ -92,16 +92,19 @@ std::string describe_site(const Site& site) {
   return text;
 }
 
+std::string describe_daemon(const wire::DaemonFacts& daemon) {
+  return row("Limits", containment_lines(daemon)) + row("State", {printable(daemon.state_dir)}) +
+         row("Socket", {printable(daemon.socket)}) +
+         row("Daemon", {fmt::format("allot {}, process {} on {}, since {}", daemon.version, daemon.pid,
+                                    daemon.host, format_instant(daemon.started))});
+}
+
 std::string describe_cluster(const wire::ClusterState& cluster) {
-  const wire::DaemonFacts& daemon = cluster.daemon;
   const Site& site = cluster.site;
   return (site.file.empty() ? "" : row("Site", {site.name + ", from " + printable(site.file)})) +
          row("Nodes", node_lines(cluster)) +
          row("Jobs", {fmt::format("{} running, {} pending", cluster.running_jobs, cluster.pending_jobs)}) +
-         row("Limits", containment_lines(daemon)) + row("State", {printable(daemon.state_dir)}) +
-         row("Socket", {printable(daemon.socket)}) +
-         row("Daemon", {fmt::format("allot {}, process {} on {}, since {}", daemon.version, daemon.pid,
-                                    daemon.host, format_instant(daemon.started))});
+         describe_daemon(cluster.daemon);
 }
 
 }  // namespace allot::cli

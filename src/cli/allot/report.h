@@ -11,6 +11,8 @@ namespace allot::cli {
 
 // The lines that `up` and `status` share: nodes, jobs, containment and places.
 [[nodiscard]] std::string describe_cluster(const wire::ClusterState& cluster);
+// The last of those.
+[[nodiscard]] std::string describe_daemon(const wire::DaemonFacts& daemon);
 
 // Its nodes, and the names of what else it has.
 [[nodiscard]] std::string describe_site(const Site& site);

@@ -34,23 +34,29 @@ Json nodes_json(const wire::ClusterState& cluster) {
 
 std::string version_json() { return dump({{"version", version()}, {"slurm_version", kSlurmVersion}}); }
 
-std::string cluster_json(const wire::ClusterState& cluster) {
-  const wire::DaemonFacts& daemon = cluster.daemon;
-  return dump({{"up", true},
-               {"cluster", cluster.site.name},
-               {"site_file", cluster.site.file.empty() ? Json{} : Json(cluster.site.file)},
-               {"version", daemon.version},
-               {"host", daemon.host},
-               {"pid", daemon.pid},
-               {"started", unix_seconds(daemon.started)},
-               {"state_dir", daemon.state_dir},
-               {"socket", daemon.socket},
-               {"containment", name_of(daemon.containment)},
-               {"binds_cpus", daemon.binds_cpus},
-               {"running_jobs", cluster.running_jobs},
-               {"pending_jobs", cluster.pending_jobs},
-               {"nodes", nodes_json(cluster)}});
+Json daemon_facts(const wire::DaemonFacts& daemon) {
+  return {{"version", daemon.version},
+          {"host", daemon.host},
+          {"pid", daemon.pid},
+          {"started", unix_seconds(daemon.started)},
+          {"state_dir", daemon.state_dir},
+          {"socket", daemon.socket},
+          {"containment", name_of(daemon.containment)},
+          {"binds_cpus", daemon.binds_cpus}};
 }
+
+Json cluster_facts(const wire::ClusterState& cluster) {
+  Json facts{{"up", true},
+             {"cluster", cluster.site.name},
+             {"site_file", cluster.site.file.empty() ? Json{} : Json(cluster.site.file)}};
+  facts.update(daemon_facts(cluster.daemon));
+  facts.update({{"running_jobs", cluster.running_jobs},
+                {"pending_jobs", cluster.pending_jobs},
+                {"nodes", nodes_json(cluster)}});
+  return facts;
+}
+
+std::string cluster_json(const wire::ClusterState& cluster) { return dump(cluster_facts(cluster)); }
 
 std::string no_cluster_json() { return dump({{"up", false}}); }
 

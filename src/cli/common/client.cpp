@@ -36,6 +36,7 @@ Habits habits_of(const wire::Call& call) {
                         [](const c::AwaitJob&) { return Habits{.waits = true}; },
                         [](const c::CreateStep& step) { return Habits{true, step.wait, true}; },
                         [](const c::Attach&) { return Habits{.needs_running_job = true}; },
+                        [](const c::Introduce&) { return Habits{.needs_running_job = true}; },
                         [](const c::ChangeJobs&) { return Habits{.repeatable = false}; },
                         [](const c::Amend&) { return Habits{.repeatable = false}; },
                         [](const c::Shutdown&) { return Habits{.repeatable = false, .waits = true}; },
@@ -104,6 +105,10 @@ Result<Begun<First>> send_and_receive(wire::Connection connection, const wire::R
   const auto sent = connection.send(request);
   auto first = connection.receive<First>(waits ? std::nullopt : std::optional<Millis>{kReplyPatience});
   if (!first) return unreachable(sent ? first.error() : sent.error());
+  if constexpr (std::is_same_v<First, wire::Reply>) {
+    if (const auto* away = std::get_if<wire::ControllerAway>(&*first))
+      return unreachable({away->why, ECONNREFUSED});
+  }
   return Begun<First>{std::move(connection), std::move(*first)};
 }
 
@@ -147,6 +152,8 @@ Answer<void> read_rows(wire::Call query, const std::function<void(Rows&)>& take)
     if (rows->last) return {};
     auto next = begun->connection.template receive<wire::Reply>(kReplyPatience);
     if (!next) return failure(unreachable(next.error()).value());
+    if (const auto* away = std::get_if<wire::ControllerAway>(&*next))
+      return failure(unreachable({away->why}).value());
     reply = std::move(*next);
   }
 }
@@ -177,21 +184,12 @@ Answer<void> read_history(wire::call::QueryHistory query,
   return read_rows(std::move(query), take);
 }
 
-Result<wire::Connection> attach(RunId run, const std::string& node) {
-  auto begun = begin<wire::session::FromSupervisor>(wire::call::Attach{run, node});
+Result<std::optional<wire::Connection>> attach_here(wire::call::Attach call) {
+  auto begun = begin<wire::session::FromSupervisor>(std::move(call));
   ALLOT_TRY(begun);
   if (auto* failed = std::get_if<wire::session::Failed>(&begun->first)) return fail(failed->message);
+  if (std::holds_alternative<wire::session::Elsewhere>(begun->first)) return std::nullopt;
   return std::move(begun->connection);
-}
-
-Result<std::vector<wire::Connection>> attach_all(RunId run, const std::vector<std::string>& nodes) {
-  std::vector<wire::Connection> connections;
-  for (const std::string& node : nodes) {
-    auto connection = attach(run, node);
-    if (!connection) return fail(node + ": " + connection.error().message);
-    connections.push_back(std::move(*connection));
-  }
-  return connections;
 }
 
 std::uint64_t fresh_token() {

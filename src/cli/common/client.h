@@ -39,11 +39,9 @@ template <class Expected>
 [[nodiscard]] Answer<void> read_history(wire::call::QueryHistory query,
                                         const std::function<void(wire::HistoryRows&)>& take);
 
-// A connection to the run's supervisor on `node`, which has said Attached: see wire/session.h.
-[[nodiscard]] Result<wire::Connection> attach(RunId run, const std::string& node);
-// The same for several nodes at once, in their order: all or none. The error begins with the node's name.
-[[nodiscard]] Result<std::vector<wire::Connection>> attach_all(RunId run,
-                                                               const std::vector<std::string>& nodes);
+// A connection to a supervisor on this host, which has said Attached. Nothing if the answer is Elsewhere.
+// Commands use attach.h.
+[[nodiscard]] Result<std::optional<wire::Connection>> attach_here(wire::call::Attach call);
 
 // A token for Submit or CreateStep.
 [[nodiscard]] std::uint64_t fresh_token();

@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "cli/common/accounts_of_host.h"
+#include "cli/common/attach.h"
 #include "cli/common/client.h"
 #include "cli/common/console.h"
 #include "cli/common/refusal_text.h"

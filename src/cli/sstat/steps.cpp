@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cli/common/attach.h"
 #include "wire/session.h"
 
 namespace allot::cli::sstat {
@@ -12,7 +13,7 @@ namespace session = wire::session;
 constexpr Seconds kPatience{30};
 
 Result<session::UsageReport> ask_supervisor(RunId run, const std::string& node) {
-  auto connection = attach(run, node);
+  auto connection = attach(run, node, IfSilent::give_up);
   ALLOT_TRY(connection);
   ALLOT_TRY(connection->send(session::ToSupervisor{session::QueryUsage{}}));
   auto answer = connection->receive<session::FromSupervisor>(kPatience);

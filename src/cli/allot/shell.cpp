@@ -1,0 +1,65 @@
+#include "cli/allot/shell.h"
+
+#include <fmt/core.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cstdlib>
+
+#include "base/text/strings.h"
+#include "cli/allot/daemon.h"
+
+namespace allot::cli {
+namespace {
+
+std::optional<std::string> sbatch_on_path() {
+  for (const std::string_view folder : split(variable("PATH"), ':')) {
+    std::string candidate = std::string(folder) + "/sbatch";
+    if (::access(candidate.c_str(), X_OK) == 0) return candidate;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::string_view variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
+
+bool same_file(const std::string& a, const std::string& b) {
+  struct stat first{};
+  struct stat second{};
+  return ::stat(a.c_str(), &first) == 0 && ::stat(b.c_str(), &second) == 0 && first.st_dev == second.st_dev &&
+         first.st_ino == second.st_ino;
+}
+
+std::string shell_word(std::string_view text) {
+  if (text.find_first_of(" \t\n\"'\\$`&|;<>()*?[]{}#~!") == std::string_view::npos) return printable(text);
+  std::string quoted = "'";
+  for (const char c : printable(text)) quoted += c == '\'' ? "'\\''" : std::string(1, c);
+  return quoted + "'";
+}
+
+std::string state_option(const std::string& state_dir) {
+  return state_dir.empty() ? "" : " --state " + shell_word(state_dir);
+}
+
+std::string shell_setup(const wire::Places& places) {
+  const std::string bin = bin_folder().value_or("");
+  std::string text;
+  if (const auto sbatch = sbatch_on_path(); !sbatch || !same_file(*sbatch, bin + "/sbatch")) {
+    text += sbatch ? fmt::format("\nThe sbatch on your PATH, {}, is not allot's. Put allot's first:\n",
+                                 printable(*sbatch))
+                   : "\nPut allot's commands on your PATH:\n";
+    text += fmt::format("  export PATH={}:\"$PATH\"\n", shell_word(bin));
+  }
+  const std::string_view chosen = variable(wire::kSocketVariable);
+  if (!same_file(chosen.empty() ? wire::own_places().socket : std::string(chosen), places.socket)) {
+    text += fmt::format("\nTell the commands where this cluster is:\n  export {}={}\n", wire::kSocketVariable,
+                        shell_word(places.socket));
+  }
+  return text;
+}
+
+}  // namespace allot::cli
