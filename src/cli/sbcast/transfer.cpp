@@ -7,6 +7,7 @@
 #include <cerrno>
 
 #include "base/text/strings.h"
+#include "cli/common/attach.h"
 
 namespace allot::cli::sbcast {
 namespace {
