@@ -130,7 +130,7 @@ void PmiService::leave(const Request& request) {
   client.joined = false;
 }
 
-void PmiService::abort(const Request& request) {
+void PmiService::abort(const Request& request) const {
   const auto code = parse_i64(request.command["exitcode"]);
   outlets_.to_hub(Aborted{request.rank, static_cast<int>(code.value_or(1))});
 }
@@ -187,11 +187,11 @@ void PmiService::reply_with_entry(const Request& request, const Table& table) {
   reply_one(request, "get_result", std::move(fields));
 }
 
-void PmiService::reply_one(const Request& request, std::string name, Fields fields) {
+void PmiService::reply_one(const Request& request, std::string name, Fields fields) const {
   outlets_.to_rank(request.rank, pmi_text({std::move(name), std::move(fields)}, PmiVersion::one));
 }
 
-void PmiService::reply_two(const Request& request, Fields fields, std::string_view error) {
+void PmiService::reply_two(const Request& request, Fields fields, std::string_view error) const {
   if (const auto thread = request.command["thrid"]; !thread.empty())
     fields.emplace(fields.begin(), "thrid", thread);
   fields.emplace_back("rc", error.empty() ? "0" : "1");

@@ -46,13 +46,13 @@ class PmiService {
   void serve_one(const Request& request);
   void serve_two(const Request& request);
   void leave(const Request& request);
-  void abort(const Request& request);
+  void abort(const Request& request) const;
   [[nodiscard]] bool put(const PmiCommand& command);
   void enter_fence(const Request& request);
   void put_node_attribute(const Request& request);
   void get_node_attribute(const Request& request);
-  void reply_one(const Request& request, std::string name, Fields fields);
-  void reply_two(const Request& request, Fields fields = {}, std::string_view error = {});
+  void reply_one(const Request& request, std::string name, Fields fields) const;
+  void reply_two(const Request& request, Fields fields = {}, std::string_view error = {}) const;
   void reply_with_entry(const Request& request, const Table& table);
 
   Outlets outlets_;

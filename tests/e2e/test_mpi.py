@@ -66,7 +66,8 @@ def test_an_allreduce_spans_nodes(small_nodes, library, layout, near):
 
 
 def test_the_sites_default_serves_both_libraries_also_one_after_the_other(make_cluster):
-    site = '[jobs]\nmpi = "both"\n[[nodes]]\nnames = "n[1-4]"\ncores = 2\nmemory = "8G"\n[partitions.main]\nnodes = "all"\n'
+    site = '[jobs]\nmpi = "both"\n[[nodes]]\nnames = "n[1-4]"\ncores = 2\nmemory = "8G"\n'
+    site += '[partitions.main]\nnodes = "all"\n'
     cluster = make_cluster(start=False).start_with_site(site)
     programs = [ranks_program(library) for library in ("openmpi", "mpich", "openmpi")]
     result = run_mpi(cluster, "srun", "-N4", "-n5", "sh", "-ec", "; ".join(map(str, programs)))
