@@ -32,16 +32,8 @@ class Machine(Shell):
         return self.out("systemctl", "show", "--value", "-p", name, unit)
 
     def shut_down(self):
-        """Stops the units as a shutdown does: through a conflict."""
-        self.run(
-            "systemd-run",
-            "--wait",
-            "-p",
-            "Conflicts=allot-jobs.service",
-            "-p",
-            "After=allot-jobs.service",
-            "true",
-        )
+        """Stops the units as a shutdown does, through a conflict. boot-systemd makes this unit."""
+        self.run("systemctl", "start", "like-shutdown")
         assert self.property_of("allot-jobs", "ActiveState") == "inactive" and not JOBS.exists()
 
 
