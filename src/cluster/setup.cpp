@@ -73,8 +73,9 @@ Result<trust::Membership> controller_membership(const daemon::Settings& settings
   if (*earlier && !is_controller(settings.state_dir))
     return fail("this host has joined a cluster; give a new controller a folder of its own with --state");
   trust::Membership membership =
-      *earlier ? (*earlier)->membership() : trust::Membership{.site_file = "site.toml"};
-  membership.name = options.name.empty() ? wire::short_host_name() : options.name;
+      *earlier ? (*earlier)->membership()
+               : trust::Membership{.name = wire::short_host_name(), .site_file = "site.toml"};
+  if (!options.name.empty()) membership.name = options.name;
   ALLOT_TRY(site::check_host_name(membership.name));
   if (settings.hardware.any()) membership.hardware = settings.hardware;
   if (!settings.site_file.empty()) membership.site_file = settings.site_file;
@@ -157,6 +158,7 @@ Result<> join(const daemon::Settings& settings, const SetupOptions& options) {
     ALLOT_TRY(check_no_runs(settings.state_dir));
     membership = {.name = name, .address = membership.address, .hardware = membership.hardware};
   }
+  membership.epoch = 0;  // the token is the administrator's word on which controller is in charge
   const auto machine = daemon::machine_as(membership.hardware);
   ALLOT_TRY(machine);
   const auto exchange = Exchange::make();

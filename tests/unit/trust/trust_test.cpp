@@ -5,6 +5,7 @@
 
 #include "base/text/strings.h"
 #include "trust/authority.h"
+#include "trust/files.h"
 #include "trust/token.h"
 
 namespace allot::trust {
@@ -99,6 +100,34 @@ TEST_F(AuthorityTest, AHostFolderTakesOnlyCertificatesOfItsOwnKey) {
   EXPECT_FALSE(HostFolder::open(folder)->renew(*authority().certify("n2", key, now)));
   EXPECT_TRUE(HostFolder::open(folder)->renew(*authority().certify("n1", own.public_key(), now + days{5})));
   EXPECT_EQ(HostFolder::open(folder)->certificate().validity().end, now + days{370});
+}
+
+// These bytes are version 1 of both folders, and must open in every release.
+TEST_F(AuthorityTest, TheFirstVersionOfEachRecordOpens) {
+  using namespace std::string_literals;
+  const PrivateKey own = PrivateKey::generate();
+  ASSERT_TRUE(HostFolder::create(folder, {}, own, authority().certify_controller("n1", own.public_key(), now),
+                                 authority().certificate()));
+  for (const auto& [file, bytes] :
+       {std::pair{"/authority/charter"s, "\x08\x01\x10\x05\x18\x3c"s},
+        {"/authority/hosts/k1", "\x0a\x02n1\x10\x07\x18\x00"s},
+        {"/authority/hosts/k2", "\x0a\x02n2\x10\x07\x18\x01"s},
+        {"/authority/tokens/" + sha256_hex("s"), "\x08\x09\x12\x02n3\x18\x01\x22\x02n4"s},
+        {"/host/membership",
+         "\x08\x01\x12\x02n1\x1a\x03h:1\x22\x03n:2\x2a\x02\x10\x04\x30\x05\x3a\x02k2\x42\x01s"s}})
+    ASSERT_TRUE(replace_file(folder + file, bytes));
+
+  const Authority opened = authority();
+  EXPECT_TRUE(opened.charter().epoch == 5 && opened.charter().certificate_life == Seconds{60});
+  EXPECT_TRUE(opened.is_enrolled("n1", "k1") && opened.keys().at("k1").expires == Instant{Millis{7}});
+  EXPECT_EQ(opened.revoked_keys({}), std::vector{"k2"s});
+  const Invitation token = opened.invitation_for("s", {}).value();
+  EXPECT_TRUE(token.hosts == std::vector{"n3"s} && token.role == NodeRole::login &&
+              token.used_by == std::vector{"n4"s});
+  const Membership host = HostFolder::open(folder)->membership();
+  EXPECT_EQ((std::vector{host.name, host.controller, host.address, host.revoked_keys.at(0), host.site_file}),
+            (std::vector<std::string>{"n1", "h:1", "n:2", "k2", "s"}));
+  EXPECT_TRUE(host.hardware.cpus == 4U && host.epoch == 5);
 }
 
 TEST(Token, SurvivesATerminalAndAnEditor) {
