@@ -25,7 +25,7 @@ class Assembly final : public Controller {
   }
 
   Result<> start(wire::OrderSink& nodes, wire::DaemonFacts facts) override {
-    scheduler_.start(nodes);
+    scheduler_.start(nodes, facts.socket);
     return readers_.start(store_path_, nodes, std::move(facts));
   }
 

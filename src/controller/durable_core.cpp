@@ -71,8 +71,8 @@ Result<> DurableCore::reload(Instant now) {
   unpublished_ = std::move(recovered->view);
   arrivals_.clear();
   for (const auto& [user, person] : people_) core_->learn(person);
-  for (const auto& [node, hello] : hellos_) core_->hear(now, hello);
-  for (const Report& report : reports_) core_->hear(now, report);
+  if (!has_committed_) core_->start(now);
+  for (const News& news : news_) std::visit([&](const auto& item) { core_->hear(now, item); }, news);
   return {};
 }
 
@@ -111,13 +111,9 @@ Result<wire::Submitted, Refusal> DurableCore::submit(Instant now, const Identity
                          .cpus_raised = std::move(accepted->cpus_raised)};
 }
 
-void DurableCore::hear(Instant now, Report report) {
-  if (std::holds_alternative<report::Hello>(report.body)) {
-    hellos_.insert_or_assign(report.node, report);
-  } else {
-    reports_.push_back(report);
-  }
-  core_->hear(now, std::move(report));
+void DurableCore::hear(Instant now, News news) {
+  news_.push_back(news);
+  std::visit([&](auto& item) { core_->hear(now, std::move(item)); }, news);
 }
 
 void DurableCore::learn(Person person) {
@@ -141,11 +137,13 @@ Result<Committed> DurableCore::commit(Instant now) {
     return tl::make_unexpected(saved.error());
   }
   arrivals_.clear();
-  reports_.clear();
+  news_.clear();
+  has_committed_ = true;
   people_.clear();
   std::vector<Order> orders = std::move(effects.orders);
+  std::vector<core::Errand> errands = std::move(effects.errands);
   ViewUpdate view = view_update(std::move(effects));
-  return Committed{with_payloads(std::move(orders), now), std::move(view)};
+  return Committed{with_payloads(std::move(orders), now), std::move(errands), std::move(view)};
 }
 
 std::vector<Order> DurableCore::with_payloads(std::vector<Order> orders, Instant now) {
@@ -160,12 +158,12 @@ std::vector<Order> DurableCore::with_payloads(std::vector<Order> orders, Instant
       auto& payload = entry->second;
       if (is_new) payload = store_->payload(entry->first).map(shared);
       if (!payload) {
-        hear(now,
-             {order.node, report::RunEnded{.run = order.run,
-                                           .time = now,
-                                           .ending = Ending::launch_failed,
-                                           .exit = {.code = 1},
-                                           .failure = "cannot read its script: " + payload.error().message}});
+        hear(now, Report{order.node,
+                         report::RunEnded{.run = order.run,
+                                          .time = now,
+                                          .ending = Ending::launch_failed,
+                                          .exit = {.code = 1},
+                                          .failure = "cannot read its script: " + payload.error().message}});
         continue;
       }
       launch->payload = *payload;

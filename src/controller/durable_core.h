@@ -11,8 +11,12 @@ namespace allot::controller {
 // What may be acted on after a commit.
 struct Committed {
   std::vector<Order> orders;  // with their payloads
+  std::vector<core::Errand> errands;
   ViewUpdate view;
 };
+
+// What nobody will repeat by themselves.
+using News = std::variant<Report, core::ErrandResult>;
 
 class DurableCore {
  public:
@@ -24,8 +28,8 @@ class DurableCore {
 
   [[nodiscard]] Result<wire::Submitted, Refusal> submit(Instant now, const Identity& owner,
                                                         wire::call::Submit call);
-  // A report is heard again after a failed commit, since its node will not repeat it by itself.
-  void hear(Instant now, Report report);
+  // News is heard again after a failed commit.
+  void hear(Instant now, News news);
   // Likewise.
   void learn(Person person);
   // See recovery.h.
@@ -35,7 +39,7 @@ class DurableCore {
   [[nodiscard]] ViewUpdate first_view() { return view_update({}); }
 
   // Advances the core, and saves what has changed. After a failure the core is as of the last commit, plus
-  // the reports since; if the store cannot even be read, the process ends.
+  // the news since; if the store cannot even be read, the process ends.
   [[nodiscard]] Result<Committed> commit(Instant now);
 
  private:
@@ -50,11 +54,11 @@ class DurableCore {
   std::unique_ptr<core::Core> core_;
   ViewUpdate unpublished_;  // what reload() found
   std::shared_ptr<const core::Rules> published_rules_;
-  std::map<std::string, Report> hellos_;  // the latest from each node
+  bool has_committed_ = false;  // so the store has the links to nodes, and the errands, of this process
 
   // Since the last commit.
   std::vector<store::Arrival> arrivals_;
-  std::vector<Report> reports_;
+  std::vector<News> news_;
   std::map<UserId, Person> people_;
 };
 

@@ -1,6 +1,7 @@
 #include "controller/recovery.h"
 
 #include "controller/declaration.h"
+#include "core/nodes/marks.h"
 
 namespace allot::controller {
 namespace {
@@ -120,15 +121,13 @@ Result<> drain_renumbered(store::Store& store, const Site& stored, const Site& n
   ALLOT_TRY(busy);
   const auto known = store.nodes();
   ALLOT_TRY(known);
-  for (const NodeStatus& status : *known) {
-    const bool would_take_jobs = status.availability == Availability::up || status.resume_at;
-    if (!would_take_jobs || !renumbered.contains(status.name) || !busy->contains(status.name)) continue;
-    journal.nodes[status.name] = {.name = status.name,
-                                  .availability = Availability::drained,
-                                  .reason = "GPUs were renumbered while jobs ran",
-                                  .reason_user = next.administrator,
-                                  .reason_time = now,
-                                  .boot_id = status.boot_id};
+  for (NodeStatus status : *known) {
+    if (!renumbered.contains(status.name) || !busy->contains(status.name)) continue;
+    core::supply_mark(status);
+    if (status.mark(NodeMark::Kind::administrator) != nullptr) continue;
+    core::set_mark(
+        status, {.reason = "GPUs were renumbered while jobs ran", .user = next.administrator, .time = now});
+    journal.nodes[status.name] = status;
   }
   return {};
 }

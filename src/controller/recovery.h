@@ -12,7 +12,7 @@ struct Recovered {
   ViewUpdate view;  // its jobs, steps, people and their consumption
 };
 
-// A core as of the store's last commit. Its nodes have yet to say hello. Requires: the store has a site.
+// A core as of the store's last commit. Requires: the store has a site.
 [[nodiscard]] Result<Recovered> recover(store::Store& store, Instant now);
 
 // Drains each busy node whose GPUs have other numbers in `next` than in `stored`: jobs hold GPUs by number,

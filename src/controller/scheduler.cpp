@@ -18,6 +18,8 @@ bool needs_commit(const Command& call) {
   return true;
 }
 
+bool is_waiting(const Job& job) { return job.state == JobState::pending || job.configuring(); }
+
 wire::Reply done_unless(std::optional<Rejection> rejection) {
   return rejection ? refusal(std::move(*rejection)) : wire::Done{};
 }
@@ -29,8 +31,9 @@ Scheduler::Scheduler(DurableCore state, View& view, std::function<void()> on_shu
   view_.publish(state_.first_view());
 }
 
-void Scheduler::start(wire::OrderSink& nodes) {
+void Scheduler::start(wire::OrderSink& nodes, std::string socket) {
   nodes_ = &nodes;
+  errands_.emplace(std::move(socket), [this](core::ErrandResult result) { post(std::move(result)); });
   take_turn(*inbox_.take(std::numeric_limits<std::size_t>::max(), wall_clock()));
   thread_ = std::thread{[this] {
     while (auto inputs = inbox_.take(kInputsPerTurn, next_turn())) take_turn(std::move(*inputs));
@@ -40,6 +43,7 @@ void Scheduler::start(wire::OrderSink& nodes) {
 void Scheduler::stop() {
   inbox_.close();
   if (thread_.joinable()) thread_.join();
+  errands_.reset();
 }
 
 std::optional<Instant> Scheduler::next_turn() {
@@ -71,11 +75,13 @@ void Scheduler::act_on(Committed committed) {
   for (const auto& [key, step] : committed.view.steps) waiters_.touch(key.run.job);
   view_.publish(std::move(committed.view));
   if (!committed.orders.empty()) nodes_->send(std::move(committed.orders));
+  for (core::Errand& errand : committed.errands) errands_->run(std::move(errand));
   for (auto& [call, reply] : std::exchange(answered_, {})) {
     auto* submitted = std::get_if<wire::Submitted>(&reply);
     const JobPtr job =
         submitted != nullptr && !submitted->forecast ? state_.core().job(submitted->job) : nullptr;
-    if (job && job->run && job->request().kind != JobKind::batch) submitted->started = *job;
+    if (job && job->run && !job->configuring() && job->request().kind != JobKind::batch)
+      submitted->started = *job;
     call.caller.answer->finish(reply);
   }
   if (!closers_.empty()) finish_closing();
@@ -107,14 +113,12 @@ std::optional<JobId> Scheduler::attempt(OpenCall& call) {
   return std::nullopt;
 }
 
-void Scheduler::take(Report report) { state_.hear(now_, std::move(report)); }
-
 // An srun or salloc that was killed in the queue would otherwise get nodes that nobody comes to use.
 void Scheduler::take(const HangUp& hang_up) {
   const auto call = waiters_.remove(hang_up.answer.get());
   const auto* await = call ? std::get_if<wire::call::AwaitJob>(&call->call) : nullptr;
   const JobPtr job = await != nullptr ? state_.core().job(await->job) : nullptr;
-  if (job && job->request().kind == JobKind::attended && job->state == JobState::pending &&
+  if (job && job->request().kind == JobKind::attended && is_waiting(*job) &&
       job->user() == call->caller.identity.user) {
     std::ignore = state_.core().change(now_, job->user(), {.jobs = {{job->id}}}, change::Cancel{});
   }
@@ -132,7 +136,7 @@ Scheduler::Handled Scheduler::handle(const Caller& caller, const wire::call::Awa
   const core::Core& core = state_.core();
   if (!core.knows(call.job)) return refusal({Cause::unknown_job});
   JobPtr reached = call.until == wire::call::AwaitJob::Until::started ? core.job(call.job) : nullptr;
-  if (!reached || reached->state == JobState::pending) reached = core.final_record(call.job);
+  if (!reached || is_waiting(*reached)) reached = core.final_record(call.job);
   if (!reached) return call.job;
   return wire::JobReached{shown_to(caller.identity.user, core.site(), *reached)};
 }

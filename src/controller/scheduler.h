@@ -1,13 +1,14 @@
 // The thread that runs the core against the real clock.
 //
 // It works in turns. A turn takes all the inputs that have queued up, commits their effects together, and
-// only then publishes the view, sends orders and answers callers, in that order. So nobody hears of a change
-// that a crash could undo, and a caller that has its answer sees the change everywhere.
+// only then publishes the view, sends orders, begins errands and answers callers, in that order. So nobody
+// hears of a change that a crash could undo, and a caller that has its answer sees the change everywhere.
 #pragma once
 
 #include <thread>
 
 #include "controller/durable_core.h"
+#include "controller/errands.h"
 #include "controller/mailbox.h"
 #include "controller/waiters.h"
 
@@ -17,7 +18,7 @@ struct HangUp {
   std::shared_ptr<wire::ReplySink> answer;
 };
 
-using Input = std::variant<OpenCall, Report, HangUp, Person>;
+using Input = std::variant<OpenCall, Report, core::ErrandResult, HangUp, Person>;
 
 class Scheduler {
  public:
@@ -28,8 +29,9 @@ class Scheduler {
   // Any thread may call this at any time.
   void post(Input input) { inbox_.post(std::move(input)); }
 
-  // Takes the first turn before it returns. `nodes` must last until stop().
-  void start(wire::OrderSink& nodes);
+  // Takes the first turn before it returns. `nodes` must last until stop(). The site's commands are told of
+  // `socket`.
+  void start(wire::OrderSink& nodes, std::string socket);
   // Ends after the turn in hand.
   void stop();
 
@@ -51,7 +53,7 @@ class Scheduler {
   void give_up_turn(const Error& error);
 
   void take(OpenCall call);
-  void take(Report report);
+  void take(News news) { state_.hear(now_, std::move(news)); }
   void take(Person person) { state_.learn(std::move(person)); }
   void take(const HangUp& hang_up);
   // The job that the call must wait for. If there is none, the call has been moved from.
@@ -72,6 +74,7 @@ class Scheduler {
   std::function<void()> on_shutdown_;
   wire::OrderSink* nodes_ = nullptr;
   Mailbox<Input> inbox_;
+  std::optional<Errands> errands_;
   std::thread thread_;
 
   Instant now_;

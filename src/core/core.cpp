@@ -1,17 +1,17 @@
 #include "core/core.h"
 
-#include "base/overloaded.h"
 #include "core/admit/well_formed.h"
 #include "core/change/job_changes.h"
 #include "core/change/node_changes.h"
 #include "core/change/site_changes.h"
 #include "core/life/charges.h"
 #include "core/life/dependencies.h"
-#include "core/life/faulty_nodes.h"
 #include "core/life/records.h"
 #include "core/life/runs.h"
 #include "core/life/steps.h"
 #include "core/life/waiting.h"
+#include "core/nodes/power.h"
+#include "core/nodes/tending.h"
 #include "core/policy/completion.h"
 #include "model/limits.h"
 
@@ -58,6 +58,7 @@ void start_jobs(State& state) {
                   .start = [&](const JobPtr& job, const Opening& room) { start_run(state, job, room); },
                   .preempt = [&](const Victim& victim, const Job& by) { preempt(state, victim, by.id); }});
   state.effects.plan = state.planner.plan();
+  note_needs(state, *state.effects.plan);
 }
 
 }  // namespace
@@ -90,6 +91,12 @@ void Core::restore(const Consumption& consumption) {
 
 void Core::drop_excess_records() { drop_excess(*state_); }
 
+void Core::start(Instant now) {
+  state_->now = now;
+  for (std::uint32_t node = 0; node < site().nodes.size(); ++node) start_afresh(*state_, NodeIndex{node});
+  hand_out_errands(*state_);
+}
+
 Result<Accepted, Refusal> Core::submit(Instant now, const Identity& owner, JobRequest request) {
   state_->now = now;
   auto admitted = admit_from(*state_, now, owner, std::move(request));
@@ -117,17 +124,13 @@ Result<Step, Rejection> Core::create_step(Instant now, UserId caller, JobId job,
 }
 
 void Core::hear(Instant now, Report report) {
-  State& state = *state_;
-  state.now = now;
-  const auto node = state.nodes.find(report.node);
-  if (!node) return;
-  std::visit(Overloaded{
-                 [&](const report::Hello& hello) { node_said_hello(state, *node, hello); },
-                 [&](const report::StepEnded& ended) { step_ended(state, report.node, ended); },
-                 [&](report::RunEnded& ended) { run_ended(state, report.node, std::move(ended)); },
-                 [](const auto& /*of_the_machine*/) {},
-             },
-             report.body);
+  state_->now = now;
+  if (const auto node = state_->nodes.find(report.node)) hear_node(*state_, *node, std::move(report.body));
+}
+
+void Core::hear(Instant now, const ErrandResult& result) {
+  state_->now = now;
+  errand_ended(*state_, result);
 }
 
 void Core::learn(Person person) {
@@ -152,13 +155,14 @@ std::optional<Rejection> Core::redeclare(Instant now, UserId caller, Site declar
 Effects Core::advance(Instant now) {
   State& state = *state_;
   state.now = now;
-  wake_nodes(state);
   pass_boundaries(state);
+  tend_nodes(state);
   ring_alarms(state);
   review_waiting_jobs(state);
   rank_if_due(state);
   start_jobs(state);
   review_waiting_jobs(state);  // a start can meet an "after" dependency
+  switch_nodes(state);
   expire(state);
   return std::exchange(state.effects, {});
 }
@@ -167,7 +171,7 @@ std::optional<Instant> Core::next_wake() const {
   if (state_->planner.wants_pass()) return state_->now;
   std::optional<Instant> wake = state_->alarms.next();
   const auto consider = [&](Instant time) { wake = std::min(wake.value_or(time), time); };
-  if (!state_->resting_nodes.empty()) consider(state_->resting_nodes.begin()->first);
+  if (const auto tending = next_tending(*state_)) consider(*tending);
   if (state_->next_boundary) consider(*state_->next_boundary);
   if (const auto ranking = next_ranking(*state_)) consider(*ranking);
   // Expiry need not be punctual, and so an idle cluster wakes for it seldom.

@@ -51,6 +51,9 @@ class Core {
   void drop_excess_records();
 
   // Inputs.
+  // The controller has started, so it has no link to any node and runs no errand. However long it was away,
+  // each node gets all its time again. Without this, the nodes are taken to be as they were restored.
+  void start(Instant now);
   [[nodiscard]] Result<Accepted, Refusal> submit(Instant now, const Identity& owner, JobRequest request);
   [[nodiscard]] std::vector<ChangeResult> change(Instant now, UserId caller, const JobFilter& filter,
                                                  const JobChange& change);
@@ -58,6 +61,7 @@ class Core {
   [[nodiscard]] Result<Step, Rejection> create_step(Instant now, UserId caller, JobId job,
                                                     const StepRequest& request, std::uint64_t token);
   void hear(Instant now, Report report);
+  void hear(Instant now, const ErrandResult& result);
   // What the directory says of a user, before a call of theirs.
   void learn(Person person);
   [[nodiscard]] std::optional<Rejection> amend(Instant now, UserId caller, std::uint64_t revision,

@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "core/errand.h"
 #include "core/queue/plan.h"
 #include "model/journal.h"
 #include "model/orders.h"
@@ -13,6 +14,7 @@ namespace allot::core {
 struct Effects {
   Journal journal;
   std::vector<Order> orders;
+  std::vector<Errand> errands;
   std::vector<JobId> expired;  // finished jobs that have left the queue's listings, and are history only
   std::optional<Plan> plan;    // if it may have changed
 };

@@ -69,10 +69,16 @@ std::string last_line(std::string_view output) {
 
 }  // namespace
 
+std::vector<std::string> chore_environment(const std::string& socket, const std::string& commands_dir) {
+  return {"PATH=" + commands_dir + ":/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin",
+          "ALLOT_SOCKET=" + socket};
+}
+
 std::vector<std::string> chore_environment(const std::string& node, const std::string& socket,
                                            const std::string& commands_dir) {
-  return {"PATH=" + commands_dir + ":/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin",
-          "ALLOT_SOCKET=" + socket, "SLURMD_NODENAME=" + node};
+  auto environment = chore_environment(socket, commands_dir);
+  environment.push_back("SLURMD_NODENAME=" + node);
+  return environment;
 }
 
 RunningChore::RunningChore(EventLoop& loop, const Chore& chore, Done done)

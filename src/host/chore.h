@@ -21,6 +21,9 @@ struct Chore {
 };
 
 // What every chore's environment has. With it, sinfo and scontrol are this cluster's.
+[[nodiscard]] std::vector<std::string> chore_environment(const std::string& socket,
+                                                         const std::string& commands_dir);
+// The same on a node.
 [[nodiscard]] std::vector<std::string> chore_environment(const std::string& node, const std::string& socket,
                                                          const std::string& commands_dir);
 
@@ -39,6 +42,7 @@ class RunningChore {
 
   // Can still be true after `done`, if SIGKILL did not end it.
   [[nodiscard]] bool alive() const { return pid_ > 0; }
+  [[nodiscard]] const std::string& end_of_output() const { return tail_; }
 
  private:
   [[nodiscard]] Result<> start(const Chore& chore);

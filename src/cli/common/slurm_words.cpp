@@ -4,7 +4,9 @@
 #include <array>
 #include <cstdlib>
 
+#include "base/text/hostlist.h"
 #include "base/text/strings.h"
+#include "model/limits.h"
 
 namespace allot::cli {
 namespace {
@@ -109,6 +111,7 @@ SlurmState slurm_state(JobState state) {
 }
 
 SlurmState queue_state(const Job& job) {
+  if (job.configuring()) return SlurmState::configuring;
   return job.completing() ? SlurmState::completing : slurm_state(job.state);
 }
 
@@ -131,6 +134,13 @@ std::string all_state_names() {
 }
 
 std::string reason_code(const Job& job) {
+  if (job.run && !job.run->lost_nodes.empty()) {
+    return "NodeDown, awaiting " + compress_hostlist(job.run->lost_nodes) +
+           (job.run->fencing ? ", fencing" : "") + " or an administrator";
+  }
+  if (job.state == JobState::pending && job.hold != Hold::none &&
+      job.failed_prologs >= limits::kFailedPrologs)
+    return "launch failed requeued held";
   // A hold shows on a running job too, and stays on one that was cancelled while held.
   if (job.hold != Hold::none && !(job.run && job.outcome) && job.state != JobState::deadline) {
     return reason_code(Rejection{job.hold == Hold::user ? Cause::held_by_user : Cause::held_by_admin});

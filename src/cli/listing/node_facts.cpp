@@ -15,16 +15,39 @@ namespace {
 
 // By NodeCondition.
 constexpr auto kLongNames = std::to_array<std::string_view>(
-    {"down", "idle", "allocated", "mixed", "drained", "draining", "completing"});
+    {"unknown", "down", "idle", "allocated", "mixed", "drained", "draining", "completing"});
 constexpr auto kShortNames =
-    std::to_array<std::string_view>({"down", "idle", "alloc", "mix", "drain", "drng", "comp"});
+    std::to_array<std::string_view>({"unk", "down", "idle", "alloc", "mix", "drain", "drng", "comp"});
 // By NodeRole.
 constexpr auto kRoleNames = std::to_array<std::string_view>({"compute", "login", "interactive", "transfer"});
 
-std::string marked_state(const NodeView& view, std::string_view condition, std::string_view reserved) {
-  if (view.condition() != NodeCondition::idle) return std::string(condition) + (view.maintenance ? "$" : "");
-  if (view.maintenance) return "maint";
-  return std::string(view.reserved ? reserved : condition);
+std::string_view suffix(const NodeView& view) {
+  if (view.maintenance) return "$";
+  if (view.status().reboot) return view.is_rebooting() ? "^" : "@";
+  switch (view.status().power) {
+    case Power::coming_on: return "#";
+    case Power::going_off: return "%";
+    case Power::off: return "~";
+    case Power::on: break;
+  }
+  if (view.status().off_wanted) return "!";
+  return view.is_silent() ? "*" : "";
+}
+
+struct StateNames {
+  std::string_view condition;
+  std::string_view reserved;
+  std::string_view reboot;
+};
+
+std::string marked_state(const NodeView& view, const StateNames& names) {
+  const bool is_idle = view.condition() == NodeCondition::idle;
+  if (view.status().mark(NodeMark::Kind::hardware) != nullptr && suffix(view).empty()) return "inval";
+  if (is_idle && view.maintenance) return view.is_silent() ? "maint*" : "maint";
+  if (view.status().reboot && !view.is_busy() && !view.maintenance)
+    return std::string(names.reboot) + (view.is_rebooting() ? "^" : "");
+  if (is_idle && view.reserved && suffix(view).empty()) return std::string(names.reserved);
+  return std::string(names.condition).append(suffix(view));
 }
 
 std::string gpus_text(std::string_view model, std::uint32_t count) {
@@ -47,13 +70,25 @@ std::uint64_t amount_of(const Resource& resource, const Node& node) {
 
 }  // namespace
 
+bool NodeView::is_drain() const {
+  const auto drains = [](const NodeMark& mark) { return mark.availability == Availability::drained; };
+  return status().availability == Availability::drained ||
+         std::any_of(status().marks.begin(), status().marks.end(), drains);
+}
+
+bool NodeView::is_silent() const {
+  const bool is_off = status().power == Power::off || status().power == Power::going_off;
+  return status().silent_since && (!is_off || is_down());
+}
+
 NodeCondition NodeView::occupancy() const {
-  if (state->allocated_cpus == 0) return NodeCondition::idle;
+  const bool is_stranger = status().boot_id.empty() && status().silent_since && status().power == Power::on;
+  if (state->allocated_cpus == 0) return is_stranger ? NodeCondition::unknown : NodeCondition::idle;
   return state->allocated_cpus < node->cpus() ? NodeCondition::mixed : NodeCondition::allocated;
 }
 
 NodeCondition NodeView::condition() const {
-  if (state->status.availability == Availability::down) return NodeCondition::down;
+  if (is_down() && !is_drain()) return NodeCondition::down;
   if (!is_up()) return is_busy() ? NodeCondition::draining : NodeCondition::drained;
   return state->completing ? NodeCondition::completing : occupancy();
 }
@@ -91,22 +126,42 @@ const NodeView* NodeIndex::find(std::string_view name) const {
 }
 
 std::string long_state(const NodeView& view) {
-  return marked_state(view, kLongNames.at(number(view.condition())), "reserved");
+  return marked_state(view, {kLongNames.at(number(view.condition())), "reserved", "reboot"});
 }
 
 std::string short_state(const NodeView& view) {
-  return marked_state(view, kShortNames.at(number(view.condition())), "resv");
+  return marked_state(view, {kShortNames.at(number(view.condition())), "resv", "boot"});
 }
 
 std::string complete_state(const NodeView& view) {
-  const Availability availability = view.state->status.availability;
-  std::string text(
-      kLongNames.at(number(availability == Availability::down ? NodeCondition::down : view.occupancy())));
-  if (view.state->completing) text += "+completing";
-  if (availability == Availability::drained) text += "+drain";
-  if (view.maintenance) text += "+maintenance";
-  if (view.reserved) text += "+reserved";
+  const NodeStatus& status = view.status();
+  std::string text(kLongNames.at(number(view.is_down() ? NodeCondition::down : view.occupancy())));
+  const auto flags = std::to_array<std::pair<bool, std::string_view>>({
+      {view.state->completing, "completing"},
+      {view.is_drain(), "drain"},
+      {status.mark(NodeMark::Kind::hardware) != nullptr, "invalid_reg"},
+      {view.maintenance, "maintenance"},
+      {status.off_wanted, "power_down"},
+      {status.power == Power::off, "powered_down"},
+      {view.awaits_reboot(), "reboot_requested"},
+      {view.is_rebooting(), "reboot_issued"},
+      {view.reserved, "reserved"},
+      {view.is_silent(), "not_responding"},
+      {status.power == Power::coming_on, "powering_up"},
+      {status.power == Power::going_off, "powering_down"},
+  });
+  for (const auto& [is_set, name] : flags) {
+    if (is_set) text.append("+").append(name);
+  }
   return text;
+}
+
+std::optional<NodeMark> shown_reason(const NodeView& view) {
+  const NodeStatus& status = view.status();
+  if (!view.is_up())
+    return NodeMark{.reason = status.reason, .user = status.reason_user, .time = status.reason_time};
+  if (!status.reboot) return std::nullopt;
+  return NodeMark{.reason = status.reboot->reason, .user = status.reboot->user, .time = status.reboot->asked};
 }
 
 std::string gres_text(const Node& node) {

@@ -11,7 +11,16 @@
 namespace allot::cli {
 
 // In the order by which sinfo sorts.
-enum class NodeCondition : std::uint8_t { down, idle, allocated, mixed, drained, draining, completing };
+enum class NodeCondition : std::uint8_t {
+  unknown,
+  down,
+  idle,
+  allocated,
+  mixed,
+  drained,
+  draining,
+  completing
+};
 
 // Points into a ClusterState.
 struct NodeView {
@@ -20,9 +29,17 @@ struct NodeView {
   bool reserved = false;     // by a reservation that is under way
   bool maintenance = false;  // and that has the flag MAINT
 
-  [[nodiscard]] bool is_up() const { return state->status.availability == Availability::up; }
+  [[nodiscard]] const NodeStatus& status() const { return state->status; }
+  [[nodiscard]] bool is_up() const { return status().availability == Availability::up; }
+  [[nodiscard]] bool is_down() const { return status().availability == Availability::down; }
+  // Slurm's DRAIN flag, which a node that is down can have too.
+  [[nodiscard]] bool is_drain() const;
+  // Slurm's NOT_RESPONDING flag: it is silent, and not because it was switched off.
+  [[nodiscard]] bool is_silent() const;
+  [[nodiscard]] bool awaits_reboot() const { return status().reboot && !status().reboot->issued; }
+  [[nodiscard]] bool is_rebooting() const { return status().reboot && status().reboot->issued; }
   [[nodiscard]] bool is_busy() const { return state->allocated_cpus != 0 || state->completing; }
-  // `idle`, `mixed` or `allocated`, by its CPUs alone.
+  // `idle`, `mixed` or `allocated` by its CPUs alone, or `unknown` if its agent has never been heard.
   [[nodiscard]] NodeCondition occupancy() const;
   [[nodiscard]] NodeCondition condition() const;
 };
@@ -45,10 +62,13 @@ class NodeIndex {
 };
 
 // "allocated" and "alloc". An idle node may be "reserved" or "maint"; any other under maintenance gets a '$'.
+// Otherwise one character may follow, for its reboot, its power or its silence.
 [[nodiscard]] std::string long_state(const NodeView& view);
 [[nodiscard]] std::string short_state(const NodeView& view);
 // The state and its flags: "mixed+drain".
 [[nodiscard]] std::string complete_state(const NodeView& view);
+// Why it is out of service or is to reboot, if it is.
+[[nodiscard]] std::optional<NodeMark> shown_reason(const NodeView& view);
 
 // "gpu:2" or "gpu:a100:2,gpu:v100:1". Empty for no GPUs.
 [[nodiscard]] std::string gres_text(const Node& node);

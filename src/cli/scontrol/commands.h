@@ -41,6 +41,8 @@ using Words = std::span<const std::string>;
 [[nodiscard]] int suspend(const Style& style, Words words);
 [[nodiscard]] int resume(const Style& style, Words words);
 [[nodiscard]] int update(const Style& style, Words words);
+[[nodiscard]] int reboot(const Style& style, Words words);
+[[nodiscard]] int cancel_reboot(const Style& style, Words words);
 
 [[nodiscard]] int create(const Style& style, Words words);
 [[nodiscard]] int delete_object(const Style& style, Words words);

@@ -130,12 +130,23 @@ void add_resources(Lines& lines, const Job& job, bool details) {
                          or_null(job.request().licences)));
 }
 
+// What has to happen before the job can leave nodes that have stopped responding.
+std::string what_is_awaited(const Run& run) {
+  return format(
+      "no word from {0}, where the job may still run; awaiting the node's return, {1}or `scontrol "
+      "update NodeName={0} State=DOWN` from an administrator who knows that it is off",
+      compress_hostlist(run.lost_nodes), run.fencing ? "the site's fence command, " : "");
+}
+
 void add_script(Lines& lines, const Job& job) {
   const JobRequest& request = job.request();
   lines.push_back("Command=" + or_null(request.labels.command));
   lines.push_back("WorkDir=" + request.work_dir);
-  if (job.outcome && !job.outcome->failure.empty())
+  if (job.run && !job.run->lost_nodes.empty()) {
+    lines.push_back("SystemComment=" + what_is_awaited(*job.run) + ' ');
+  } else if (job.outcome && !job.outcome->failure.empty()) {
     lines.push_back("SystemComment=" + job.outcome->failure + ' ');
+  }
   if (!request.labels.comment.empty()) lines.push_back("Comment=" + request.labels.comment + ' ');
   if (request.kind != JobKind::batch) return;
   const JobFiles files = jobenv::batch_files(job, user_name(job.user()));

@@ -24,6 +24,7 @@ constexpr std::string_view kCommandsHelp =
   hold|uhold|release JOBS             suspend|resume JOBS
   requeue|requeuehold JOBS            write batch_script JOB [FILE|-]
   update JobId=JOBS KEY=VALUE...      update NodeName=NODES State=STATE [Reason=TEXT]
+  reboot [ASAP] [nextstate=RESUME|DOWN] [reason=TEXT] NODES|ALL       cancel_reboot NODES
   create|update PartitionName=NAME KEY=VALUE...       delete PartitionName=NAME
   create|update ReservationName=NAME KEY=VALUE...     delete ReservationName=NAME
   show config    reconfigure    ping    completing    version
@@ -62,17 +63,17 @@ constexpr auto kCommands = std::to_array<Command>({
     {{"ping", 3}, ping},
     {{"completing", 2}, completing},
     {{"reconfigure", 3}, reconfigure},
+    {{"reboot", 3}, reboot, 0, kAny},
+    {{"cancel_reboot", 3}, cancel_reboot, 0, 1},
     {{"version", 4}, version},
     {{"help", 2}, help},
     {{"abort", 5}},
-    {{"cancel_reboot", 3}},
     {{"cluster", 2}},
     {{"errnumstr", 2}},
     {{"fsdampeningfactor", 3}},
     {{"listpids"}},
     {{"notify"}},
     {{"pidinfo", 3}},
-    {{"reboot", 3}},
     {{"schedloglevel", 3}},
     {{"setdebug", 3}},
     {{"setdebugflags", 9}},

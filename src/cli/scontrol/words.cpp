@@ -82,6 +82,10 @@ int complain_unless_quiet(const Style& style, std::string_view message) {
   return style.quiet ? 1 : complain(message);
 }
 
+int complain_of_key(const Setting& setting) {
+  return complain("Update of this parameter is not supported: " + setting.text() + "\nRequest aborted");
+}
+
 int complain_of_input(const Error& error) {
   for (const std::string_view line : split(error.message, '\n')) print_error(line);
   return 1;

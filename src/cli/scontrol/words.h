@@ -51,6 +51,7 @@ void print_record(const Style& style, const std::vector<std::string>& lines);
 // These print to stderr, with no "scontrol: ", and return the status 1.
 int complain(std::string_view message);
 int complain_unless_quiet(const Style& style, std::string_view message);
+int complain_of_key(const Setting& setting);
 // Prints each line of the message after "scontrol: error: ".
 int complain_of_input(const Error& error);
 // "LEAD error: MESSAGE". A cluster that does not answer is reported even if `style` is quiet.

@@ -119,13 +119,18 @@ std::string names(G group) {
 }
 
 SortValue by_names(G g) { return node_order(names(g)); }
-// In Slurm's order, where maintenance counts most, then draining or completing, then a reservation.
+// In Slurm's order: by its flags, of which the first counts most, and then by its condition.
 SortValue by_condition(G g) {
   if (g.nodes.empty()) return {-1};
   V view = g.nodes.front();
-  const bool is_flagged = view.condition() >= NodeCondition::drained;
-  return {(view.maintenance ? 1000 : 0) + (is_flagged ? 100 : 0) + (view.reserved ? 10 : 0) +
-          number(view.condition())};
+  const NodeStatus& status = view.status();
+  std::int64_t flags = 0;
+  for (const bool is_set :
+       {status.off_wanted, view.is_rebooting(), status.power == Power::going_off, view.awaits_reboot(),
+        view.maintenance, status.power == Power::coming_on, status.power == Power::off, view.is_silent(),
+        view.condition() >= NodeCondition::drained, view.reserved})
+    flags = 2 * flags + (is_set ? 1 : 0);
+  return {10 * flags + number(view.condition())};
 }
 SortValue by_default_time(G g) { return {g.partition->default_time.value_or(Minutes::max()).count()}; }
 SortValue by_job_size(G g) { return {g.partition->max_nodes.value_or(UINT32_MAX)}; }
@@ -163,11 +168,11 @@ std::string features(G g) {
 std::string gres_used(V v) { return or_null(gres_used_text(v)); }
 std::string comment(V v) { return or_null(v.node->description); }
 std::string extra(V v) { return or_null(extra_text(*v.node)); }
-std::string reason(V v) { return v.is_up() ? "none" : v.state->status.reason; }
-std::string reason_time(V v) { return v.is_up() ? "Unknown" : format_instant(v.state->status.reason_time); }
-std::string reason_user(V v) { return v.is_up() ? "Unknown" : user_name(v.state->status.reason_user); }
+std::string reason(V v) { return shown_reason(v).value_or(NodeMark{.reason = "none"}).reason; }
+std::string reason_time(V v) { return shown_reason(v) ? format_instant(shown_reason(v)->time) : "Unknown"; }
+std::string reason_user(V v) { return shown_reason(v) ? user_name(shown_reason(v)->user) : "Unknown"; }
 std::string reason_user_and_id(V v) {
-  return v.is_up() ? "Unknown" : fmt::format("{}({})", reason_user(v), number(v.state->status.reason_user));
+  return shown_reason(v) ? fmt::format("{}({})", reason_user(v), number(shown_reason(v)->user)) : "Unknown";
 }
 
 constexpr auto kFields = std::to_array<NodeField>({

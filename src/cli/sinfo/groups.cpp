@@ -16,7 +16,14 @@ bool is(V view) {
   return view.condition() == kCondition;
 }
 
-bool is_drain(V view) { return view.state->status.availability == Availability::drained; }
+template <Power kPower>
+bool has_power(V view) {
+  return view.status().power == kPower;
+}
+
+bool is_drain(V view) { return view.is_drain(); }
+bool is_unknown(V view) { return view.occupancy() == NodeCondition::unknown && !view.is_down(); }
+bool is_rebooting(V view) { return view.is_rebooting(); }
 bool is_reserved(V view) { return view.reserved; }
 bool never(V /*view*/) { return false; }
 
@@ -28,9 +35,9 @@ struct StateWord {
 // An abbreviation means the first that it fits. As in Slurm, a drained node is idle too, and a mixed one
 // allocated.
 constexpr auto kStateWords = std::to_array<StateWord>({
-    {"down", is<NodeCondition::down>},
-    {"idle", [](V view) { return !view.is_busy() && !is<NodeCondition::down>(view); }},
-    {"allocated", [](V view) { return view.is_busy() && !is<NodeCondition::down>(view); }},
+    {"down", [](V view) { return view.is_down(); }},
+    {"idle", [](V view) { return !view.is_busy() && !view.is_down() && !is_unknown(view); }},
+    {"allocated", [](V view) { return view.is_busy() && !view.is_down(); }},
     {"mixed", is<NodeCondition::mixed>},
     {"drain", is_drain},
     {"drained", is<NodeCondition::drained>},
@@ -40,29 +47,30 @@ constexpr auto kStateWords = std::to_array<StateWord>({
     {"maint", [](V view) { return view.maintenance; }},
     {"reserved", is_reserved},
     {"resv", is_reserved},
+    {"no_respond", [](V view) { return view.is_silent(); }},
+    {"power_down", [](V view) { return view.status().off_wanted; }},
+    {"powered_down", has_power<Power::off>},
+    {"powering_down", has_power<Power::going_off>},
+    {"powering_up", has_power<Power::coming_on>},
+    {"reboot_requested", [](V view) { return view.awaits_reboot(); }},
+    {"reboot_issued", is_rebooting},
+    {"reboot^", is_rebooting},
+    {"unknown", is_unknown},
     // The states that no node of allot's is ever in.
     {"cloud"},
     {"fail"},
     {"future"},
     {"futr"},
-    {"no_respond"},
     {"npc"},
     {"perfctrs"},
     {"planned"},
     {"plnd"},
-    {"power_down"},
-    {"powered_down"},
-    {"powering_down"},
-    {"powering_up"},
-    {"reboot_issued"},
-    {"reboot_requested"},
-    {"reboot^"},
-    {"unknown"},
 });
 
 bool is_selected(const Selection& selection, V view) {
-  return !selection.only_dead && !(selection.only_with_reason && view.is_up()) &&
-         selection.states.passes(view) && (!selection.nodes || selection.nodes->contains(view.node->name));
+  return selection.silent.value_or(view.is_silent()) == view.is_silent() &&
+         !(selection.only_with_reason && view.is_up()) && selection.states.passes(view) &&
+         (!selection.nodes || selection.nodes->contains(view.node->name));
 }
 
 // Equal for the nodes that share a line.

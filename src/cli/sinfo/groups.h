@@ -26,7 +26,7 @@ struct Selection {
   std::optional<std::vector<std::string>> partitions;
   std::optional<std::set<std::string>> nodes;
   StateFilter states;
-  bool only_dead = false;         // not responding, which no node of a one-machine cluster ever is
+  std::optional<bool> silent;     // -d or -r
   bool only_with_reason = false;  // -R
   bool each_node = false;         // -N
   bool exact = false;

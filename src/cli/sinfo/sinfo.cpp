@@ -44,10 +44,18 @@ CommandLine command_line(Settings& settings) {
     auto filter = parse_state_filter(list);
     if (!filter) {
       print_error(fmt::format("Bad state string: \"{}\"", printable(filter.error().message)));
-      return fail("valid states: down,idle,allocated,mixed,drain,drained,draining,completing,maint,reserved");
+      return fail(
+          "valid states: down,idle,allocated,mixed,drain,drained,draining,completing,maint,reserved,"
+          "no_respond,power_down,powered_down,powering_down,powering_up,reboot,reboot^,unknown");
     }
     only.states = std::move(*filter);
     return {};
+  };
+  const auto only_if_silent = [&only](bool silent) {
+    return [&only, silent](std::string_view /*none*/) -> Result<> {
+      only.silent = silent;
+      return {};
+    };
   };
   std::vector<Option> own{
       {'N', "Node", flag(), "a line for each node", sets(only.each_node)},
@@ -58,8 +66,8 @@ CommandLine command_line(Settings& settings) {
       {'p', "partitions", takes("NAMES"), "", partitions},
       {'n', "nodes", takes("NODES"), "only these nodes", nodes},
       {'t', "states", takes("STATES"), "only nodes in one of these states, or with & in all", states},
-      {'d', "dead", flag(), "only nodes that do not respond", sets(only.only_dead)},
-      {'r', "responding", flag(), "only nodes that respond", sets(only.only_dead, false)},
+      {'d', "dead", flag(), "only nodes that do not respond", only_if_silent(true)},
+      {'r', "responding", flag(), "only nodes that respond", only_if_silent(false)},
       {'e', "exact", flag(), "separate lines for nodes of different sizes", sets(only.exact)},
       {'S', "sort", takes("KEYS"), "sort by these letters; the default is #P,-t", stores(settings.sort),
        "SINFO_SORT"},

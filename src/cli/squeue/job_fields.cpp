@@ -80,6 +80,7 @@ std::string reason(L l) {
 }
 
 std::string nodes_or_reason(L l) {
+  if (l.job().run && !l.job().run->lost_nodes.empty()) return '(' + reason(l) + ')';
   switch (queue_state(l.job())) {
     case SlurmState::pending:
     case SlurmState::failed:

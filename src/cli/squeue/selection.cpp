@@ -37,7 +37,7 @@ wire::call::QueryQueue query_for(const Selection& selection) {
   if (selection.reservations) query.filter.reservations = *selection.reservations;
   const auto& states = selection.states;
   query.unsettled_only = states && std::none_of(states->begin(), states->end(), is_finished);
-  if (allows(states, SlurmState::completing)) return query;
+  if (allows(states, SlurmState::completing) || allows(states, SlurmState::configuring)) return query;
   for (const SlurmState state : *states) {
     if (const auto ours = job_state(state)) query.filter.states.push_back(*ours);
   }

@@ -26,8 +26,8 @@ struct Selection {
   Wanted<std::string> qos;
   Wanted<std::string> reservations;
   Wanted<std::string> licences;
-  Wanted<SlurmState> states{
-      {SlurmState::pending, SlurmState::running, SlurmState::suspended, SlurmState::completing}};
+  Wanted<SlurmState> states{{SlurmState::pending, SlurmState::running, SlurmState::suspended,
+                             SlurmState::completing, SlurmState::configuring}};
   bool steps = false;
 };
 

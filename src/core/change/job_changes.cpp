@@ -40,7 +40,7 @@ class Changer {
     if (signal.signal == SIGKILL && signal.scope != SignalScope::one_step)
       return (*this)(change::Cancel{true});
     if (job_->settled()) return because(Cause::already_finished);
-    if (!job_->run) return because(Cause::not_running);
+    if (!job_->run || job_->configuring()) return because(Cause::not_running);
     if (signal.scope == SignalScope::one_step &&
         !state_.running_steps.contains({job_->run_id(), signal.step})) {
       return because(Cause::unknown_step);
@@ -137,6 +137,7 @@ class Changer {
   void set_hold(Hold hold, Event::Kind kind) {
     Job next = target();
     next.hold = hold;
+    if (hold == Hold::none) next.failed_prologs = 0;
     state_.to_review.insert(next.id);
     save(state_, std::move(next), kind, caller_);
   }
@@ -155,7 +156,7 @@ class Changer {
   [[nodiscard]] Refused unless_administrator_and_started() const {
     if (!administrator()) return because(Cause::access_denied);
     if (is_over(job_->state)) return because(Cause::already_finished);
-    return job_->run ? Refused{} : because(Cause::not_running);
+    return job_->run && !job_->configuring() ? Refused{} : because(Cause::not_running);
   }
 
   State& state_;

@@ -1,4 +1,4 @@
-// scontrol update node.
+// scontrol update node, and scontrol reboot.
 #pragma once
 
 #include "core/life/state.h"

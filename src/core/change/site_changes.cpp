@@ -4,6 +4,7 @@
 #include "core/change/reservations.h"
 #include "core/life/charges.h"
 #include "core/life/records.h"
+#include "core/nodes/tending.h"
 #include "core/policy/amendments.h"
 #include "core/policy/completion.h"
 #include "model/limits.h"
@@ -29,28 +30,42 @@ std::shared_ptr<const Rules> rules_of(const State& state, const SiteSource& sour
                                        std::move(calendar));
 }
 
-void move_nodes(State& state, NodePool next) {
+// Gives the nodes that are new to the site.
+std::vector<NodeIndex> move_nodes(State& state, NodePool next) {
   for (const NodeRecord& record : state.nodes.records()) {
     state.absent_nodes.insert_or_assign(record.status.name, record.status);
-    if (const auto index = next.find(record.status.name)) next[*index].connected = record.connected;
+    if (const auto index = next.find(record.status.name)) next[*index].idle_since = record.idle_since;
   }
   const NodePool former = std::exchange(state.nodes, std::move(next));
-  state.resting_nodes.clear();
+  state.tending = {};
   for (auto& [name, status] : std::exchange(state.absent_nodes, {})) restore(state, std::move(status));
+  std::vector<NodeIndex> gained;
   for (const NodeRecord& record : state.nodes.records()) {
-    if (!former.find(record.status.name))
-      state.effects.orders.push_back({record.status.name, {}, order::Enlist{}});
+    if (!former.find(record.status.name)) gained.push_back(*state.nodes.find(record.status.name));
   }
+  return gained;
+}
+
+void greet_nodes(State& state, const std::vector<NodeIndex>& gained, bool upkeep_changed) {
+  for (const NodeIndex node : gained) {
+    start_afresh(state, node);
+    state.effects.orders.push_back({state.nodes.node(node).name, {}, order::Enlist{}});
+  }
+  hand_out_errands(state);
+  for (std::uint32_t node = 0; upkeep_changed && node < state.site().nodes.size(); ++node)
+    tell_node(state, NodeIndex{node}, order::Brief{state.site().upkeep});
 }
 
 // Everything that is derived from the rules is made again from the jobs' records.
 void adopt(State& state, SiteSource source, std::shared_ptr<const Rules> rules) {
   const bool decays_anew = rules->site().half_life != state.site().half_life;
   if (decays_anew) charge_everybody(state);
-  move_nodes(state, NodePool{rules->site()});
+  const bool upkeep_changed = rules->site().upkeep != state.site().upkeep;
+  const auto gained = move_nodes(state, NodePool{rules->site()});
   state.rules = std::move(rules);
   state.source = state.effects.journal.site = std::make_shared<const SiteSource>(std::move(source));
   reindex(state);
+  greet_nodes(state, gained, upkeep_changed);
   state.next_boundary = next_boundary(*state.rules, state.now);
 }
 

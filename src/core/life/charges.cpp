@@ -9,11 +9,24 @@ constexpr Minutes kRankingPeriod{5};
 constexpr Millis kLeastPause{100};
 constexpr Millis kPauseForEachRanked{1};
 
-double rate_of(const Rules& rules, const Job& job) {
-  if (job.state != JobState::running) return 0;
+double rate_while_running(const Rules& rules, const Job& job) {
   const Qos* qos = rules.qos(job.request().qos);
   return static_cast<double>(job.run->billing.value_or(totals(job.run->placement).cpus)) *
          (qos != nullptr ? qos->usage_factor : 1);
+}
+
+double rate_of(const Rules& rules, const Job& job) {
+  return job.state == JobState::running && !job.configuring() ? rate_while_running(rules, job) : 0;
+}
+
+// The news of an ending may be late, as when the controller was away. And a node that was out of reach may
+// correct the time at which the controller took a job to have ended, either way.
+double refund_for(const State& state, const Job* before, const Job& after) {
+  if (before == nullptr || !before->run || !after.outcome) return 0;
+  const Instant charged_until = before->outcome ? before->outcome->time : state.now;
+  const double rate = (before->outcome ? rate_while_running : rate_of)(*state.rules, *before);
+  const auto since = [&](Instant time) { return accrued(rate, state.now - time, state.site().half_life); };
+  return since(after.outcome->time) - since(charged_until);
 }
 
 Payer payer_of(const Job& job) { return {job.user(), job.request().account}; }
@@ -47,12 +60,8 @@ void charge(State& state, const Job* before, const Job& after) {
   const auto [entry, is_new] = state.consumptions.try_emplace(payer);
   if (is_new) state.has_new_payer = true;
   if (before == nullptr && !state.spending.empty()) state.shares_changed = true;
-  if (!is_new && entry->second.rate == current_rate(state, payer)) return;
-  // The news of an ending may be late, as when the controller was away.
-  const bool has_ended = before != nullptr && after.outcome;
-  const double refund = has_ended ? accrued(rate_of(*state.rules, *before), state.now - after.outcome->time,
-                                            state.site().half_life)
-                                  : 0;
+  const double refund = refund_for(state, before, after);
+  if (!is_new && refund == 0 && entry->second.rate == current_rate(state, payer)) return;
   settle(state, payer, entry->second, refund);
 }
 

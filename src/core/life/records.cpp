@@ -20,11 +20,16 @@ bool holds_the_same(const Job& a, const Job& b) {
 
 void move_resources(State& state, const Job* before, const Job& after) {
   if (before != nullptr && holds_the_same(*before, after)) return;
-  if (before != nullptr && before->run) {
-    state.nodes.release(*before);
-    state.planner.reconsider_all();
-  }
+  if (before == nullptr || !before->run) return state.nodes.acquire(after);
+  state.nodes.release(*before);
+  state.planner.reconsider_all();
   state.nodes.acquire(after);
+  for (const std::string& name : before->run->busy_nodes) {
+    const NodeIndex node = *state.nodes.find(name);
+    if (state.nodes[node].jobs.empty()) state.tending.due.insert(node);
+    // The job's record no longer names the node, so only this tells the readers that it has changed.
+    if (!after.run) state.effects.journal.nodes[name] = state.nodes[node].status;
+  }
 }
 
 void unindex(State& state, const Job& job) {
@@ -115,13 +120,6 @@ JobPtr save(State& state, Job job, Event::Kind kind, std::optional<UserId> actor
 }
 
 void restore(State& state, Job job) { replace(state, std::move(job)); }
-
-void restore(State& state, NodeStatus status) {
-  const auto index = state.nodes.find(status.name);
-  if (index && status.resume_at) state.resting_nodes.emplace(*status.resume_at, *index);
-  NodeStatus& place = index ? state.nodes[*index].status : state.absent_nodes[status.name];
-  place = std::move(status);
-}
 
 void reindex(State& state) {
   state.tallies = {};

@@ -12,7 +12,6 @@ JobPtr save(State& state, Job job);
 JobPtr save(State& state, Job job, Event::Kind kind, std::optional<UserId> actor = std::nullopt);
 // Adds a record that the store already has.
 void restore(State& state, Job job);
-void restore(State& state, NodeStatus status);
 // Derives anew all that depends on the rules. Requires: the nodes hold nothing.
 void reindex(State& state);
 // Drops the oldest finished records while there are too many.

@@ -2,9 +2,10 @@
 
 #include <algorithm>
 
-#include "core/life/faulty_nodes.h"
 #include "core/life/records.h"
 #include "core/life/steps.h"
+#include "core/life/waiting.h"
+#include "model/limits.h"
 
 namespace allot::core {
 namespace {
@@ -106,24 +107,35 @@ std::optional<Hold> requeue_after(Ending ending, const Job& job, bool from_lead)
                                                                     : std::nullopt;
 }
 
-// The controller may call a job timed out that in fact ended in time, while its node could not be heard.
+// The controller may call a job timed out that in fact ended in time, or went down with its machine, while
+// its node could not be heard.
 bool ended_in_time(const Job& job, const report::RunEnded& report) {
   const bool by_itself = report.ending == Ending::exited || report.ending == Ending::out_of_memory;
-  return job.state == JobState::timeout && by_itself && report.time <= job.due();
+  return job.state == JobState::timeout &&
+         (report.ending == Ending::rebooted || (by_itself && report.time <= job.due()));
+}
+
+// A prolog that fails for one job wherever it runs would otherwise drain every node in turn.
+void count_failed_prolog(Job& job) {
+  if (++job.failed_prologs >= limits::kFailedPrologs && job.outcome->requeue)
+    job.outcome->requeue = Hold::user;
 }
 
 Job with_report(State& state, Job job, const std::string& node, const report::RunEnded& report) {
   const bool from_lead = node == job.run->placement.front().node;
-  const Instant time = std::clamp(report.time, job.run->start, std::max(job.run->start, state.now));
+  const bool rebooted = report.ending == Ending::rebooted;
+  // A machine that has restarted knows only that the run is gone, and not since when.
+  const Instant latest = rebooted && job.outcome ? job.outcome->time : state.now;
+  const Instant time = std::clamp(report.time, job.run->start, std::max(job.run->start, latest));
   if (!job.outcome && gave_way(job, report)) {
     decide_end(job, stop_for(*job.run->preemption), time);
   } else if (!job.outcome || (from_lead && ended_in_time(job, report))) {
-    const bool rebooted = report.ending == Ending::rebooted;
     decide_end(job,
                {.state = state_after(report, from_lead),
                 .requeue = requeue_after(report.ending, job, from_lead),
                 .failure = rebooted ? node + " restarted while the job was running" : report.failure},
                time);
+    if (report.ending == Ending::node_fault && !report.drain_reason.empty()) count_failed_prolog(job);
   }
   if (from_lead) {
     job.outcome->exit = report.exit;
@@ -132,11 +144,26 @@ Job with_report(State& state, Job job, const std::string& node, const report::Ru
   job.outcome->derived = job.run->worst_step;
   job.run->usage = combined(job.run->usage, report.usage);
   std::erase(job.run->busy_nodes, node);
+  std::erase(job.run->lost_nodes, node);
+  if (job.run->lost_nodes.empty()) job.run->fencing = false;
   return job;
 }
 
-bool is_busy_on(const Job& job, const std::string& node) {
-  return job.run && std::count(job.run->busy_nodes.begin(), job.run->busy_nodes.end(), node) > 0;
+void launch(State& state, Job job) {
+  const JobPtr started = save(state, std::move(job), Event::Kind::started);
+  if (started->request().kind == JobKind::batch) add_batch_step(state, *started);
+  for (const std::string& node : started->run->busy_nodes) send_launch(state, node, *started);
+  watch_time_limit(state, *started);
+}
+
+// No node has heard of it, so there is nothing to wait for.
+void stop_configuring(State& state, Job job, const Stop& stop) {
+  if (stop.state != JobState::cancelled) {
+    job.hold = std::max(job.hold, stop.requeue.value_or(Hold::none));
+    return unplace(state, job);
+  }
+  job.run.reset();
+  dismiss(state, job, stop.state, stop.actor);
 }
 
 }  // namespace
@@ -157,19 +184,40 @@ void start_run(State& state, const JobPtr& job, const Opening& opening) {
   next.run->billing = billing_of(*state.rules->partition(opening.partition),
                                  state.quantities(next.run->placement, job->request()));
   next.run->busy_nodes = node_names(next.run->placement);
-  const JobPtr started = save(state, std::move(next), Event::Kind::started);
-  if (started->request().kind == JobKind::batch) add_batch_step(state, *started);
-  for (const std::string& node : started->run->busy_nodes) send_launch(state, node, *started);
-  watch_time_limit(state, *started);
+  if (!opening.boots_until) return launch(state, std::move(next));
+  next.run->boots_until = opening.boots_until;
+  state.alarms.set(next.id, std::nullopt);
+  save(state, std::move(next));
+  for (const Slot& slot : opening.layout) state.tending.to_switch.insert(slot.node);
+}
+
+void finish_configuring(State& state, const Job& job) {
+  // A late start might run into a reservation, a deadline or a planned job, so the planner decides again.
+  if (state.now > *job.run->boots_until) return unplace(state, job);
+  Job next = job;
+  next.run->boots_until.reset();
+  next.run->start = state.now;
+  launch(state, std::move(next));
+}
+
+void unplace(State& state, const Job& job) {
+  Job next = job;
+  next.state = JobState::pending;
+  next.run.reset();
+  next.wait = Rejection{Cause::begin_time, Outlook::not_now};  // until it has been reviewed
+  state.to_review.insert(job.id);
+  save(state, std::move(next));
 }
 
 void stop_run(State& state, const Job& job, const Stop& stop) {
+  if (job.configuring()) return stop_configuring(state, job, stop);
   Job next = job;
   decide_end(next, stop, std::max(state.now, job.run->start));
   send_control(state, *save(state, std::move(next), Event::Kind::stopped, stop.actor), stop.at_once);
 }
 
 void send_control(State& state, const Job& job, bool kill_at_once) {
+  if (job.configuring()) return;
   order::Control control = control_of(job);
   control.kill_at_once = kill_at_once;
   for (const std::string& node : job.run->busy_nodes) send(state, node, job.run_id(), control);
@@ -181,6 +229,7 @@ void send_to_nodes(State& state, const Job& job, const change::Signal& signal) {
 }
 
 void preempt(State& state, const Victim& victim, JobId by) {
+  if (victim.job->configuring()) return unplace(state, *victim.job);
   Job next = *victim.job;
   const auto step = state.running_steps.lower_bound({next.run_id()});
   const bool has_steps = step != state.running_steps.end() && step->first.run == next.run_id() &&
@@ -192,7 +241,7 @@ void preempt(State& state, const Victim& victim, JobId by) {
 }
 
 void enforce_time_limit(State& state, const Job& job) {
-  if (!job.run || job.outcome) return;
+  if (!job.run || job.outcome || job.configuring()) return;
   const Instant due = job.due().value_or(Instant::max());
   if (const auto end = grace_end(job); end && *end <= std::min(due, state.now)) {
     stop_run(state, job, stop_for(*job.run->preemption));
@@ -211,46 +260,20 @@ void requeue_settled(State& state, const Job& job, Hold hold, std::optional<User
         .hold = hold,
         .priority = job.priority,
         .awaited = job.awaited,
-        .wait = Rejection{Cause::begin_time, Outlook::not_now}},  // until it has been reviewed
+        .wait = Rejection{Cause::begin_time, Outlook::not_now},  // until it has been reviewed
+        .failed_prologs = job.failed_prologs},
        Event::Kind::requeued, actor);
 }
 
-void node_said_hello(State& state, NodeIndex node, const report::Hello& hello) {
-  NodeRecord& record = state.nodes[node];
-  const std::string& name = record.status.name;
-  const bool rebooted = !record.status.boot_id.empty() && record.status.boot_id != hello.boot_id;
-  record.connected = true;
-  if (record.status.boot_id != hello.boot_id) {
-    record.status.boot_id = hello.boot_id;
-    state.effects.journal.nodes[name] = record.status;
-  }
-  state.planner.reconsider_all();
-
-  std::set<RunId> unclaimed{hello.runs.begin(), hello.runs.end()};
-  for (const JobId id : std::set{record.jobs}) {
-    const JobPtr job = state.job(id);
-    const bool node_has_it = unclaimed.erase(job->run_id()) > 0;
-    // A power cut can take the node's record of a launch with it, so that run is not simply launched again.
-    if (rebooted && !node_has_it) {
-      run_ended(state, name, {.run = job->run_id(), .time = state.now, .ending = Ending::rebooted});
-      continue;
-    }
-    if (!node_has_it) send_launch(state, name, *job);
-    send(state, name, job->run_id(), control_of(*job));
-    resend_grants(state, job->run_id(), name);
-    watch_time_limit(state, *job);
-  }
-  // Most have ended, and are forgotten when they say so again. Any other holds resources that nobody counts.
-  for (const RunId run : unclaimed) send(state, name, run, order::Control{.stop = StopReason::cancelled});
+void repeat_orders(State& state, const Job& job, const std::string& node, bool launch) {
+  if (launch) send_launch(state, node, job);
+  send(state, node, job.run_id(), control_of(job));
+  resend_grants(state, job.run_id(), node);
+  watch_time_limit(state, job);
 }
 
-void run_ended(State& state, const std::string& node, report::RunEnded report) {
-  send(state, node, report.run, order::Forget{});
-  if (const JobPtr job = state.job(report.run.job);
-      !job || job->attempt != report.run.attempt || !is_busy_on(*job, node)) {
-    return;
-  }
-  if (report.ending == Ending::node_fault) rest_node(state, *state.nodes.find(node), report.failure);
+void run_ended(State& state, NodeIndex index, report::RunEnded report) {
+  const std::string& node = state.nodes.node(index).name;
   end_steps_on(state, report.run, node, report.time);
   const JobPtr before = state.job(report.run.job);
   Job next = with_report(state, *before, node, report);
@@ -269,6 +292,20 @@ void run_ended(State& state, const std::string& node, report::RunEnded report) {
   const JobPtr ended = save(state, std::move(next), Event::Kind::ended);
   if (const auto hold = ended->outcome->requeue)
     requeue_settled(state, *ended, std::max(*hold, ended->hold), ended->outcome->stopped_by);
+}
+
+void write_off(State& state, const Job& job, NodeIndex node, const std::string& failure) {
+  const Stop stop{.state = JobState::node_fail, .requeue = requeue_after_failure(job), .failure = failure};
+  if (!job.outcome) stop_run(state, job, stop);
+  if (job.configuring()) return;
+  // A job whose node was lost before its limit cannot be said to have used up its time.
+  const auto lost_at = state.nodes[node].status.silent_since;
+  if (job.state == JobState::timeout && lost_at && lost_at < job.due()) {
+    Job next = job;
+    decide_end(next, stop, job.outcome->time);
+    save(state, std::move(next));
+  }
+  run_ended(state, node, {job.run_id(), state.job(job.id)->outcome->time, Ending::lost});
 }
 
 void evict(State& state, NodeIndex node, const std::string& failure) {

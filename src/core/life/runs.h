@@ -5,8 +5,13 @@
 
 namespace allot::core {
 
-// Starts the job, or the first task of the group.
+// Starts the job, or the first task of the group. If some of the nodes are asleep, it is left configuring.
 void start_run(State& state, const JobPtr& job, const Opening& opening);
+
+// These two require a job that is configuring. Its nodes are all up now; or it is to wait for others, and
+// since nothing of it has run, that is not a new attempt.
+void finish_configuring(State& state, const Job& job);
+void unplace(State& state, const Job& job);
 
 struct Stop {
   JobState state = JobState::cancelled;
@@ -34,9 +39,13 @@ void enforce_time_limit(State& state, const Job& job);
 // Returns a settled job to the queue as its next attempt.
 void requeue_settled(State& state, const Job& job, Hold hold, std::optional<UserId> actor);
 
-void node_said_hello(State& state, NodeIndex node, const report::Hello& hello);
-// A report that is repeated, or is about an earlier attempt, changes nothing.
-void run_ended(State& state, const std::string& node, report::RunEnded report);
+// Tells a node all that it should know of the run, and with `launch` the run itself.
+void repeat_orders(State& state, const Job& job, const std::string& node, bool launch);
+
+// These two require that the run is busy on the node. Its processes there have gone, as the node reports; or
+// with the node itself, and then the job is requeued if it allows that.
+void run_ended(State& state, NodeIndex index, report::RunEnded report);
+void write_off(State& state, const Job& job, NodeIndex node, const std::string& failure);
 
 // Ends the jobs on a node that has failed, and requeues those that allow it.
 void evict(State& state, NodeIndex node, const std::string& failure);

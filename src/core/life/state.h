@@ -5,6 +5,7 @@
 #include "core/life/alarms.h"
 #include "core/life/families.h"
 #include "core/life/watchers.h"
+#include "core/nodes/evidence.h"
 #include "core/queue/planner.h"
 
 namespace allot::core {
@@ -13,6 +14,18 @@ namespace allot::core {
 struct Spending {
   double rate = 0;
   std::uint64_t jobs = 0;
+};
+
+// The work that is left to do on nodes: see nodes/tending.h. It is all derived from their statuses and the
+// plan.
+struct Tending {
+  std::set<NodeIndex> due;
+  Alarms<NodeIndex> alarms;
+  std::set<NodeIndex> to_switch;  // these two: for a look at whether to power it off or on
+  Alarms<NodeIndex> switch_alarms;
+  std::map<NodeIndex, Instant> needed_at;  // by the first job that is planned there
+  std::set<NodeIndex> being_fenced;
+  std::map<ErrandKind, std::set<NodeIndex>> new_errands;
 };
 
 struct State : Ground {
@@ -48,20 +61,21 @@ struct State : Ground {
   std::map<Payer, Spending> spending;
   std::map<JobId, Family> families;
   Watchers watchers;
-  Alarms expiries;
+  Alarms<JobId> expiries;
   std::uint64_t pending_tasks = 0;
   std::uint64_t running_jobs = 0;
 
   // Work that changes have left to do. Doing it from lists keeps a long chain of dependencies off the stack.
-  Alarms alarms;
+  Alarms<JobId> alarms;
   std::set<JobId> to_review;
   std::vector<std::pair<JobId, IndexSet>> to_separate;  // a group, and tasks whose counterparts have finished
   std::set<JobId> maybe_unused_families;
-  std::set<std::pair<Instant, NodeIndex>> resting_nodes;
+  Tending tending;
   std::optional<Instant> next_boundary = Instant{};  // of a reservation
   bool shares_changed = true;                        // these two: since the queue was ranked
   bool has_new_payer = false;
 
+  Evidence evidence;
   Effects effects;
 };
 

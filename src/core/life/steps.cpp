@@ -62,7 +62,8 @@ std::optional<Rejection> why_no_step(const State& state, UserId caller, const Jo
   if (caller != job->user() && !state.site().is_administrator(caller)) return Rejection{Cause::access_denied};
   if (is_over(job->state)) return Rejection{Cause::already_finished};
   if (job->state == JobState::pending) return Rejection{Cause::not_running};
-  if (job->state == JobState::suspended) return Rejection{Cause::step_must_wait, Outlook::not_now};
+  if (job->state == JobState::suspended || job->configuring())
+    return Rejection{Cause::step_must_wait, Outlook::not_now};
   return over_limit("steps of a job", job->run->steps_made + 1, limits::kStepsPerRun);
 }
 

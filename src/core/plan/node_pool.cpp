@@ -45,7 +45,7 @@ NodePool::NodePool(const Site& site) : site_(&site) {
   for (const Node& each : site.nodes) {
     by_name_.emplace(each.name, static_cast<NodeIndex>(records_.size()));
     NodeRecord& record = records_.emplace_back();
-    record.status.name = each.name;
+    record.status = {.name = each.name, .silent_since = Instant{}};
     record.cpu_holders.resize(each.cpus());
     record.gpu_held.resize(each.gpus.size());
   }
@@ -147,6 +147,7 @@ void NodePool::account(const Job& job, bool holding) {
     record.timeline.add(stay_of(job), holding ? amounts : -amounts);
     if (holding) {
       record.jobs.insert(job.id);
+      record.idle_since.reset();
     } else {
       record.jobs.erase(job.id);
     }

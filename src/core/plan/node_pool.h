@@ -21,14 +21,19 @@ inline constexpr Minutes kPlanningHorizon = std::chrono::hours{24 * 365};
 
 struct NodeRecord {
   NodeStatus status;
-  bool connected = false;  // its agent has said hello
+  std::optional<Instant> idle_since;  // kept only where power is saved
   Amounts held;
   std::vector<std::uint16_t> cpu_holders;  // how many jobs hold each CPU
   std::vector<bool> gpu_held;
   std::set<JobId> jobs;
   Timeline timeline;
 
-  [[nodiscard]] bool takes_work() const { return connected && status.availability == Availability::up; }
+  [[nodiscard]] bool is_awake() const { return status.power == Power::on; }
+  // At once, or after it has been woken.
+  [[nodiscard]] bool takes_work() const {
+    return status.availability == Availability::up && !(is_awake() && status.silent_since) &&
+           status.strays.empty() && status.errand != ErrandKind::fence;
+  }
 };
 
 class NodePool {

@@ -25,7 +25,7 @@ Options::Options(const Ground& ground, const Submission& submission, Instant now
       note(std::move(*closed));
     } else {
       terms->switches_until = end_of_switch_wait(submission.request, eligible.value_or(now));
-      searches_.push_back(std::make_unique<Search>(ground, submission.request, std::move(*terms)));
+      searches_.push_back(std::make_unique<Search>(ground, submission.request, std::move(*terms), now));
     }
   }
   std::stable_sort(searches_.begin(), searches_.end(), [](const auto& a, const auto& b) {

@@ -3,6 +3,7 @@
 #include "base/text/hostlist.h"
 #include "core/fit/bisect.h"
 #include "core/fit/gathering.h"
+#include "core/plan/sleepers.h"
 
 namespace allot::core {
 namespace {
@@ -36,14 +37,18 @@ std::vector<Candidate> suitable_nodes(const NodePool& nodes, const Terms& terms,
   return found;
 }
 
-Search::Search(const Ground& ground, const JobRequest& request, Terms terms)
+Search::Search(const Ground& ground, const JobRequest& request, Terms terms, Instant now)
     : ground_(ground),
       request_(request),
       terms_(std::move(terms)),
       demand_(request.resources, bounds_with_caps(terms_, request.resources)),
-      suitable_(suitable_nodes(ground.nodes, terms_, demand_)) {
+      suitable_(suitable_nodes(ground.nodes, terms_, demand_)),
+      now_(now) {
   std::copy_if(suitable_.begin(), suitable_.end(), std::back_inserter(up_),
                [&](const Candidate& each) { return ground.nodes[each.index].takes_work(); });
+  any_asleep_ = ground.site().power.saves_power() &&
+                std::any_of(up_.begin(), up_.end(),
+                            [&](const Candidate& each) { return !ground.nodes[each.index].is_awake(); });
 }
 
 Search::Fitted Search::fit(const Demand& demand, const std::vector<Candidate>& among,
@@ -171,10 +176,12 @@ std::optional<Minutes> Search::longest_stay(Instant start) const {
 }
 
 std::optional<Opening> Search::opening(const Demand& demand, const std::vector<Candidate>& among,
-                                       Counting counting, Instant start, std::optional<Minutes> limit) const {
-  if (terms_.reservation != nullptr && !fences().time_left(start)) return std::nullopt;
-  const Window window = window_of(start, limit);
-  const auto met = fences().met(start, limit);
+                                       Counting counting, Window boot, std::optional<Minutes> limit) const {
+  if (terms_.reservation != nullptr && !(fences().time_left(boot.start) && fences().time_left(boot.end)))
+    return std::nullopt;
+  const Window window{boot.start, window_of(boot.end, limit).end};
+  const auto met = fences().met(
+      boot.start, limit ? std::optional{*limit + std::chrono::ceil<Minutes>(boot.end - boot.start)} : limit);
   const auto free = counting == Counting::in_fact ? &NodePool::free_in_fact : &NodePool::free_by_plan;
   const Headroom headroom = ground_.tallies.headroom(terms_.caps, counting, window);
   const FreeOn free_on = [&](const Candidate& each) {
@@ -195,9 +202,10 @@ std::optional<Opening> Search::opening(const Demand& demand, const std::vector<C
   return Opening{terms_.partition->name, std::move(*layout), window, limit};
 }
 
-std::optional<Opening> Search::shortened(Instant start, std::optional<Minutes> limit) const {
+std::optional<Opening> Search::shortened(const std::vector<Candidate>& among, Window boot,
+                                         std::optional<Minutes> limit) const {
   const auto lasting = [&](std::uint64_t minutes) {
-    return opening(demand_, up_, Counting::in_fact, start, Minutes(minutes));
+    return opening(demand_, among, Counting::in_fact, boot, Minutes(minutes));
   };
   const auto shortest = static_cast<std::uint64_t>(request_.time_min->count());
   const auto longest = static_cast<std::uint64_t>(limit.value_or(kPlanningHorizon).count());
@@ -206,27 +214,61 @@ std::optional<Opening> Search::shortened(Instant start, std::optional<Minutes> l
                                  [&](std::uint64_t minutes) { return lasting(minutes).has_value(); }));
 }
 
-std::optional<Opening> Search::now(Instant start) const {
-  const auto limit = longest_stay(start);
+std::optional<Opening> Search::free_now(const std::vector<Candidate>& among, Window boot) const {
+  const auto limit = longest_stay(boot.end);
   if (!request_.resources.prefer.empty()) {
-    if (auto preferred = opening(demand_.preferring(), up_, Counting::in_fact, start, limit))
+    if (auto preferred = opening(demand_.preferring(), among, Counting::in_fact, boot, limit))
       return preferred;
   }
-  auto whole = opening(demand_, up_, Counting::in_fact, start, limit);
-  return whole || !request_.time_min ? whole : shortened(start, limit);
+  auto whole = opening(demand_, among, Counting::in_fact, boot, limit);
+  return whole || !request_.time_min ? whole : shortened(among, boot, limit);
+}
+
+std::optional<Opening> Search::now(Instant start) const {
+  if (!any_asleep_) return free_now(up_, {start, start});
+  const auto can_boot = [](const NodeStatus& status, Instant /*up*/) {
+    return status.power != Power::going_off;
+  };
+  const auto is_asleep = [&](const Slot& slot) { return !ground_.nodes[slot.node].is_awake(); };
+  std::optional<Opening> best;
+  Sleepers{ground_, up_, start, can_boot}.try_fewest(
+      [&](const std::vector<Candidate>& among, Instant all_up) {
+        auto found = free_now(among, {start, all_up});
+        if (!found) return false;
+        if (std::any_of(found->layout.begin(), found->layout.end(), is_asleep)) found->boots_until = all_up;
+        best = std::move(found);
+        return true;
+      });
+  return best;
 }
 
 bool Search::has_room_at(Instant now) const {
-  return opening(demand_, up_, Counting::in_fact, now, Minutes{0}).has_value();
+  return opening(demand_, up_, Counting::in_fact, {now, now}, Minutes{0}).has_value();
 }
 
 std::optional<Opening> Search::at(Instant start, const std::vector<Candidate>& among) const {
-  return opening(demand_, among, Counting::by_plan, start, longest_stay(start));
+  const auto limit = longest_stay(start);
+  if (!any_asleep_) return opening(demand_, among, Counting::by_plan, {start, start}, limit);
+  const auto is_up_in_time = [&](const NodeStatus& /*status*/, Instant up) { return up <= start; };
+  std::optional<Opening> best;
+  Sleepers{ground_, among, now_, is_up_in_time}.try_fewest(
+      [&](const std::vector<Candidate>& some, Instant /*all_up*/) {
+        auto found = opening(demand_, some, Counting::by_plan, {start, start}, limit);
+        if (!found) return false;
+        best = std::move(found);
+        return true;
+      });
+  return best;
 }
 
 std::vector<Instant> Search::moments_from(Instant not_before, Instant& all_idle) const {
   std::vector<Instant> moments{not_before};
-  for (const Candidate& each : up_) ground_.nodes[each.index].timeline.append_releases(not_before, moments);
+  for (const Candidate& each : up_) {
+    const NodeRecord& record = ground_.nodes[each.index];
+    record.timeline.append_releases(not_before, moments);
+    if (!record.is_awake())
+      moments.push_back(std::max(not_before, up_by(record.status, ground_.site().power, now_)));
+  }
   ground_.tallies.append_releases(terms_.caps, not_before, moments);
   if (not_before < terms_.switches_until) moments.push_back(*terms_.switches_until);
   all_idle = *std::max_element(moments.begin(), moments.end());

@@ -11,12 +11,14 @@ struct Opening {
   Window window;
   std::optional<Minutes>
       time_limit;  // less than was asked if --time-min, a deadline or a reservation made it fit
+  std::optional<Instant> boots_until;  // of an opening that begins now: some of its nodes are asleep
 };
 
 // Refers to the ground and the request, which must outlive it.
 class Search {
  public:
-  Search(const Ground& ground, const JobRequest& request, Terms terms);
+  // `now` matters only to the search for room, in which nodes may have to boot.
+  Search(const Ground& ground, const JobRequest& request, Terms terms, Instant now = {});
 
   [[nodiscard]] const Terms& terms() const { return terms_; }
   [[nodiscard]] const Demand& demand() const { return demand_; }
@@ -37,14 +39,15 @@ class Search {
   [[nodiscard]] std::optional<Rejection> deferral(Instant now) const;
   [[nodiscard]] std::optional<Rejection> lack_of_licences(Instant now) const;
 
-  // Room that is free now and that nothing planned needs before the job's limit.
+  // Room that is free now and that nothing planned needs before the job's limit. These three take as few
+  // sleeping nodes as they can.
   [[nodiscard]] std::optional<Opening> now(Instant start) const;
-  // Whether there is room at this instant, however soon something else needs it.
-  [[nodiscard]] bool has_room_at(Instant now) const;
   // The earliest room if jobs end at their limits.
   [[nodiscard]] std::optional<Opening> later(Instant not_before) const;
   // Room at that very time, on some of these.
   [[nodiscard]] std::optional<Opening> at(Instant start, const std::vector<Candidate>& among) const;
+  // Whether there is room at this instant, however soon something else needs it.
+  [[nodiscard]] bool has_room_at(Instant now) const;
 
  private:
   using Fitted = Result<Layout, std::optional<Rejection>>;  // with the limit that was in the way, if one was
@@ -54,10 +57,13 @@ class Search {
   [[nodiscard]] Fitted fit(const Demand& demand, const std::vector<Candidate>& among,
                            const Headroom& headroom, const FreeOn& free_on) const;
   [[nodiscard]] Fitted fit_idle(const std::vector<Candidate>& among, Counting counting) const;
+  // For a job that holds its nodes all through `boot`, and runs from its end.
   [[nodiscard]] std::optional<Opening> opening(const Demand& demand, const std::vector<Candidate>& among,
-                                               Counting counting, Instant start,
+                                               Counting counting, Window boot,
                                                std::optional<Minutes> limit) const;
-  [[nodiscard]] std::optional<Opening> shortened(Instant start, std::optional<Minutes> limit) const;
+  [[nodiscard]] std::optional<Opening> shortened(const std::vector<Candidate>& among, Window boot,
+                                                 std::optional<Minutes> limit) const;
+  [[nodiscard]] std::optional<Opening> free_now(const std::vector<Candidate>& among, Window boot) const;
   [[nodiscard]] Fences fences() const { return {ground_, terms_}; }
 
   const Ground& ground_;
@@ -66,6 +72,8 @@ class Search {
   Demand demand_;
   std::vector<Candidate> suitable_;
   std::vector<Candidate> up_;
+  Instant now_;
+  bool any_asleep_ = false;  // of `up_`
 };
 
 // The partition's nodes that suit the demand, within the job's own reservation if it has one.

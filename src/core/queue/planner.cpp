@@ -104,7 +104,8 @@ bool Planner::examine(const JobPtr& job, Instant now, const Hooks& hooks, Follow
     return false;
   }
   Options options{*ground_, *job->submission, now, job->eligible};
-  if (const auto opening = ground_->nodes.any_cpu_free() ? options.now() : std::nullopt) {
+  const auto opening = ground_->nodes.any_cpu_free() ? options.now() : std::nullopt;
+  if (opening && !is_sooner_by_waiting(*job, options, *opening, now)) {
     starting_ = rank;
     hooks.start(job, *opening);
     starting_.reset();
@@ -117,6 +118,19 @@ bool Planner::examine(const JobPtr& job, Instant now, const Hooks& hooks, Follow
   if (!entry.bookings.empty() || entry.wait.cause != Cause::priority)
     entries_.insert_or_assign(rank, std::move(entry));
   return false;
+}
+
+// Nodes are not woken for a job that others will be free for first. Only a job that gets a booking may count
+// on that, or a whole queue would wait for one gap.
+bool Planner::is_sooner_by_waiting(const Job& job, const Options& options, const Opening& opening,
+                                   Instant now) const {
+  const bool is_several = job.array && job.array->tasks.size() > 1;
+  if (!opening.boots_until || is_several || depth(opening.partition, Line::ordinary) >= kBookingDepth)
+    return false;
+  const auto later = options.later(now);
+  const auto is_awake = [&](const Slot& slot) { return ground_->nodes[slot.node].is_awake(); };
+  return later && later->window.start > now && later->window.start <= *opening.boots_until &&
+         std::all_of(later->layout.begin(), later->layout.end(), is_awake);
 }
 
 Planner::Entry Planner::make_wait(const JobPtr& job, Options& options, Instant now, const Hooks& hooks) {

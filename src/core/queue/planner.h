@@ -63,6 +63,8 @@ class Planner {
   [[nodiscard]] bool is_past_all_use() const;
   // Says whether it started the job.
   bool examine(const JobPtr& job, Instant now, const Hooks& hooks, Followers& followers);
+  [[nodiscard]] bool is_sooner_by_waiting(const Job& job, const Options& options, const Opening& opening,
+                                          Instant now) const;
   [[nodiscard]] Entry make_wait(const JobPtr& job, Options& options, Instant now, const Hooks& hooks);
   [[nodiscard]] bool is_next(const Options& options, const std::string& partition, Instant now) const;
   void book_by_preemption(Entry& entry, const Options& options, Instant now, const Hooks& hooks);

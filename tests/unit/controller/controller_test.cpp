@@ -6,7 +6,9 @@
 
 #include <csignal>
 #include <filesystem>
+#include <thread>
 
+#include "base/fd.h"
 #include "controller/mailbox.h"
 
 namespace allot::controller {
@@ -68,12 +70,12 @@ class ControllerTest : public testing::Test {
     std::filesystem::remove_all(folder);
   }
 
-  void restart(std::vector<RunId> on_node = {}) {
+  void restart(std::vector<RunId> on_node = {}, bool with_hello = true) {
     controller.reset();
     store.reset();
     store = store::Store::open(folder + "/allot.db").value();
     controller = Controller::open(*store, site, [] {}).value();
-    controller->send({"n1", report::Hello{"boot", std::move(on_node)}});
+    if (with_hello) controller->send({"n1", report::Hello{"boot", std::move(on_node)}});
     ASSERT_TRUE(controller->start(node, {}));
   }
 
@@ -200,6 +202,94 @@ TEST_F(ControllerTest, AFullDiskAcknowledgesNothingAndLosesNoEnding) {
   EXPECT_EQ(settled(running).outcome->exit.code, 5);
   EXPECT_EQ(queue().size(), 1U);
   EXPECT_EQ(submit(), JobId{2});
+}
+
+class NodeLifeTest : public ControllerTest {
+ protected:
+  // It notes that it has begun, and succeeds once the file "go" exists.
+  SiteCommand gated(const std::string& name) {
+    return {"/bin/sh", "-c", "cd \"$0\" && echo \"$2\" >>$1 && until test -e go; do sleep 0.01; done", folder,
+            name};
+  }
+  std::string calls_of(const std::string& name) { return read_file(folder + '/' + name, 1000).value_or(""); }
+  void open_gate() { std::filesystem::create_directory(folder + "/go"); }
+
+  NodeStatus status() { return ask<wire::ClusterState>(call::QueryCluster{}).nodes.at(0).status; }
+  static void wait_until(const std::function<bool()>& holds) {
+    for (const Instant end = wall_clock() + 60s; !holds(); std::this_thread::sleep_for(5ms))
+      ASSERT_LT(wall_clock(), end);
+  }
+  void save_power() {
+    site.power = {.off = gated("off"), .on = gated("on"), .off_time = 0s};
+    restart();
+    ask<wire::Done>(call::ChangeNodes{{.nodes = {"n1"}, .action = NodeAction::power_down}}, UserId::root);
+  }
+};
+
+TEST_F(NodeLifeTest, AFenceThatARestartCutShortIsRunAgain) {
+  site.failure = {.node_timeout = 0s, .fence = gated("fence")};
+  restart();
+  const JobId id = submit();
+  controller->send({"n1", report::Silent{}});
+  wait_until([&] { return calls_of("fence") == "n1\n"; });
+  restart({}, false);
+  wait_until([&] { return calls_of("fence") == "n1\nn1\n"; });
+  EXPECT_EQ(queue().at(0).job.run->lost_nodes.size(), 1U);
+  open_gate();
+  wait_until([&] { return queue().at(0).job.run_id() == RunId{id, 1}; });
+  restart({}, false);
+  EXPECT_EQ(status().reason, "Not responding; fenced");
+}
+
+TEST_F(NodeLifeTest, ARestartLosesNoChangeOfPower) {
+  save_power();
+  wait_until([&] { return calls_of("off") == "n1\n"; });
+  restart({}, false);
+  wait_until([&] { return calls_of("off") == "n1\nn1\n"; });
+  open_gate();
+  wait_until([&] { return status().power == Power::off; });
+  restart({}, false);
+  const JobId id = submit();
+  wait_until([&] { return calls_of("on") == "n1\n"; });
+  restart({}, false);
+  EXPECT_TRUE(queue().at(0).job.configuring());
+  restart();
+  EXPECT_EQ(next_from(node.launches).job.run_id(), RunId{id});
+}
+
+TEST_F(NodeLifeTest, AnAllocationIsGrantedOnlyOnceItsNodeIsUp) {
+  open_gate();
+  save_power();
+  wait_until([&] { return status().power == Power::off; });
+  call::Submit allocation = batch();
+  allocation.request.kind = JobKind::attended;
+  const auto abandoned = ask<wire::Submitted>(allocation);
+  EXPECT_FALSE(abandoned.started);
+  controller->hang_up(begin(call::AwaitJob{abandoned.job, call::AwaitJob::Until::started}));
+  EXPECT_EQ(settled(abandoned.job).state, JobState::cancelled);
+  EXPECT_EQ(ask<wire::ClusterState>(call::QueryCluster{}).nodes.at(0).allocated_cpus, 0U);
+
+  const auto answer = begin(call::AwaitJob{submit(allocation), call::AwaitJob::Until::started});
+  controller->send({"n1", report::Hello{"next boot"}});
+  EXPECT_FALSE(std::get<wire::JobReached>(next_from(answer->replies)).job.configuring());
+}
+
+TEST_F(NodeLifeTest, AFailedCommitNeitherRevivesASilentNodeNorSilencesALiveOne) {
+  const auto fail_a_commit = [&] {
+    const FullDisk full;
+    EXPECT_EQ(ask<Refusal>(batch()).rejections[0].cause, Cause::unavailable);
+  };
+  const auto submit_once_it_can = [&] {
+    wait_until([&] { return std::holds_alternative<wire::Submitted>(next_from(begin(batch())->replies)); });
+  };
+  fail_a_commit();
+  submit_once_it_can();
+  report_end(next_from(node.launches).job.id, 0);
+  controller->send({"n1", report::Silent{}});
+  wait_until([&] { return status().silent_since.has_value(); });
+  fail_a_commit();
+  submit_once_it_can();
+  EXPECT_EQ(queue().back().job.wait->cause, Cause::nodes_unavailable);
 }
 
 }  // namespace

@@ -72,7 +72,9 @@ Ask& Ask::after(Condition::Kind kind, JobId other, std::optional<std::uint32_t> 
 
 TestCluster::TestCluster(Site site, Instant start) : source_{std::move(site)}, now_(start) { restart(); }
 
-void TestCluster::restart() {
+void TestCluster::restart(Millis away) {
+  now_ += away;
+  errands_.clear();
   const JobId next{saved_.empty() ? 1 : number(saved_.rbegin()->first) + 1};
   core_ = std::make_unique<core::Core>(source_, calendar_of(source_.declared), retired_, next);
   for (const auto& [name, status] : statuses_) core_->restore(status);
@@ -82,16 +84,57 @@ void TestCluster::restart() {
   for (const auto& [key, step] : steps_) {
     if (!step.end) core_->restore(step);
   }
+  core_->start(now_);
   for (const Node& node : core_->site().nodes) say_hello(node.name);
   settle();
 }
 
 void TestCluster::say_hello(const std::string& node) {
-  report::Hello hello{"first boot"};
-  for (const auto& [name, run] : on_nodes_) {
-    if (name == node) hello.runs.push_back(run);
+  const Machine& own = machine(node);
+  if (!own.powered || !own.linked) return;
+  due_reports_.push_back(
+      {node,
+       report::Hello{"boot " + std::to_string(own.boots), {own.runs.begin(), own.runs.end()}, own.hardware}});
+}
+
+void TestCluster::cut_off(const std::string& node, bool noticed) {
+  machine(node).linked = false;
+  if (noticed) hear({node, report::Silent{}});
+}
+
+void TestCluster::reconnect(const std::string& node) {
+  machine(node).linked = true;
+  say_hello(node);
+  settle();
+}
+
+void TestCluster::cut_power(const std::string& node) {
+  machine(node).powered = false;
+  machine(node).runs.clear();
+  hear({node, report::Silent{}});
+}
+
+void TestCluster::boot(const std::string& node) {
+  machine(node).powered = true;
+  machine(node).runs.clear();
+  ++machine(node).boots;
+  reconnect(node);
+}
+
+void TestCluster::end_errands(bool succeeded) {
+  for (const core::Errand& errand : std::exchange(errands_, {})) {
+    for (const std::string& node : errand.nodes) {
+      if (succeeded && errand.kind != ErrandKind::power_on) cut_power(node);
+    }
+    core_->hear(now_, core::ErrandResult{errand.kind, errand.nodes, succeeded});
+    settle();
   }
-  due_reports_.push_back({node, hello});
+}
+
+std::optional<Cause> TestCluster::change(const NodeChange& change, UserId caller) {
+  const auto rejection = core_->change(now_, caller, change);
+  settle();
+  return rejection ? std::optional{rejection->cause} : std::nullopt;
 }
 
 void TestCluster::introduce(UserId user, std::string name, std::vector<std::string> groups) {
@@ -139,8 +182,7 @@ std::optional<Cause> TestCluster::change(const JobSelector& target, const JobCha
 }
 
 void TestCluster::set_node(const std::string& name, Availability availability) {
-  EXPECT_FALSE(core_->change(now_, UserId::root, NodeChange{{name}, availability, "test"}));
-  settle();
+  EXPECT_FALSE(change(NodeChange{{name}, availability, "test"}));
 }
 
 Result<Step, Rejection> TestCluster::start_step(JobId id, const StepRequest& request) {
@@ -183,7 +225,7 @@ void TestCluster::settle() {
 }
 
 void TestCluster::save(core::Effects effects) {
-  for (const auto& [run, job] : effects.journal.jobs) saved_[run.job] = job;
+  for (const auto& [run, job] : effects.journal.jobs) saved_[run.job] = attempts_[run] = job;
   for (const auto& [key, step] : effects.journal.steps) steps_.insert_or_assign(key, step);
   for (const auto& [name, status] : effects.journal.nodes) statuses_[name] = status;
   if (effects.journal.site) source_ = *effects.journal.site;
@@ -191,21 +233,25 @@ void TestCluster::save(core::Effects effects) {
   for (const auto& [payer, consumption] : effects.journal.consumption) consumptions_[payer] = consumption;
   for (const PolicyChange& change : effects.journal.policy_changes) policy_changes_.push_back(change);
   if (effects.plan) plan_ = std::move(*effects.plan);
+  for (core::Errand& errand : effects.errands) errands_.push_back(std::move(errand));
   for (Order& order : effects.orders) {
-    const std::pair stay{order.node, order.run};
-    const auto* control = std::get_if<order::Control>(&order.body);
-    if (std::holds_alternative<order::Launch>(order.body)) {
-      EXPECT_TRUE(launched_.insert(stay).second) << "job " << number(order.run.job) << " was launched twice";
-      on_nodes_.insert(stay);
-    } else if (std::holds_alternative<order::Forget>(order.body)) {
-      on_nodes_.erase(stay);
-    } else if (std::holds_alternative<order::Enlist>(order.body)) {
-      say_hello(order.node);
-    } else if (control != nullptr && control->stop && prompt_nodes) {
-      due_reports_.push_back(
-          {order.node, report::RunEnded{order.run, now_, Ending::stopped, {.signal = 15}}});
-    }
+    if (machine(order.node).powered && machine(order.node).linked) obey(order);
     orders_.push_back(std::move(order));
+  }
+}
+
+void TestCluster::obey(const Order& order) {
+  const auto* control = std::get_if<order::Control>(&order.body);
+  if (std::holds_alternative<order::Launch>(order.body)) {
+    EXPECT_TRUE(launched_.emplace(order.node, order.run).second)
+        << "job " << number(order.run.job) << " was launched twice";
+    machine(order.node).runs.insert(order.run);
+  } else if (std::holds_alternative<order::Forget>(order.body)) {
+    machine(order.node).runs.erase(order.run);
+  } else if (std::holds_alternative<order::Enlist>(order.body)) {
+    say_hello(order.node);
+  } else if (control != nullptr && control->stop && prompt_nodes) {
+    due_reports_.push_back({order.node, report::RunEnded{order.run, now_, Ending::stopped, {.signal = 15}}});
   }
 }
 

@@ -36,6 +36,15 @@ struct Ask {
 };
 [[nodiscard]] inline Ask job() { return {}; }
 
+// What is so on a node's own side of its link.
+struct Machine {
+  bool powered = true;
+  bool linked = true;
+  std::uint32_t boots = 1;
+  std::optional<Node> hardware;
+  std::set<RunId> runs;
+};
+
 class TestCluster {
  public:
   explicit TestCluster(Site site, Instant start = kDawn);
@@ -61,7 +70,22 @@ class TestCluster {
   void hear(Report report);
   void pass(Millis time);
   // A new core from the saved records alone, as after a crash.
-  void restart();
+  void restart(Millis away = Millis{0});
+
+  std::optional<Cause> change(const NodeChange& change, UserId caller = UserId::root);
+  // Orders for a node that is cut off are lost. If the loss of the link is not `noticed`, no report says so.
+  void cut_off(const std::string& node, bool noticed = true);
+  void reconnect(const std::string& node);
+  // Its runs go with its power. It comes on with a new boot id, and says Hello.
+  void cut_power(const std::string& node);
+  void boot(const std::string& node);
+  [[nodiscard]] Machine& machine(const std::string& node) { return machines_[node]; }
+  // Those under way, oldest first.
+  [[nodiscard]] const std::vector<core::Errand>& errands() const { return errands_; }
+  // Ends them all. A fence or a power-off that succeeds cuts the power; a node that is powered on needs
+  // boot().
+  void end_errands(bool succeeded = true);
+  [[nodiscard]] const NodeStatus& status(const std::string& node) const { return statuses_.at(node); }
 
   // The latest saved record.
   [[nodiscard]] const Job& record(JobId id) const { return *saved_.at(id); }
@@ -78,6 +102,7 @@ class TestCluster {
   [[nodiscard]] std::vector<JobId> in_state(JobState wanted) const;
 
   [[nodiscard]] const std::map<JobId, JobPtr>& saved() const { return saved_; }
+  [[nodiscard]] const std::map<RunId, JobPtr>& attempts() const { return attempts_; }
   [[nodiscard]] const Step& saved(const Step& step) const { return steps_.at({step.run, step.id}); }
   [[nodiscard]] const std::vector<Order>& orders() const { return orders_; }
 
@@ -94,6 +119,7 @@ class TestCluster {
   void say_hello(const std::string& node);
   void settle();
   void save(core::Effects effects);
+  void obey(const Order& order);
   // Checks what the core derives, and what it has handed out, against the saved records.
   void audit() const;
 
@@ -105,12 +131,14 @@ class TestCluster {
   Instant now_;
   std::unique_ptr<core::Core> core_;
   std::map<JobId, JobPtr> saved_;
+  std::map<RunId, JobPtr> attempts_;
   std::map<StepKey, Step> steps_;
   std::map<std::string, NodeStatus> statuses_;
   core::Plan plan_;
   std::vector<Order> orders_;
   std::set<std::pair<std::string, RunId>> launched_;
-  std::set<std::pair<std::string, RunId>> on_nodes_;
+  std::map<std::string, Machine> machines_;
+  std::vector<core::Errand> errands_;
   std::vector<Report> due_reports_;
 };
 

@@ -18,6 +18,10 @@ TEST(Numbering, ReleasedValuesKeepTheirNumbers) {
   EXPECT_EQ(number(MemoryRequest::Per::gpu), 2);
   EXPECT_EQ(number(GpuRequest::Per::socket), 3);
   EXPECT_EQ(number(Availability::down), 2);
+  EXPECT_EQ(number(NodeMark::Kind::power_down), 9);
+  EXPECT_EQ(number(Power::coming_on), 3);
+  EXPECT_EQ(number(ErrandKind::power_on), 2);
+  EXPECT_EQ(number(NodeAction::power_up), 7);
   EXPECT_EQ(number(Event::Kind::requeued), 9);
   EXPECT_EQ(number(Ending::rebooted), 7);
   EXPECT_EQ(number(StopReason::preempted), 5);

@@ -4,6 +4,7 @@
 #include <array>
 #include <set>
 
+#include "base/text/hostlist.h"
 #include "base/text/strings.h"
 #include "base/text/times.h"
 #include "base/version.h"
@@ -80,6 +81,33 @@ std::pair<std::string_view, std::string> default_memory(const Site& site) {
   return {"DefMemPerCPU", std::to_string(usual == nullptr ? 0 : usual->default_memory_per_cpu_mib)};
 }
 
+Parameters upkeep_parameters(const Site& site) {
+  const auto command = [](const SiteCommand& words) { return or_null(join(words, " ")); };
+  const auto seconds = [](Seconds span) { return format("{} sec", span.count()); };
+  const NodeUpkeep& upkeep = site.upkeep;
+  const PowerPolicy& power = site.power;
+  return {
+      {"ALLOT_BOOT_TIME", seconds(power.boot_time)},
+      {"ALLOT_FENCE_PROGRAM", command(site.failure.fence)},
+      {"ALLOT_SUSPECT_PERCENT", std::to_string(site.failure.suspect_percent)},
+      {"Epilog", command(upkeep.epilog)},
+      {"HealthCheckInterval", seconds(upkeep.health_check.empty() ? Seconds{0} : upkeep.health_interval)},
+      {"HealthCheckProgram", command(upkeep.health_check)},
+      {"Prolog", command(upkeep.prolog)},
+      {"PrologEpilogTimeout", std::to_string(upkeep.command_timeout.count())},
+      {"RebootProgram", command(upkeep.reboot)},
+      {"ResumeProgram", command(power.on)},
+      {"ResumeTimeout", seconds(power.boot_timeout)},
+      {"ReturnToService", "1"},
+      {"SlurmdTimeout", seconds(site.failure.node_timeout)},
+      {"SuspendExcNodes", or_null(compress_hostlist(power.keep_on))},
+      {"SuspendProgram", command(power.off)},
+      {"SuspendTime", power.saves_power() ? seconds(power.idle_time) : "INFINITE"},
+      {"SuspendTimeout", seconds(power.off_time)},
+      {"UnkillableStepTimeout", seconds(upkeep.unkillable_after)},
+  };
+}
+
 // Those of Slurm's parameters that describe how allot behaves, in Slurm's order.
 Parameters parameters(const wire::ClusterState& cluster) {
   const Site& site = cluster.site;
@@ -131,6 +159,10 @@ Parameters parameters(const wire::ClusterState& cluster) {
   };
   for (const Parameters& more : {preemption_parameters(site), priority_parameters(site), rest})
     list.insert(list.end(), more.begin(), more.end());
+  for (auto& more : upkeep_parameters(site)) {
+    const auto comes_after = [&](const auto& each) { return to_lower(each.first) > to_lower(more.first); };
+    list.insert(std::find_if(list.begin(), list.end(), comes_after), std::move(more));
+  }
   return list;
 }
 

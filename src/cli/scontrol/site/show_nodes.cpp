@@ -54,6 +54,22 @@ std::string allocated_tres(const wire::NodeState& state) {
   return join(parts, ",");
 }
 
+// Clients read `Version` to learn which Slurm they face, so the agent's own release has a key to itself.
+std::string address_line(const NodeView& view) {
+  const std::string& address = view.state->address;
+  const std::size_t colon = address.rfind(':');
+  std::string line = format("NodeAddr={} NodeHostName={}",
+                            address.empty() ? view.node->name : address.substr(0, colon), view.node->name);
+  if (colon != std::string::npos) line += " Port=" + address.substr(colon + 1);
+  line += format(" Version={}", kSlurmVersion);
+  return view.state->release.empty() ? line : line + " AllotVersion=" + view.state->release;
+}
+
+std::string agent_start(const wire::ClusterState& cluster, const NodeView& view) {
+  if (view.state->agent_started) return format_instant(*view.state->agent_started);
+  return view.status().silent_since ? "None" : format_instant(cluster.daemon.started);
+}
+
 Lines node_record(const wire::ClusterState& cluster, const NodeView& view, const Partitions& partitions,
                   bool details) {
   const Node& node = *view.node;
@@ -71,7 +87,7 @@ Lines node_record(const wire::ClusterState& cluster, const NodeView& view, const
   };
   if (details) lines.emplace_back("GresDrain=N/A");
   if (details && !node.gpus.empty()) lines.push_back("GresUsed=" + gres_used_text(view));
-  lines.push_back(format("NodeAddr={0} NodeHostName={0} Version={1}", node.name, kSlurmVersion));
+  lines.push_back(address_line(view));
   if (host) lines.push_back("OS=" + host->system + ' ');
   lines.insert(lines.end(),
                {
@@ -81,11 +97,13 @@ Lines node_record(const wire::ClusterState& cluster, const NodeView& view, const
                    format("State={} ThreadsPerCore={} TmpDisk={} Weight=1 Owner=N/A MCS_label=N/A",
                           to_upper(complete_state(view)), node.threads_per_core, node.tmp_disk_mib),
                });
+  if (const auto& reboot = view.status().reboot; reboot && reboot->next_state)
+    lines.emplace_back(reboot->next_state == Availability::up ? "NextState=RESUME" : "NextState=DOWN");
   if (!partitions.empty()) lines.push_back("Partitions=" + names_of(partitions) + ' ');
   lines.insert(lines.end(),
                {
                    format("BootTime={} SlurmdStartTime={}", host ? format_instant(host->booted) : "None",
-                          format_instant(cluster.daemon.started)),
+                          agent_start(cluster, view)),
                    "LastBusyTime=Unknown",
                    "CfgTRES=" + configured_tres(view, partitions),
                    "AllocTRES=" + allocated_tres(state),
@@ -93,9 +111,11 @@ Lines node_record(const wire::ClusterState& cluster, const NodeView& view, const
                    "CurrentWatts=0 AveWatts=0",
                    "ExtSensorsJoules=n/s ExtSensorsWatts=0 ExtSensorsTemp=n/s",
                });
-  if (!view.is_up()) {
-    lines.push_back(format("Reason={} [{}@{}]", state.status.reason, user_name(state.status.reason_user),
-                           format_instant(state.status.reason_time)));
+  if (const auto why = shown_reason(view))
+    lines.push_back(
+        format("Reason={} [{}@{}]", why->reason, user_name(why->user), format_instant(why->time)));
+  for (const NodeMark& mark : view.status().marks) {
+    if (mark.reason != view.status().reason) lines.push_back("OtherReason=" + mark.reason);
   }
   if (!node.description.empty()) lines.push_back("Comment=" + node.description);
   if (const std::string extra = extra_text(node); !extra.empty()) lines.push_back("Extra=" + extra);

@@ -1,0 +1,153 @@
+#include "core/nodes/contact.h"
+
+#include <algorithm>
+
+#include "core/life/records.h"
+#include "core/life/runs.h"
+#include "core/nodes/power.h"
+#include "core/nodes/reboots.h"
+
+namespace allot::core {
+namespace {
+
+using Kind = NodeMark::Kind;
+
+constexpr Seconds kLongestFencePause{30};
+constexpr Seconds kFenceSlotPause{1};
+
+// A job that was given up may be running elsewhere by now, so it gets no time to write anything more.
+void kill_stray(State& state, NodeStatus& status, RunId run) {
+  status.strays.push_back(run);
+  state.effects.orders.push_back(
+      {status.name, run, order::Control{.stop = StopReason::node_failure, .kill_at_once = true}});
+}
+
+void compare_runs(State& state, NodeIndex node, const std::vector<RunId>& runs, bool rebooted) {
+  NodeRecord& record = state.nodes[node];
+  std::set<RunId> unclaimed{runs.begin(), runs.end()};
+  for (const JobId id : std::set{record.jobs}) {
+    const JobPtr job = state.job(id);
+    if (job->configuring()) continue;
+    const bool node_has_it = unclaimed.erase(job->run_id()) > 0;
+    // A power cut can take the node's record of a launch with it, so that run is not simply launched again.
+    if (rebooted && !node_has_it) {
+      run_ended(state, node, {.run = job->run_id(), .time = state.now, .ending = Ending::rebooted});
+    } else {
+      repeat_orders(state, *job, record.status.name, !node_has_it);
+    }
+  }
+  // Most have ended, and are forgotten when they say so again. Any other holds resources that nobody counts.
+  record.status.strays.clear();
+  for (const RunId run : unclaimed) kill_stray(state, record.status, run);
+}
+
+void tell_jobs_whether_lost(State& state, NodeIndex node) {
+  const NodeRecord& record = state.nodes[node];
+  const std::string& name = record.status.name;
+  const bool is_lost = record.status.mark(Kind::not_responding) != nullptr;
+  for (const JobId id : std::set{record.jobs}) {
+    const JobPtr job = state.job(id);
+    if (job->configuring() || (!is_lost && job->run->lost_nodes.empty())) continue;
+    std::set<std::string> lost{job->run->lost_nodes.begin(), job->run->lost_nodes.end()};
+    const bool differs = is_lost ? lost.insert(name).second : lost.erase(name) > 0;
+    const bool fencing = !lost.empty() && !state.site().failure.fence.empty();
+    if (!differs && fencing == job->run->fencing) continue;
+    Job next = *job;
+    next.run->lost_nodes.assign(lost.begin(), lost.end());
+    next.run->fencing = fencing;
+    save(state, std::move(next));
+  }
+}
+
+// Only the sake of its jobs justifies cutting a machine's power.
+NextLook fence_if_needed(State& state, NodeIndex node) {
+  const NodeRecord& record = state.nodes[node];
+  const FailurePolicy& policy = state.site().failure;
+  const auto was_launched = [&](JobId id) { return !state.job(id)->configuring(); };
+  if (policy.fence.empty() || record.status.errand ||
+      std::none_of(record.jobs.begin(), record.jobs.end(), was_launched))
+    return std::nullopt;
+  if (const auto failed = record.status.fence_failed) {
+    const Instant again = *failed + std::clamp(policy.node_timeout, Seconds{1}, kLongestFencePause);
+    if (again > state.now) return again;
+  }
+  if (state.tending.being_fenced.size() >= kFencesAtOnce) return state.now + kFenceSlotPause;
+  begin_errand(state, node, ErrandKind::fence);
+  return std::nullopt;
+}
+
+NextLook judge_silence(State& state, NodeIndex node) {
+  const NodeStatus& status = state.nodes[node].status;
+  const bool is_expected = status.power != Power::on || (status.reboot && status.reboot->issued);
+  if (!status.silent_since || is_expected || status.mark(Kind::boot_failed) != nullptr) return std::nullopt;
+  const Instant deadline = *status.silent_since + state.site().failure.node_timeout;
+  if (deadline > state.now) return deadline;
+  if (status.mark(Kind::not_responding) == nullptr)
+    mark_node(state, node, Kind::not_responding, Availability::down, "Not responding");
+  return fence_if_needed(state, node);
+}
+
+}  // namespace
+
+void node_said_hello(State& state, NodeIndex node, const report::Hello& hello) {
+  NodeStatus& status = state.nodes[node].status;
+  const bool rebooted = !status.boot_id.empty() && status.boot_id != hello.boot_id;
+  status.boot_id = hello.boot_id;
+  status.silent_since.reset();
+  status.fence_failed.reset();
+  status.found.reset();
+  if (const auto& found = hello.hardware)
+    status.found = {found->cpus(), found->memory_mib, static_cast<std::uint32_t>(found->gpus.size())};
+  lift_mark(status, Kind::not_responding);
+  lift_mark(status, Kind::boot_failed);
+  tell_node(state, node, order::Brief{state.site().upkeep});
+  power_after_hello(state, node);
+  reboot_after_hello(state, node, rebooted);
+  compare_runs(state, node, hello.runs, rebooted);
+  save_status(state, node);
+}
+
+void node_fell_silent(State& state, NodeIndex node) {
+  NodeStatus& status = state.nodes[node].status;
+  if (status.silent_since) return;
+  status.silent_since = state.now;
+  save_status(state, node);
+}
+
+void stray_ended(State& state, NodeIndex node, RunId run) {
+  if (std::erase(state.nodes[node].status.strays, run) > 0) save_status(state, node);
+}
+
+NextLook tend_contact(State& state, NodeIndex node) {
+  const NextLook next = judge_silence(state, node);
+  tell_jobs_whether_lost(state, node);
+  return next;
+}
+
+// The node has had no new work since the command began, so this holds even if it has said Hello meanwhile.
+void fence_ended(State& state, NodeIndex node, bool succeeded) {
+  NodeStatus& status = state.nodes[node].status;
+  if (!succeeded) {
+    if (status.silent_since) status.fence_failed = state.now;
+    return;
+  }
+  tell_node(state, node, order::Enlist{});  // the command may have restarted the machine, and that be done
+  node_fell_silent(state, node);
+  status.fence_failed.reset();
+  if (state.site().power.saves_power()) set_power(state, node, Power::off);
+  mark_node(state, node, Kind::not_responding, Availability::down, "Not responding; fenced");
+  for (const JobId id : std::set{state.nodes[node].jobs})
+    give_up_run(state, node, id, status.name + " stopped responding, and was fenced");
+}
+
+void give_up_run(State& state, NodeIndex node, JobId job, const std::string& failure) {
+  const JobPtr before = state.job(job);
+  NodeStatus& status = state.nodes[node].status;
+  if (!status.silent_since && !before->configuring()) {
+    kill_stray(state, status, before->run_id());
+    save_status(state, node);
+  }
+  write_off(state, *before, node, failure);
+}
+
+}  // namespace allot::core
