@@ -117,7 +117,7 @@ class Shell:
 
     def wait_for_end(self, job, timeout=PATIENCE_S):
         """Waits until the job, or every task of the array, has ended in any way and left its nodes."""
-        live = {"PENDING", "RUNNING", "SUSPENDED", "COMPLETING"}
+        live = {"PENDING", "CONFIGURING", "RUNNING", "SUSPENDED", "COMPLETING"}
         wait_for(
             lambda: (states := self.states(job)) and live.isdisjoint(states),
             lambda: f"job {job} to end, not be {self.states(job)}",
