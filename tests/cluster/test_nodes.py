@@ -55,7 +55,9 @@ def test_a_node_is_given_up_and_comes_back_with_the_job_alive(network):
 
 def test_a_silent_node_is_fenced_before_its_job_runs_again(network):
     head = network.build(nodes=2, login=False).head
-    add_to_site(network, FAILURE + setting(network, "fence", 'echo "$@" >>asked; echo no BMC; test -e is-off'))
+    add_to_site(
+        network, FAILURE + setting(network, "fence", 'echo "$@" >>asked; echo no BMC; test -e is-off')
+    )
     job = head.sbatch(wrap=TENANT, user=ALICE)
     once = head.sbatch("--no-requeue", "-w", "n1", wrap="echo; sleep 600", user=ALICE)
     head.wait_for_file(f"places.{job}")
@@ -99,7 +101,9 @@ def test_a_reboot_waits_for_the_jobs_and_ends_when_the_machine_is_back(network):
 
 def test_nodes_with_too_little_hardware_or_no_agent_are_not_used(network):
     head = network.build(nodes=1, login=False).head
-    network.edit_site(lambda text: text.replace('"4G"', '"8G"') + '\n[[nodes]]\nnames = "n2"\ncores = 2\nmemory = "4G"\n')
+    network.edit_site(
+        lambda text: text.replace('"4G"', '"8G"') + '\n[[nodes]]\nnames = "n2"\ncores = 2\nmemory = "4G"\n'
+    )
     assert network.node_states() == {"n1": "inval", "n2": "unk*"}
     assert "Reason=Low RealMemory (4096 found, 8192 declared)" in node_words(head, "n1")
     assert f"NodeAddr={network['n1'].address} NodeHostName=n1 Port=" in node_words(head, "n1")
@@ -122,7 +126,9 @@ def test_power_saving_stops_and_starts_agents(network):
         )
 
     commands = setting(network, "off", switch("down")) + setting(network, "on", switch("up"))
-    add_to_site(network, f'{FAILURE}[power]\n{commands}idle_time = "1s"\noff_time = "1s"\nboot_time = "30s"\n')
+    add_to_site(
+        network, f'{FAILURE}[power]\n{commands}idle_time = "1s"\noff_time = "1s"\nboot_time = "30s"\n'
+    )
     network.wait_for_nodes(n1="idle~", n2="idle~", n3="idle~")
     assert not any("pid" in node.status() for node in network.nodes)
 
