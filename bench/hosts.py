@@ -35,7 +35,7 @@ def controller(state: Path, *options: str) -> Iterator[dict[str, Any]]:
 
 @contextlib.contextmanager
 def cluster(folder: Path, nodes: int) -> Iterator[Path]:
-    """With the first site file and n1 to nN, as large as with-slurm's. Gives the controller's state folder."""
+    """With the first site file and n1 to nN, as large as with-slurm's. Gives the head's state folder."""
     with contextlib.ExitStack() as stack:
         token = stack.enter_context(controller(folder / "head"))["token"]
         for index in range(1, nodes + 1):

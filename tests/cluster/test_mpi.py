@@ -23,7 +23,8 @@ ENVIRONMENT = mpi_environment("eth0") | {"UCX_TLS": "self,tcp", "UCX_NET_DEVICES
 )
 def test_an_allreduce_over_eight_ranks_on_four_hosts(shared_network, launcher, library):
     login = shared_network.login
-    job = login.sbatch("-N4", "-n8", wrap=f"{launcher} {ranks_program(library)}", user=ALICE, env=ENVIRONMENT)
+    script = f"{launcher} {ranks_program(library)} meeting.$SLURM_JOB_ID"
+    job = login.sbatch("-N4", "-n8", "-t1", wrap=script, user=ALICE, env=ENVIRONMENT)
     output = login.output_of(job)
     assert rank_lines(output) == expected_lines([2] * 8), output
     assert login.states(job) == ["COMPLETED"]

@@ -102,7 +102,8 @@ def test_a_reboot_waits_for_the_jobs_and_ends_when_the_machine_is_back(network):
 def test_nodes_with_too_little_hardware_or_no_agent_are_not_used(network):
     head = network.build(nodes=1, login=False).head
     network.edit_site(
-        lambda text: text.replace('"4G"', '"8G"') + '\n[[nodes]]\nnames = "n2"\ncores = 2\nmemory = "4G"\n'
+        lambda text: text.replace('"4 GB"', '"8 GB"')
+        + '\n[[nodes]]\nnames = "n2"\ncores = 2\nmemory = "4G"\n'
     )
     assert network.node_states() == {"n1": "inval", "n2": "unk*"}
     assert "Reason=Low RealMemory (4096 found, 8192 declared)" in node_words(head, "n1")
@@ -110,7 +111,7 @@ def test_nodes_with_too_little_hardware_or_no_agent_are_not_used(network):
     job = head.sbatch(wrap="hostname", user=ALICE)
     assert "Invalid node state" in head.refusal("scontrol", "update", "nodename=n1", "state=resume")
     assert place_of(head, job) == "PD (ReqNodeNotAvail, UnavailableNodes:n[1-2])"
-    network.edit_site(lambda text: text.replace('"8G"', '"4G"'))
+    network.edit_site(lambda text: text.replace('"8 GB"', '"4 GB"'))
     assert head.output_of(job) == "n1\n"
 
 
@@ -121,7 +122,8 @@ def test_power_saving_stops_and_starts_agents(network):
         return (
             'for host in $(scontrol show hostnames "$1"); do\n'
             f"  echo $host >>{verb}.log; until [ ! -e hold ]; do sleep 0.05; done\n"
-            f"  [ -e broken.$host ] || {network.on_host} $host allot {verb} --state {network.folder}/$host/state\n"
+            "  [ -e broken.$host ] ||"
+            f" {network.on_host} $host allot {verb} --state {network.folder}/$host/state\n"
             "done"
         )
 

@@ -76,7 +76,8 @@ class Host(Shell):
             f"ip link set port{number} master bridge0 up"
         )
         self.namespaces.configure(
-            f"hostname {name}; ip link set lo up; ip address add {self.address}/24 dev eth0; ip link set eth0 up\n"
+            f"hostname {name}; ip link set lo up\n"
+            f"ip address add {self.address}/24 dev eth0; ip link set eth0 up\n"
             f"mount --bind {network.folder}/hosts /etc/hosts; mount -t tmpfs tmpfs /dev/shm\n"
             f"mount --bind {self.home}/boot_id /proc/sys/kernel/random/boot_id"
         )
@@ -127,8 +128,10 @@ class Host(Shell):
         """Drops every packet to and from other hosts."""
         self.namespaces.configure(
             "nft add table inet cut\n"
-            "nft 'add chain inet cut in { type filter hook input priority 0; }; add rule inet cut in iif eth0 drop'\n"
-            "nft 'add chain inet cut out { type filter hook output priority 0; }; add rule inet cut out oif eth0 drop'"
+            "nft 'add chain inet cut in { type filter hook input priority 0; }'\n"
+            "nft add rule inet cut in iif eth0 drop\n"
+            "nft 'add chain inet cut out { type filter hook output priority 0; }'\n"
+            "nft add rule inet cut out oif eth0 drop"
         )
 
     def reconnect(self):
@@ -139,7 +142,7 @@ class Host(Shell):
 
 
 class Network:
-    """`network["n1"]` is a host. `on_host` is a program that runs its further arguments on the host named first."""
+    """`network["n1"]` is a host. `on_host` is a program: see ON_HOST."""
 
     def __init__(self):
         if os.geteuid() != 0 or not all(shutil.which(tool, path=TOOLS["PATH"]) for tool in ("ip", "nft")):

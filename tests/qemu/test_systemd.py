@@ -1,4 +1,4 @@
-"""The shipped units under real systemd. These set the machine up as a host, so only tests/qemu/run runs them."""
+"""The shipped units under real systemd. These change the machine, so only tests/qemu/run runs them."""
 
 import json
 import os

@@ -157,12 +157,16 @@ Result<> cancel_jobs_left_at(const wire::Places& places) {
 
 Result<std::optional<RunningDaemon>> RunningDaemon::find(const std::string& socket) {
   auto connection = connect_to(socket);
-  const int code = connection ? 0 : connection.error().system_code;
-  if (code == ENOENT || code == ECONNREFUSED) return std::optional<RunningDaemon>{};
+  const auto nobody_listens = [&] {
+    const int code = connection ? 0 : connection.error().system_code;
+    return code == ENOENT || code == ECONNREFUSED;
+  };
+  if (nobody_listens()) return std::optional<RunningDaemon>{};
   ALLOT_TRY(connection);
   // A daemon of one machine refuses this, and one from before there were others then closes the connection.
   auto host = RunningDaemon{std::move(*connection)}.ask<wire::HostState>(wire::call::QueryHost{});
   connection = connect_to(socket);
+  if (nobody_listens()) return std::optional<RunningDaemon>{};  // it was dying
   ALLOT_TRY(connection);
   RunningDaemon daemon{std::move(*connection)};
   if (host) daemon.host_ = std::move(*host);

@@ -10,6 +10,7 @@ namespace allot::cluster {
 namespace {
 
 constexpr Seconds kGreetingPatience{10};
+constexpr Seconds kSiteLookPause{1};
 constexpr Millis kQuickestBeat{500};
 constexpr Millis kSlowestBeat{10'000};
 // Far above a Hello with all the runs that a node can have, or an ending with all its samples.
@@ -39,7 +40,10 @@ Links::Links(Exchange& exchange, controller::Controller& controller, trust::Auth
       own_agent_(own_agent),
       own_name_(std::move(own_name)),
       revoked_keys_(authority.revoked_keys(wall_clock())),
-      facts_{{own_name_, {std::move(own)}}} {}
+      site_timer_(exchange.loop),
+      facts_{{own_name_, {std::move(own)}}} {
+  follow_site();
+}
 
 void Links::send(std::vector<Order> orders) {
   exchange_.post([this, orders = std::move(orders)]() mutable {
@@ -94,7 +98,11 @@ void Links::hear(Place link, const std::string& message) {
     refuse(*link->stream, link->peer, taken.error().message);
     return drop(link, "it was refused");
   }
-  link->silence_timer.set(link->beat_every * net::kBeatsMissed, [this, link] {
+  await_beats(link);
+}
+
+void Links::await_beats(Place link) {
+  link->silence_timer.set(beat_every_ * net::kBeatsMissed, [this, link] {
     link->stream->abandon();
     drop(link, "it has fallen silent");
   });
@@ -149,7 +157,6 @@ void Links::take_beat(Link& link, net::up::Beat beat) {
     facts_[link.peer.name].vitals = std::move(beat.vitals);
   }
   if (link.stream->unsent_bytes() > 0) return;  // it has yet to read what will do as well
-  if (link.beat_every != beat_period()) return send_terms(link);
   link.stream->send(net::encode(net::Down{net::down::Echo{}}));
   if (!authority_.is_due_for_renewal(beat.certificate_expires, wall_clock())) return;
   const auto renewed = authority_.certify(
@@ -160,16 +167,21 @@ void Links::take_beat(Link& link, net::up::Beat beat) {
 }
 
 // A link is given up well within the site's time-out, and a certificate is looked at often within its life.
-Millis Links::beat_period() {
+void Links::follow_site() {
+  site_timer_.set(kSiteLookPause, [this] { follow_site(); });
   const Seconds span =
       std::min(controller_.site()->failure.node_timeout, authority_.charter().certificate_life);
-  return std::clamp(Millis{span} / (2 * net::kBeatsMissed), kQuickestBeat, kSlowestBeat);
+  const Millis period = std::clamp(Millis{span} / (2 * net::kBeatsMissed), kQuickestBeat, kSlowestBeat);
+  if (std::exchange(beat_every_, period) == period) return;
+  for (const auto& [name, link] : by_host_) {
+    send_terms(*link);
+    await_beats(link);
+  }
 }
 
 void Links::send_terms(Link& link) {
-  link.beat_every = beat_period();
-  link.stream->send(net::encode(net::Down{
-      net::down::Terms{*link.version, authority_.charter().epoch, link.beat_every, revoked_keys_}}));
+  link.stream->send(net::encode(
+      net::Down{net::down::Terms{*link.version, authority_.charter().epoch, beat_every_, revoked_keys_}}));
 }
 
 void Links::apply_revocations() {

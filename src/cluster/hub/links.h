@@ -55,7 +55,6 @@ class Links final : public wire::OrderSink {
     Visitor peer;
     std::unique_ptr<net::Stream> stream;
     std::optional<std::uint32_t> version;  // once it has been greeted
-    Millis beat_every{0};
     host::Timer silence_timer;
     std::deque<std::shared_ptr<Confirmation>> syncs;
   };
@@ -66,7 +65,8 @@ class Links final : public wire::OrderSink {
   [[nodiscard]] Result<> take(Link& link, net::Up message);
   void take_beat(Link& link, net::up::Beat beat);
   void send_terms(Link& link);
-  [[nodiscard]] Millis beat_period();
+  void await_beats(Place link);
+  void follow_site();
   void drop(Place link, const std::string& why);
 
   Exchange& exchange_;
@@ -77,6 +77,8 @@ class Links final : public wire::OrderSink {
   std::vector<std::string> revoked_keys_;
   std::list<Link> links_;
   std::map<std::string, Place> by_host_;  // those that have been greeted
+  Millis beat_every_{0};
+  host::Timer site_timer_;
 
   std::mutex facts_mutex_;
   std::map<std::string, AgentFacts> facts_;
