@@ -45,8 +45,11 @@ def become_controller(machine):
 
 def become_agent(machine):
     head = ["--state", machine.folder / "head"]
-    token = machine.allot("init", *head, "--name", "head", "--listen", "127.0.0.1:6817")["token"]
-    machine.allot("join", token, "--listen", "127.0.0.1:6818")
+    controller = machine.allot("init", *head, "--name", "head", "--listen", "127.0.0.1:6817")
+    machine.allot("join", controller["token"], "--listen", "127.0.0.1:6818")
+    with open(controller["site_file"], "a") as site:
+        site.write("trusted = true\n")  # so that jobs can be submitted on this compute node
+    machine.run("env", f"ALLOT_SOCKET={controller['socket']}", "scontrol", "reconfigure")
 
 
 @pytest.fixture(params=["controller", "agent"])

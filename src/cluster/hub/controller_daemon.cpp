@@ -39,7 +39,7 @@ Result<> serve_site(const daemon::Settings& settings, trust::HostFolder& self, t
   Hub hub{**exchange, controller, authority, self, **agent};
   ALLOT_TRY(hub.listen());
 
-  const wire::HostState state{wire::HostState::Part::controller, daemon::facts_of(settings, **agent),
+  wire::HostState state{wire::HostState::Part::controller, daemon::facts_of(settings, **agent),
                               membership.controller};
   Porch porch{**exchange, **agent, hub.tunnels(), membership.name, {hub.desk(), [state] { return state; }}};
   auto started = controller.start(hub.links(), state.daemon);
