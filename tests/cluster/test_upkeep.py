@@ -30,6 +30,12 @@ def test_each_node_runs_the_prolog_before_its_tasks_and_the_epilog_after(network
     assert [(head.work / f"{node}.log").read_text().splitlines() for node in ("n1", "n2")] == [expected] * 2
 
 
+def test_sbcast_waits_for_the_prolog_that_makes_its_folder(network):
+    head = build(network, prolog="sleep 0.3\nmkdir -p scratch")
+    head.run("salloc", "-N2", "sbcast", "-f", "/bin/true", "scratch/true")
+    assert (head.work / "scratch/true").exists()
+
+
 def test_a_failed_prolog_moves_the_job_and_a_failed_epilog_drains_its_node(network):
     head = build(
         network,

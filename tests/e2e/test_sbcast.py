@@ -96,12 +96,3 @@ def test_an_interrupted_copy_leaves_the_old_file(cluster, end):
     assert sbcast.wait() != 0
     wait_for(lambda: not writers(), "the writers to give up")
     assert [(path.name, path.read_text()) for path in old.parent.iterdir()] == [("file", "old")]
-
-
-def test_it_waits_for_the_prolog_that_makes_its_folder(make_cluster):
-    cluster = make_cluster(start=False)
-    prolog = cluster.write("prolog", f"#!/bin/sh\nsleep 0.3\nmkdir -p {cluster.work}/scratch\n")
-    nodes = '[[nodes]]\nnames = "n[1-2]"\ncores = 1\nmemory = "1G"\n[partitions.main]\nnodes = "all"\n'
-    cluster.start_with_site(f'{nodes}[upkeep]\nprolog = "{prolog}"\n')
-    cluster.run("salloc", "-N2", "sbcast", "/bin/true", "scratch/true")
-    assert (cluster.work / "scratch/true").exists()
