@@ -40,7 +40,7 @@ Result<> serve_site(const daemon::Settings& settings, trust::HostFolder& self, t
   ALLOT_TRY(hub.listen());
 
   wire::HostState state{wire::HostState::Part::controller, daemon::facts_of(settings, **agent),
-                              membership.controller};
+                        membership.controller};
   Porch porch{**exchange, **agent, hub.tunnels(), membership.name, {hub.desk(), [state] { return state; }}};
   auto started = controller.start(hub.links(), state.daemon);
   if (started) {

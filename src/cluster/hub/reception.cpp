@@ -75,7 +75,9 @@ void Reception::hear(std::uint64_t id, const std::string& message) {
   node.role = invitation->role;
   controller_.add_to_site_file(
       std::move(node), [this, &post = exchange_.post, id, application](const Result<>& added) {
-        post([this, id, outcome = added.and_then([&] { return Result<net::Application>{application}; })] { conclude(id, outcome); });
+        post([this, id, outcome = added.and_then([&] { return Result<net::Application>{application}; })] {
+          conclude(id, outcome);
+        });
       });
 }
 
