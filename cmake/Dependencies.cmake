@@ -10,6 +10,7 @@ find_package(nlohmann_json REQUIRED)
 pkg_check_modules(hwloc REQUIRED IMPORTED_TARGET hwloc)
 pkg_check_modules(pmix REQUIRED IMPORTED_TARGET pmix)
 find_package(OpenSSL REQUIRED)
+find_package(ZLIB REQUIRED)
 pkg_check_modules(systemd REQUIRED IMPORTED_TARGET libsystemd)
 # By name, since gRPC's own CMake package insists on protoc's plugins.
 find_library(GRPCPP grpc++ REQUIRED)

@@ -2,12 +2,16 @@
 
 import contextlib
 import os
+import signal
 
 import pytest
 
 pytest.register_assert_rewrite("harness")
 
 from harness import Cluster, Network  # noqa: E402 (after the line that gives its assertions details)
+
+# Under nohup, every command would inherit an ignored SIGHUP.
+signal.signal(signal.SIGHUP, signal.SIG_DFL)
 
 
 @contextlib.contextmanager

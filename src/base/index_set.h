@@ -27,6 +27,9 @@ class IndexSet {
   // Requires: first <= last and step > 0.
   [[nodiscard]] static IndexSet range(std::uint32_t first, std::uint32_t last, std::uint32_t step = 1);
 
+  // Adds `first` to `last`. Requires: they are in order, and above every member.
+  void extend(std::uint32_t first, std::uint32_t last) { append(Run{first, last}); }
+
   [[nodiscard]] bool empty() const { return runs_.empty(); }
   [[nodiscard]] std::uint64_t size() const;
   [[nodiscard]] bool contains(std::uint32_t value) const;

@@ -143,6 +143,8 @@ Result<Committed> DurableCore::commit(Instant now) {
   std::vector<Order> orders = std::move(effects.orders);
   std::vector<core::Errand> errands = std::move(effects.errands);
   ViewUpdate view = view_update(std::move(effects));
+  if (core_->next_foresight().value_or(Instant::max()) <= now)
+    view.foresight = std::make_shared<const core::Foresight>(core_->foresee(now));
   return Committed{with_payloads(std::move(orders), now), std::move(errands), std::move(view)};
 }
 

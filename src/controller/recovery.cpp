@@ -61,6 +61,21 @@ std::set<std::string> nodes_with_renumbered_gpus(const Site& stored, const Site&
   return names;
 }
 
+Result<> restore_experience(store::Store& store, Recovered& recovered, Instant now) {
+  constexpr std::chrono::days kMemory{90};
+  auto record = store.forecast_record();
+  ALLOT_TRY(record);
+  recovered.core->restore(std::move(*record));
+  std::set<UserId> users;
+  for (const Consumption& each : recovered.view.consumptions) users.insert(each.user);
+  for (const UserId user : users) {
+    const auto runs = store.latest_ended(user, now - kMemory, core::Habits::kRunsKept);
+    ALLOT_TRY(runs);
+    for (const Job& job : *runs) recovered.core->remember(job);
+  }
+  return {};
+}
+
 // All but the jobs.
 Result<Recovered> recover_site(store::Store& store) {
   auto source = store.site();
@@ -93,6 +108,7 @@ Result<Recovered> recover(store::Store& store, Instant now) {
   ALLOT_TRY(begun);
   Recovered recovered = std::move(*begun);
   core::Core& core = *recovered.core;
+  ALLOT_TRY(restore_experience(store, recovered, now));
   const auto submissions = store.submissions_active(now - core.site().min_job_age);
   ALLOT_TRY(submissions);
   std::vector<JobId> restored;

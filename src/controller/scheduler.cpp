@@ -49,7 +49,8 @@ void Scheduler::stop() {
 std::optional<Instant> Scheduler::next_turn() {
   if (trouble_) return trouble_->retry_at;
   if (waiters_.any_due()) return now_;
-  const auto wake = state_.core().next_wake();
+  auto wake = state_.core().next_wake();
+  if (const auto due = state_.core().next_foresight()) wake = std::min(wake.value_or(*due), *due);
   return closers_.empty() ? wake : std::min(wake.value_or(closing_deadline_), closing_deadline_);
 }
 

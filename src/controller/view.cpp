@@ -40,12 +40,13 @@ wire::QueueRow QueueSnapshot::row(std::size_t index) const {
   wire::QueueRow row{*jobs[index]};
   if (const auto found = steps.find(row.job.id); found != steps.end()) row.steps = found->second;
   if (row.job.state != JobState::pending) return row;
-  row.factors = ranking->factors(row.job, time);
-  row.job.priority = ranking->priority(row.job, time);
+  const auto promise = ranking->predicts() ? std::optional{foresight->promise(row.job)} : std::nullopt;
+  row.factors = ranking->factors(row.job, time, promise ? &*promise : nullptr);
+  row.job.priority = ranking->priority(row.job, time, promise ? &*promise : nullptr);
   if (row.job.wait) return row;
   core::Prospect prospect = plan->of(row.job);
   row.job.wait = std::move(prospect.wait);
-  row.forecast = std::move(prospect.forecast);
+  row.forecast = foresight->forecast(row.job.id, std::move(prospect.forecast));
   return row;
 }
 
@@ -69,6 +70,7 @@ void View::Contents::apply(ViewUpdate update) {
     if (!step.end) running_steps.emplace(key, std::move(step));
   }
   if (update.plan) plan = std::make_shared<const core::Plan>(std::move(*update.plan));
+  if (update.foresight) foresight = std::move(update.foresight);
   ranking = std::move(update.ranking);
   nodes.resize(ranking->rules()->site().nodes.size());
   for (auto& [place, node] : update.nodes) nodes[place] = std::move(node);
@@ -140,7 +142,7 @@ const Site& View::site_without_members() {
 QueueSnapshot View::queue(const wire::call::QueryQueue& query) {
   const std::lock_guard lock{contents_mutex_};
   catch_up();
-  QueueSnapshot snapshot{.plan = contents_.plan, .time = wall_clock()};
+  QueueSnapshot snapshot{.plan = contents_.plan, .foresight = contents_.foresight, .time = wall_clock()};
   snapshot.ranking = recent_ranking(snapshot.time);
   const auto consider = [&](const JobPtr& job) {
     if (!(query.unsettled_only && job->settled()) && passes(query.filter, *job)) snapshot.jobs.push_back(job);
@@ -175,7 +177,8 @@ wire::ClusterState View::cluster(const wire::call::QueryCluster& query) {
                              .nodes = contents_.nodes,
                              .pending_jobs = contents_.census.pending_tasks,
                              .running_jobs = contents_.census.running_jobs,
-                             .licences_used = contents_.census.licences_used};
+                             .licences_used = contents_.census.licences_used,
+                             .forecasts = contents_.census.forecasts};
   cluster.reservations = query.maintenance_in ? maintenance_in(*query.maintenance_in, rules)
                                               : next_occurrences(wall_clock(), rules);
   return cluster;

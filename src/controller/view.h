@@ -18,6 +18,7 @@ struct ViewUpdate {
   std::map<StepKey, Step> steps;
   std::vector<JobId> expired;
   std::optional<core::Plan> plan;
+  std::shared_ptr<const core::Foresight> foresight;            // null if it is unchanged
   std::vector<std::pair<std::size_t, wire::NodeState>> nodes;  // by their places in the site's list
   std::shared_ptr<const core::Ranking> ranking;                // never null, and so its rules have the site
   std::vector<Person> people;
@@ -29,6 +30,7 @@ struct ViewUpdate {
 struct QueueSnapshot {
   std::vector<JobPtr> jobs;
   std::shared_ptr<const core::Plan> plan;
+  std::shared_ptr<const core::Foresight> foresight;
   std::shared_ptr<const core::Ranking> ranking;
   Instant time;
   std::map<JobId, std::vector<Step>> steps;
@@ -59,6 +61,7 @@ class View {
     std::set<std::pair<UserId, JobId>> on_nodes;
     std::map<StepKey, Step> running_steps;
     std::shared_ptr<const core::Plan> plan = std::make_shared<const core::Plan>();
+    std::shared_ptr<const core::Foresight> foresight = std::make_shared<const core::Foresight>();
     std::shared_ptr<const core::Ranking> ranking;
     std::vector<wire::NodeState> nodes;
     core::People people;

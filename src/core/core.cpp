@@ -51,13 +51,15 @@ void ring_alarms(State& state) {
 }
 
 void start_jobs(State& state) {
-  if (!state.planner.wants_pass()) return;
-  state.planner.pass(
+  if (!state.planner.next_pass()) return;
+  const bool is_whole = state.planner.pass(
       state.now, {.job = [&](JobId id) { return state.job(id); },
                   .startable_tasks = [&](const Job& job) { return startable_tasks(state, job); },
                   .start = [&](const JobPtr& job, const Opening& room) { start_run(state, job, room); },
                   .preempt = [&](const Victim& victim, const Job& by) { preempt(state, victim, by.id); }});
-  state.effects.plan = state.planner.plan();
+  if (!is_whole) return;
+  state.forecaster.note_change();
+  state.effects.plan = state.planner.bookings().plan();
   note_needs(state, *state.effects.plan);
 }
 
@@ -89,6 +91,8 @@ void Core::restore(const Consumption& consumption) {
   state_->consumptions.insert_or_assign({consumption.user, consumption.account}, consumption);
 }
 
+void Core::restore(ForecastRecord record) { state_->forecaster.record.restore(std::move(record)); }
+void Core::remember(const Job& ended) { state_->habits.learn(ended); }
 void Core::drop_excess_records() { drop_excess(*state_); }
 
 void Core::start(Instant now) {
@@ -138,7 +142,7 @@ void Core::learn(Person person) {
   if (!state_->people.learn(std::move(person))) return;
   state_->effects.journal.people.insert_or_assign(user, state_->people[user]);
   state_->shares_changed = true;
-  state_->planner.reconsider_all();
+  state_->planner.reconsider_terms();
 }
 
 std::optional<Rejection> Core::amend(Instant now, UserId caller, std::uint64_t revision,
@@ -168,9 +172,9 @@ Effects Core::advance(Instant now) {
 }
 
 std::optional<Instant> Core::next_wake() const {
-  if (state_->planner.wants_pass()) return state_->now;
   std::optional<Instant> wake = state_->alarms.next();
   const auto consider = [&](Instant time) { wake = std::min(wake.value_or(time), time); };
+  if (const auto pass = state_->planner.next_pass()) consider(std::max(*pass, state_->now));
   if (const auto tending = next_tending(*state_)) consider(*tending);
   if (state_->next_boundary) consider(*state_->next_boundary);
   if (const auto ranking = next_ranking(*state_)) consider(*ranking);
@@ -184,13 +188,28 @@ Result<Trial, Refusal> Core::try_out(Instant now, UserId owner, JobRequest reque
   ALLOT_TRY(admitted);
   Options options{*state_, admitted->submission, now};
   if (auto obstacle = options.drop_hopeless({now, state_->next_id})) return refuse(std::move(*obstacle));
-  const auto opening = options.later(std::max(now, admitted->submission.request.begin.value_or(now)));
+  const Instant eligible = std::max(now, admitted->submission.request.begin.value_or(now));
+  const auto opening = options.later(eligible);
   if (!opening) return refuse(opening.error());
-  return Trial{state_->next_id, forecast_of(*opening, state_->nodes), std::move(admitted->cpus_raised)};
+  Submission submission = admitted->submission;
+  submission.id = state_->next_id;
+  submission.request.array.reset();
+  const auto job =
+      std::make_shared<const Job>(Job{.id = submission.id,
+                                      .submission = std::make_shared<const Submission>(submission),
+                                      .eligible = eligible});
+  const Instant not_before = options.lack_of_licences() ? opening->window.start : eligible;
+  return Trial{job->id, state_->forecaster.suppose(now, job, *opening, not_before),
+               std::move(admitted->cpus_raised)};
 }
 
+Foresight Core::foresee(Instant now, const std::set<JobId>& only) {
+  return state_->forecaster.foresee(now, only);
+}
+std::optional<Instant> Core::next_foresight() const { return state_->forecaster.next_due(); }
+
 Census Core::census() const {
-  Census census{state_->pending_tasks, state_->running_jobs};
+  Census census{state_->pending_tasks, state_->running_jobs, {}, state_->forecaster.record.accuracy()};
   for (const Licence& each : site().licences) {
     const Resource licence{Resource::Kind::licence, each.name};
     if (const auto used = state_->tallies.held({}, licence); used > 0)
@@ -200,7 +219,7 @@ Census Core::census() const {
 }
 
 const Site& Core::site() const { return state_->site(); }
-std::shared_ptr<const Ranking> Core::ranking() const { return state_->planner.queue().ranking(); }
+std::shared_ptr<const Ranking> Core::ranking() const { return state_->planner.ranking(); }
 const NodePool& Core::nodes() const { return state_->nodes; }
 JobPtr Core::job(JobId id) const { return state_->job(id); }
 bool Core::knows(JobId id) const { return state_->family(id) != nullptr || state_->job(id); }

@@ -9,7 +9,9 @@
 
 #include "base/result.h"
 #include "core/effects.h"
+#include "core/forecast/foresight.h"
 #include "core/plan/node_pool.h"
+#include "core/policy/ranking.h"
 
 namespace allot::core {
 
@@ -31,6 +33,7 @@ struct Census {
   std::uint64_t pending_tasks = 0;
   std::uint64_t running_jobs = 0;
   Quantities licences_used;
+  ForecastAccuracy forecasts;
 };
 
 class Core {
@@ -47,6 +50,9 @@ class Core {
   void restore(NodeStatus status);
   void restore(Person person);
   void restore(const Consumption& consumption);
+  void restore(ForecastRecord record);
+  // To learn from: each user's latest Habits::kRunsKept runs, oldest first. Before any waiting job.
+  void remember(const Job& ended);
   // Bounds memory while a large array is restored. How each task ended is remembered all the same.
   void drop_excess_records();
 
@@ -75,6 +81,11 @@ class Core {
   [[nodiscard]] Effects advance(Instant now);
   // When advance() next has something to do, if no input comes first.
   [[nodiscard]] std::optional<Instant> next_wake() const;
+
+  // When the jobs at the head of the queue, or `only` some, are likely to start. It bears on no decision, so
+  // whoever wants forecasts asks for them, after advance() and not before next_foresight().
+  [[nodiscard]] Foresight foresee(Instant now, const std::set<JobId>& only = {});
+  [[nodiscard]] std::optional<Instant> next_foresight() const;
 
   // Questions. These change nothing.
   [[nodiscard]] Result<Trial, Refusal> try_out(Instant now, UserId owner, JobRequest request) const;

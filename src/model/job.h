@@ -98,11 +98,15 @@ struct Run {
   // Busy nodes that are down for their silence. The run may be alive there, so it keeps what it holds.
   std::vector<std::string> lost_nodes;
   bool fencing = false;  // the site's fence command is being tried on them
+  // How long the predictive policy plans it to run, for as long as that is believed. It is never stopped
+  // then.
+  std::optional<Seconds> expected;
 
   static void fields(auto& s, auto& f) {
     f(1, s.start)(2, s.partition)(3, s.placement)(4, s.time_limit)(5, s.suspended_for);
     f(6, s.suspended_at)(7, s.busy_nodes)(8, s.steps_made)(9, s.usage)(10, s.worst_step);
     f(11, s.billing)(12, s.preemption)(13, s.boots_until)(14, s.lost_nodes)(15, s.fencing);
+    f(16, s.expected);
   }
 };
 
@@ -156,6 +160,10 @@ struct Job {
   }
 };
 
+[[nodiscard]] inline std::uint64_t task_count(const Job& job) {
+  return job.array ? job.array->tasks.size() : 1;
+}
+
 // Whether the selector names this job, or at least one of its tasks.
 [[nodiscard]] bool selects(const JobSelector& selector, const Job& job);
 
@@ -171,14 +179,15 @@ struct CpusRaised {
   }
 };
 
-// When and where the plan expects a waiting job to start.
+// When a waiting job is likely to start.
 struct Forecast {
   Instant start;
-  std::string partition;
+  std::string partition;  // these three are known only if the plan has room booked for it
   std::vector<std::string> nodes;
   std::uint32_t cpus = 0;
+  std::optional<Window> range;  // in which four of five such jobs start
 
-  static void fields(auto& s, auto& f) { f(1, s.start)(2, s.partition)(3, s.nodes)(4, s.cpus); }
+  static void fields(auto& s, auto& f) { f(1, s.start)(2, s.partition)(3, s.nodes)(4, s.cpus)(5, s.range); }
 };
 
 }  // namespace allot

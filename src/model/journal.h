@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "model/amendment.h"
+#include "model/forecast_record.h"
 #include "model/standing.h"
 #include "model/step.h"
 
@@ -60,10 +61,11 @@ struct Journal {
   std::vector<PolicyChange> policy_changes;
   std::map<UserId, Person> people;
   std::map<std::pair<UserId, std::string>, Consumption> consumption;
+  std::optional<ForecastRecord> forecasts;
 
   [[nodiscard]] bool empty() const {
     return events.empty() && jobs.empty() && steps.empty() && nodes.empty() && samples.empty() && !site &&
-           policy_changes.empty() && people.empty() && consumption.empty();
+           policy_changes.empty() && people.empty() && consumption.empty() && !forecasts;
   }
 };
 

@@ -5,6 +5,7 @@
 
 #include "model/cluster.h"
 #include "model/policy.h"
+#include "model/scheduling.h"
 #include "model/upkeep.h"
 
 namespace allot {
@@ -88,6 +89,7 @@ struct Site {
   NodeUpkeep upkeep;
   FailurePolicy failure;
   PowerPolicy power;
+  SchedulingPolicy policy = SchedulingPolicy::backfill;
 
   [[nodiscard]] bool is_administrator(UserId user) const {
     return user == UserId::root || user == administrator ||
@@ -103,9 +105,16 @@ struct Site {
     f(7, s.file)(8, s.revision)(9, s.administrator_names)(10, s.administrators)(11, s.time_zone);
     f(12, s.variables)(13, s.requeue_by_default)(14, s.priority)(15, s.half_life)(16, s.qos)(17, s.accounts);
     f(18, s.memberships)(19, s.users)(20, s.licences)(21, s.reservations)(22, s.switches);
-    f(23, s.mpi)(24, s.upkeep)(25, s.failure)(26, s.power);
+    f(23, s.mpi)(24, s.upkeep)(25, s.failure)(26, s.power)(27, s.policy);
   }
 };
+
+// Under the predictive policy the age factor carries the predictions, and so weighs as much as fair share.
+[[nodiscard]] inline PriorityWeights usual_weights(SchedulingPolicy policy) {
+  PriorityWeights weights;
+  if (policy == SchedulingPolicy::predictive) weights.age = weights.fair_share;
+  return weights;
+}
 
 // The node, partition, QOS, account, user, licence or reservation of that name. Null if there is none.
 template <class Thing>

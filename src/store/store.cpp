@@ -76,6 +76,8 @@ void write_journal(Sql& sql, const Journal& journal) {
 void write_policy(Sql& sql, const Journal& journal) {
   if (journal.site)
     sql.run("INSERT OR REPLACE INTO settings VALUES ('site', ?)", Blob{encode(*journal.site)});
+  if (journal.forecasts)
+    sql.run("INSERT OR REPLACE INTO settings VALUES ('forecasts', ?)", Blob{encode(*journal.forecasts)});
   for (const PolicyChange& change : journal.policy_changes) {
     sql.run("INSERT INTO policy_changes VALUES (?, ?)", change.time, Blob{encode(change)});
   }
@@ -143,6 +145,7 @@ Result<> Store::remember(const ClaimedHardware& hardware) {
 
 Result<ClaimedHardware> Store::claimed_hardware() { return read_setting<ClaimedHardware>(*sql_, "hardware"); }
 Result<SiteSource> Store::site() { return read_setting<SiteSource>(*sql_, "site"); }
+Result<ForecastRecord> Store::forecast_record() { return read_setting<ForecastRecord>(*sql_, "forecasts"); }
 Result<std::vector<Person>> Store::people() { return read_all<Person>(*sql_, "SELECT record FROM people"); }
 Result<std::vector<Consumption>> Store::consumptions() {
   return read_all<Consumption>(*sql_, "SELECT record FROM consumption");
@@ -193,6 +196,20 @@ Result<> Store::for_each_job(JobId submission, const std::function<void(Job)>& t
          rows.next();) {
       take(decoder.decode_job(submission, rows.bytes(0)));
     }
+  });
+}
+
+Result<std::vector<Job>> Store::latest_ended(UserId user, Instant since, std::size_t most) {
+  return guarded([&] {
+    std::vector<Job> found;
+    JobDecoder decoder{*sql_};
+    Rows rows = sql_->query(
+        "SELECT submission, record FROM jobs INDEXED BY jobs_by_user"
+        " WHERE user = ? AND ended >= ? AND ended < ? ORDER BY ended DESC LIMIT ?",
+        user, since, kNotEnded, most);
+    while (rows.next()) found.push_back(decoder.decode_job(rows.number<JobId>(0), rows.bytes(1)));
+    std::reverse(found.begin(), found.end());
+    return found;
   });
 }
 

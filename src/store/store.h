@@ -37,6 +37,7 @@ class Store {
   [[nodiscard]] Result<SiteSource> site();
   [[nodiscard]] Result<std::vector<Person>> people();
   [[nodiscard]] Result<std::vector<Consumption>> consumptions();
+  [[nodiscard]] Result<ForecastRecord> forecast_record();
   [[nodiscard]] Result<JobId> next_id();
   [[nodiscard]] Result<std::vector<NodeStatus>> nodes();
   [[nodiscard]] Result<bool> has_unfinished_jobs();
@@ -46,6 +47,8 @@ class Store {
   [[nodiscard]] Result<std::vector<JobId>> submissions_active(Instant since);
   // Hands over the latest attempt of each of a submission's jobs. `take` may ask for steps, but not for jobs.
   [[nodiscard]] Result<> for_each_job(JobId submission, const std::function<void(Job)>& take);
+  // Oldest first.
+  [[nodiscard]] Result<std::vector<Job>> latest_ended(UserId user, Instant since, std::size_t most);
   // Its latest attempt.
   [[nodiscard]] Result<std::optional<Job>> job(JobId id);
   [[nodiscard]] Result<std::vector<Step>> running_steps(RunId run);

@@ -303,10 +303,11 @@ struct ClusterState {
   std::uint64_t running_jobs = 0;
   Quantities licences_used;
   std::vector<ReservationState> reservations;
+  ForecastAccuracy forecasts;
 
   static void fields(auto& s, auto& f) {
     f(1, s.site)(2, s.nodes)(3, s.daemon)(4, s.pending_jobs)(5, s.running_jobs)(6, s.licences_used);
-    f(7, s.reservations);
+    f(7, s.reservations)(8, s.forecasts);
   }
 };
 

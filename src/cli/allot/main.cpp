@@ -8,9 +8,11 @@
 #include "base/text/hostlist.h"
 #include "base/text/sizes.h"
 #include "base/text/strings.h"
+#include "base/text/times.h"
 #include "base/version.h"
 #include "cli/allot/hosts/commands.h"
 #include "cli/allot/report.h"
+#include "cli/allot/simulate/command.h"
 #include "cli/common/console.h"
 #include "cli/common/process.h"
 #include "site/text/amounts.h"
@@ -34,6 +36,7 @@ struct Arguments {
   Setup setup;  // less its state folder and its claim
   wire::call::MakeToken token{kUsualTokenLife};
   wire::call::Revoke revocation;
+  Simulation simulation;
   std::optional<std::vector<std::string>> command;  // what follows "--"
 };
 
@@ -178,8 +181,50 @@ void add_site(CLI::App& app, Arguments& arguments) {
   check.add_flag("--json", arguments.json, "Print the findings, and the site as it was read, as JSON");
 }
 
+// One that may be given many times.
+void add_values(CLI::App& app, const std::string& option, const std::string& type, const std::string& help,
+                const std::function<void(const std::string&)>& take) {
+  const auto take_all = [take](const std::vector<std::string>& texts) {
+    std::for_each(texts.begin(), texts.end(), take);
+  };
+  app.add_option_function<std::vector<std::string>>(option, take_all, help)
+      ->type_name(type)
+      ->allow_extra_args(false);
+}
+
+void add_simulate(CLI::App& app, Arguments& arguments) {
+  Simulation& wanted = arguments.simulation;
+  CLI::App& simulate =
+      *app.add_subcommand("simulate", "Replay a log of jobs, to compare policies or machines");
+  simulate
+      .add_option("TRACE", wanted.trace,
+                  "An SWF file, the output of `sacct -P`, or `history` for this cluster's")
+      ->type_name("");
+  add_values(simulate, "--policy", "NAMES",
+             "backfill, fcfs, easy, conservative or predictive; else the site's",
+             [&](const std::string& list) {
+               for (const std::string_view name : split(list, ','))
+                 wanted.policies.push_back(read_with(site::scheduling_policy(name), "--policy"));
+             });
+  add_values(simulate, "--processors", "N", "One pool of so many; else the SWF header's",
+             [&](const std::string& text) { wanted.processors.push_back(read_count("--processors", text)); });
+  add_values(simulate, "--site", "FILE", "That site's nodes and rules",
+             [&](const std::string& path) { wanted.site_files.push_back(path); });
+  add_value(simulate, "--since", "TIME", "Only the jobs from then on, as in 2026-01-31 or now-30days",
+            [&](const std::string& text) {
+              const auto time = parse_instant(text, wall_clock(), Lean::past);
+              if (!time) throw CLI::ValidationError("--since", time.error().message);
+              wanted.since = *time;
+            });
+  add_text(simulate, "--plot", "FILE", "Draw waits and use over time, as SVG", wanted.plot_file);
+  simulate.add_flag("--json", arguments.json, "Print the result as JSON");
+  simulate.footer("Give --policy, --processors or --site more than once to compare them side by side.");
+}
+
 void check_options(const CLI::App& app, const Arguments& arguments) {
   if (app.got_subcommand("site") && arguments.file.empty()) throw CLI::ValidationError(kSiteUsage);
+  if (app.got_subcommand("simulate") && arguments.simulation.trace.empty())
+    throw CLI::ValidationError("name a log, as in `allot simulate jobs.swf` or `allot simulate history`");
   if (app.got_subcommand("revoke") && arguments.revocation.hosts.empty() && !arguments.revocation.tokens)
     throw CLI::ValidationError("name the hosts to revoke, or give --tokens");
   if (app.got_subcommand("up") && !arguments.claim.site_file.empty() && arguments.claim.any_hardware()) {
@@ -205,7 +250,7 @@ std::string advice_for_extras(const CLI::App& app) {
   if (app.got_subcommand("site")) return kSiteUsage;
   if (!app.get_subcommands().empty()) return "unexpected argument '" + word + "'";
   return "unknown command '" + word +
-         "'; the commands are up, status, down, site, init, join, token, hosts and revoke";
+         "'; the commands are up, status, down, site, simulate, init, join, token, hosts and revoke";
 }
 
 Result<int> up(const Arguments& arguments, Style style) {
@@ -230,6 +275,7 @@ Result<int> run(const CLI::App& app, const Arguments& arguments) {
   if (app.got_subcommand("down")) return down(arguments.state_dir, arguments.cancel_jobs, style);
   if (app.got_subcommand("up")) return up(arguments, style);
   if (app.got_subcommand("site")) return check_site(arguments.file, style);
+  if (app.got_subcommand("simulate")) return simulate(arguments.simulation, style);
   if (app.got_subcommand("token")) return make_token(arguments.state_dir, arguments.token, style);
   if (app.got_subcommand("revoke")) return revoke(arguments.state_dir, arguments.revocation, style);
   if (app.got_subcommand("hosts")) return list_hosts(arguments.state_dir, style);
@@ -256,6 +302,7 @@ int main(int argc, char** argv) {
   add_command(app, "down", "Stop the cluster; running jobs go on", arguments)
       .add_flag("--cancel-jobs", arguments.cancel_jobs, "Cancel every job first");
   add_site(app, arguments);
+  add_simulate(app, arguments);
   add_init_and_join(app, arguments);
   add_register(app, arguments);
 

@@ -57,6 +57,19 @@ std::vector<std::string> containment_lines(const wire::DaemonFacts& daemon) {
   return lines;
 }
 
+std::vector<std::string> job_lines(const wire::ClusterState& cluster) {
+  std::vector<std::string> lines{
+      fmt::format("{} running, {} pending", cluster.running_jobs, cluster.pending_jobs)};
+  if (cluster.site.policy != SchedulingPolicy::backfill)
+    lines.push_back(fmt::format("The policy is {}.", name_of(cluster.site.policy)));
+  if (const ForecastAccuracy& forecasts = cluster.forecasts; forecasts.trials > 0) {
+    lines.push_back(fmt::format("Of the last {}, {} held within the range; the median error was {}.",
+                                count_of(forecasts.trials, "forecast"), forecasts.within_range,
+                                format_short_duration(forecasts.median_error)));
+  }
+  return lines;
+}
+
 std::string row(std::string_view label, const std::vector<std::string>& lines, std::size_t width = 9) {
   return fmt::format("  {:<{}}{}\n", label, width, join(lines, '\n' + std::string(width + 2, ' ')));
 }
@@ -102,8 +115,7 @@ std::string describe_daemon(const wire::DaemonFacts& daemon) {
 std::string describe_cluster(const wire::ClusterState& cluster) {
   const Site& site = cluster.site;
   return (site.file.empty() ? "" : row("Site", {site.name + ", from " + printable(site.file)})) +
-         row("Nodes", node_lines(cluster)) +
-         row("Jobs", {fmt::format("{} running, {} pending", cluster.running_jobs, cluster.pending_jobs)}) +
+         row("Nodes", node_lines(cluster)) + row("Jobs", job_lines(cluster)) +
          describe_daemon(cluster.daemon);
 }
 

@@ -52,6 +52,11 @@ Json cluster_facts(const wire::ClusterState& cluster) {
   facts.update(daemon_facts(cluster.daemon));
   facts.update({{"running_jobs", cluster.running_jobs},
                 {"pending_jobs", cluster.pending_jobs},
+                {"policy", name_of(cluster.site.policy)},
+                {"forecasts",
+                 {{"trials", cluster.forecasts.trials},
+                  {"within_range", cluster.forecasts.within_range},
+                  {"median_error_s", cluster.forecasts.median_error.count()}}},
                 {"nodes", nodes_json(cluster)}});
   return facts;
 }

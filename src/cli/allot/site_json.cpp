@@ -234,6 +234,7 @@ Json site_json(const Site& site) {
           {"kill_wait_s", site.kill_wait.count()},
           {"keep_listed_s", site.min_job_age.count()},
           {"mpi", word(site.mpi, {"none", "pmix", "pmi2", "both"})},
+          {"policy", name_of(site.policy)},
           {"priority", json_of(site.priority)},
           {"half_life_s", site.half_life.count()},
           {"variables", variables},

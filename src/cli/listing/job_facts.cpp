@@ -28,6 +28,11 @@ std::optional<Instant> start_time(const wire::QueueRow& row, Instant now) {
   return job.request().begin > now ? job.request().begin : std::nullopt;
 }
 
+std::optional<Window> start_range(const wire::QueueRow& row, Instant now) {
+  if (!row.forecast || !row.forecast->range) return std::nullopt;
+  return Window{std::max(row.forecast->range->start, now), std::max(row.forecast->range->end, now)};
+}
+
 std::optional<Instant> end_time(const wire::QueueRow& row, Instant now) {
   const Job& job = row.job;
   if (job.outcome) return job.outcome->time;

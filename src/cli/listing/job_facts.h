@@ -17,6 +17,8 @@ namespace allot::cli {
 [[nodiscard]] std::optional<Instant> accrue_time(const Job& job, Instant now);
 // Actual or expected. A job that was cancelled while it waited starts at its end.
 [[nodiscard]] std::optional<Instant> start_time(const wire::QueueRow& row, Instant now);
+// In which four of five such waiting jobs start.
+[[nodiscard]] std::optional<Window> start_range(const wire::QueueRow& row, Instant now);
 // Actual or expected. Absent if the start is, or if there is no time limit.
 [[nodiscard]] std::optional<Instant> end_time(const wire::QueueRow& row, Instant now);
 // When the scheduler started it, or else when it was submitted.

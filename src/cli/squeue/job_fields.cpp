@@ -137,6 +137,21 @@ std::string allocated_tres(L l) {
   return queue_tres(all, format_size(all.memory_mib), named_resources(l.request(), all));
 }
 
+template <Instant Window::* Bound>
+std::optional<Instant> start_bound(L l) {
+  const auto range = start_range(*l.row, l.now());
+  return range ? std::optional{(*range).*Bound} : std::nullopt;
+}
+
+std::string likely_within(L l) {
+  const auto range = start_range(*l.row, l.now());
+  if (!range) return "N/A";
+  const auto from_now = [&](Instant time) {
+    return format_short_duration(std::chrono::round<Minutes>(time - l.now()));
+  };
+  return from_now(range->start) + " to " + from_now(range->end);
+}
+
 std::optional<Instant> preempt_time(L l) {
   const auto& run = l.job().run;
   return run && run->preemption ? std::optional{run->preemption->grace.start} : std::nullopt;
@@ -183,6 +198,9 @@ constexpr auto kFields = std::to_array<JobField>({
     instant<[](L l) { return l.job().eligible; }>(0, "EligibleTime", "ELIGIBLE_TIME"),
     instant<[](L l) { return accrue_time(l.job(), l.now()); }>(0, "AccrueTime", "ACCRUE_TIME"),
     instant<[](L l) { return start_time(*l.row, l.now()); }>('S', "StartTime", "START_TIME"),
+    instant<start_bound<&Window::start>>(0, "StartEarliest", "EARLIEST_START"),
+    instant<start_bound<&Window::end>>(0, "StartLatest", "LATEST_START"),
+    {0, "StartRange", "LIKELY_WITHIN", likely_within},
     {'e', "EndTime", "END_TIME", end, [](L l) { return instant_order(end_time(*l.row, l.now())); }},
     instant<[](L l) { return l.request().deadline; }>(0, "Deadline", "DEADLINE"),
     instant<[](L l) { return last_scheduled(l.job()); }>(0, "LastSchedEval", "LAST_SCHED_EVAL"),

@@ -1,5 +1,7 @@
 #include "cli/squeue/settings.h"
 
+#include <unistd.h>
+
 #include <cstdlib>
 
 #include "base/text/strings.h"
@@ -139,6 +141,10 @@ void choose_format(const Typed& typed, bool steps, Frame& frame) {
   const char* words = std::getenv("SQUEUE_FORMAT2");
   if (steps) {
     frame.letters = "%.15i %.8j %.9P %.8u %.9M %N";
+  } else if (typed.start && ::isatty(STDOUT_FILENO) != 0) {
+    frame.words =
+        "JobArrayID:.18 ,Partition:.9 ,Name:.8 ,UserName:.8 ,StateCompact:.2 ,StartTime:.19 ,"
+        "StartRange:.24 ,NumNodes:.6 ,SchedNodes:20 ,ReasonList:0";
   } else if (typed.start) {
     frame.letters = "%.18i %.9P %.8j %.8u %.2t %.19S %.6D %20Y %R";
   } else if (frame.long_form) {

@@ -233,6 +233,11 @@ int try_out(wire::call::Submit call) {
     print_note(fmt::format("Job {} to start at {} using {} processors on nodes {} in partition {}",
                            number(answer->job), format_instant(forecast->start), forecast->cpus,
                            compress_hostlist(forecast->nodes), forecast->partition));
+    // Programs read that one line, as from Slurm.
+    if (forecast->range && ::isatty(STDERR_FILENO) != 0) {
+      print_note(fmt::format("four of five such jobs start between {} and {}",
+                             format_instant(forecast->range->start), format_instant(forecast->range->end)));
+    }
   } else {
     print_note(
         fmt::format("Job {} would be accepted, but its start cannot be foreseen", number(answer->job)));

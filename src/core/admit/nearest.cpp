@@ -79,7 +79,9 @@ void drop_gpu_options(ResourceRequest& request) {
 
 bool fits(const NodePool& nodes, const Terms& terms, const ResourceRequest& request) {
   const Demand demand{request, terms.bounds, Demand::Breadth::fewest_nodes};
-  return lay_out_on_idle(demand, suitable_nodes(nodes, terms, demand)).has_value();
+  return lay_out_on_idle(demand,
+                         nodes.suitable(*terms.partition, terms.reservation, demand)->all.sample_for(demand))
+      .has_value();
 }
 
 // Has no rejections if it finds nothing to blame.

@@ -89,7 +89,7 @@ bool is_longer(std::optional<Minutes> limit, std::optional<Minutes> than) {
 bool needs_administrator(const State& state, const Job& job, const change::Update& update,
                          std::optional<Minutes> new_limit) {
   return (job.run && is_longer(new_limit, job.time_limit())) ||
-         update.priority > state.planner.ranking().priority(job, state.now) ||
+         update.priority > state.planner.priority(job, state.now) ||
          (update.nice && *update.nice < std::min(job.request().nice, 0));
 }
 
@@ -105,7 +105,7 @@ void withdraw_grants(Submission& next, const JobRequest& before) {
 void turn_priority_into_nice(const State& state, const Job& job, JobRequest& request) {
   if (!state.site().priority || job.request().priority || !request.priority) return;
   const std::int64_t lower_by =
-      state.planner.ranking().priority(job, state.now) - *std::exchange(request.priority, std::nullopt);
+      state.planner.priority(job, state.now) - *std::exchange(request.priority, std::nullopt);
   request.nice = static_cast<std::int32_t>(std::min<std::int64_t>(request.nice + lower_by, INT32_MAX));
 }
 
@@ -206,7 +206,7 @@ Result<Updated, Rejection> apply_update(const State& state, UserId caller, const
   }
   submission.edited = true;
   next.submission = std::make_shared<const Submission>(std::move(submission));
-  if (!job.run) next.priority = state.planner.ranking().priority(next, state.now);
+  if (!job.run) next.priority = state.planner.priority(next, state.now);
   auto grant = granted ? std::optional{grant_of(job, next)} : std::nullopt;
   return Updated{std::move(next), std::move(grant)};
 }

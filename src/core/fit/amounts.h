@@ -23,6 +23,7 @@ struct Amounts {
     return *this;
   }
   Amounts operator-() const { return {-cpus, -memory_mib, -gpus}; }
+  friend Amounts operator+(Amounts a, const Amounts& b) { return a += b; }
   friend Amounts operator-(Amounts a, const Amounts& b) { return a += -b; }
   friend bool operator==(const Amounts&, const Amounts&) = default;
 };
@@ -31,6 +32,8 @@ struct Amounts {
 [[nodiscard]] inline Amounts upper(const Amounts& a, const Amounts& b) {
   return {std::max(a.cpus, b.cpus), std::max(a.memory_mib, b.memory_mib), std::max(a.gpus, b.gpus)};
 }
+
+[[nodiscard]] inline Amounts lower(const Amounts& a, const Amounts& b) { return -upper(-a, -b); }
 
 [[nodiscard]] inline Amounts capacity(const Node& node) {
   return {node.cpus(), static_cast<std::int64_t>(node.memory_mib),

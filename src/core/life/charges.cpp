@@ -73,9 +73,9 @@ std::optional<Instant> next_ranking(const State& state) {
   const Site& site = state.site();
   // With reservations, why a job waits changes with time too.
   if (state.pending_tasks == 0 || (!site.priority && site.reservations.empty())) return std::nullopt;
-  const Ranking& ranking = state.planner.ranking();
+  const Ranking& ranking = *state.planner.ranking();
   if (!site.priority || !state.shares_changed) return ranking.as_of() + kRankingPeriod;
-  const auto ranked = static_cast<Millis::rep>(ranking.size() + state.planner.queue().shapes());
+  const auto ranked = static_cast<Millis::rep>(ranking.size() + state.planner.queue().leaders().size());
   // Without a factor of their own, a newcomer's jobs would go last.
   return ranking.as_of() +
          (state.has_new_payer ? Millis{0} : std::max(kLeastPause, kPauseForEachRanked * ranked));
@@ -84,7 +84,7 @@ std::optional<Instant> next_ranking(const State& state) {
 void rank_if_due(State& state) {
   const auto due = next_ranking(state);
   // The second test is for a clock that was set back.
-  if (!due || (*due > state.now && state.planner.ranking().as_of() <= state.now)) return;
+  if (!due || (*due > state.now && state.planner.ranking()->as_of() <= state.now)) return;
   state.shares_changed = state.has_new_payer = false;
   state.planner.rank_by(
       std::make_shared<const Ranking>(state.rules, state.people, state.consumptions, state.now));

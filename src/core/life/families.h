@@ -15,9 +15,6 @@ namespace allot::core {
 
 // The tasks that a record stands for. A job that is not an array is task 0.
 [[nodiscard]] IndexSet tasks_of(const Job& job);
-[[nodiscard]] inline std::uint64_t task_count(const Job& job) {
-  return job.array ? job.array->tasks.size() : 1;
-}
 
 class Family {
  public:

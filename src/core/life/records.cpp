@@ -10,6 +10,7 @@ namespace {
 constexpr std::size_t kMostFinishedRecords = 20'000;
 
 bool is_queued(const Job& job) { return job.state == JobState::pending && !job.wait; }
+bool is_on_nodes(const Job& job) { return job.run && !job.settled(); }
 
 // Most changes to a running job leave what it holds alone, and those must not cost a new plan.
 bool holds_the_same(const Job& a, const Job& b) {
@@ -33,19 +34,30 @@ void move_resources(State& state, const Job* before, const Job& after) {
 }
 
 void unindex(State& state, const Job& job) {
-  if (is_queued(job)) state.planner.erase(job);
+  if (is_queued(job)) {
+    state.planner.erase(job);
+    state.forecaster.record.forget(job.id);
+  } else if (is_on_nodes(job)) {
+    state.planner.count_running(job, false);
+    state.forecaster.running.remove(job);
+  }
   state.tally(job, false);
   count_spending(state, job, false);
   state.families.at(job.submission->id).remove(job);
   state.watchers.remove(job);
   state.expiries.set(job.id, std::nullopt);
   if (job.state == JobState::pending) state.pending_tasks -= task_count(job);
-  if (job.run && !job.settled()) --state.running_jobs;
+  if (is_on_nodes(job)) --state.running_jobs;
   for (const Condition& condition : job.awaited.conditions) state.maybe_unused_families.insert(condition.job);
 }
 
 void index_by_rules(State& state, const JobPtr& job) {
-  if (is_queued(*job)) state.planner.insert(job);
+  if (is_queued(*job)) {
+    state.planner.insert(job);
+  } else if (is_on_nodes(*job)) {
+    state.planner.count_running(*job, true);
+    state.forecaster.running.add(job);
+  }
   state.tally(*job, true);
   count_spending(state, *job, true);
 }
@@ -56,7 +68,7 @@ void index(State& state, const JobPtr& job) {
   state.watchers.add(*job);
   if (is_finished(*job)) state.expiries.set(job->id, job->outcome->time + state.site().min_job_age);
   if (job->state == JobState::pending) state.pending_tasks += task_count(*job);
-  if (job->run && !job->settled()) ++state.running_jobs;
+  if (is_on_nodes(*job)) ++state.running_jobs;
 }
 
 void review_all(State& state, const std::vector<JobId>& jobs) {

@@ -57,8 +57,17 @@ void send_launch(State& state, const std::string& node, const Job& job) {
 
 void watch_time_limit(State& state, const Job& job) {
   const Instant due = std::min(job.due().value_or(Instant::max()), grace_end(job).value_or(Instant::max()));
-  const bool ends = !job.outcome && due != Instant::max();
-  state.alarms.set(job.id, ends ? std::optional{std::max(due, state.now) + kReportGrace} : std::nullopt);
+  Instant alarm = expected_end(job).value_or(Instant::max());
+  if (due != Instant::max()) alarm = std::min(alarm, std::max(due, state.now) + kReportGrace);
+  state.alarms.set(job.id, job.outcome || alarm == Instant::max() ? std::nullopt : std::optional{alarm});
+}
+
+// From now on it is planned for until its limit.
+void outlive_prediction(State& state, const Job& job) {
+  state.habits.note_overrun(job, state.now);
+  Job next = job;
+  next.run->expected.reset();
+  watch_time_limit(state, *save(state, std::move(next)));
 }
 
 Stop stop_for(const Preemption& preemption) {
@@ -172,15 +181,18 @@ void start_run(State& state, const JobPtr& job, const Opening& opening) {
   const auto first_task = [&] {
     return IndexSet::range(job->array->tasks.front(), job->array->tasks.front());
   };
+  if (auto record = state.forecaster.record.note_start(job->id, state.now))
+    state.effects.journal.forecasts = std::move(record);
   Job next = job->array ? *separate(state, job, first_task()) : *job;
   if (next.array) next.array->grouped = false;
   next.state = JobState::running;
-  next.priority = state.planner.ranking().priority(next, state.now);
+  next.priority = state.planner.priority(next, state.now);
   const auto& gpus = job->request().resources.gpus;
   next.run = Run{.start = state.now,
                  .partition = opening.partition,
                  .placement = state.nodes.pick(opening.layout, gpus ? gpus->model : ""),
-                 .time_limit = opening.time_limit};
+                 .time_limit = opening.time_limit,
+                 .expected = opening.expected};
   next.run->billing = billing_of(*state.rules->partition(opening.partition),
                                  state.quantities(next.run->placement, job->request()));
   next.run->busy_nodes = node_names(next.run->placement);
@@ -247,6 +259,8 @@ void enforce_time_limit(State& state, const Job& job) {
     stop_run(state, job, stop_for(*job.run->preemption));
   } else if (due <= state.now) {
     stop_run(state, job, {.state = JobState::timeout});
+  } else if (expected_end(job).value_or(Instant::max()) <= state.now) {
+    outlive_prediction(state, job);
   }
 }
 
@@ -290,6 +304,7 @@ void run_ended(State& state, NodeIndex index, report::RunEnded report) {
   }
   state.alarms.set(next.id, std::nullopt);
   const JobPtr ended = save(state, std::move(next), Event::Kind::ended);
+  state.habits.learn(*ended);
   if (const auto hold = ended->outcome->requeue)
     requeue_settled(state, *ended, std::max(*hold, ended->hold), ended->outcome->stopped_by);
 }

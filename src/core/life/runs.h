@@ -33,7 +33,7 @@ void send_to_nodes(State& state, const Job& job, const change::Signal& signal);
 void preempt(State& state, const Victim& victim, JobId by);
 
 // Stops the job if it has reached its limit, or the end of its grace. Its supervisors do the same, also while
-// the controller is away.
+// the controller is away. A job that has only outlived its prediction goes on.
 void enforce_time_limit(State& state, const Job& job);
 
 // Returns a settled job to the queue as its next attempt.

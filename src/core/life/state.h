@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/effects.h"
+#include "core/forecast/forecaster.h"
 #include "core/life/alarms.h"
 #include "core/life/families.h"
 #include "core/life/watchers.h"
@@ -58,6 +59,7 @@ struct State : Ground {
 
   // Indexes, which records.h keeps in step with `jobs`, as it does the ground's nodes and tallies.
   Planner planner;
+  Forecaster forecaster{*this, planner};
   std::map<Payer, Spending> spending;
   std::map<JobId, Family> families;
   Watchers watchers;

@@ -97,7 +97,7 @@ JobPtr enqueue(State& state, Submission submission) {
     job.array = ArrayPart{std::move(array->tasks), array->throttle};
   }
   job.submission = std::make_shared<const Submission>(std::move(submission));
-  job.priority = state.planner.ranking().priority(job, state.now);
+  job.priority = state.planner.priority(job, state.now);
   reconsider_dependency(state, job);
   const UserId owner = job.user();
   return save(state, std::move(job), Event::Kind::submitted, owner);

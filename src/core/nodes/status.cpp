@@ -15,6 +15,7 @@ const SiteCommand& command_for(const Site& site, ErrandKind kind) {
 
 void index(State& state, NodeIndex node) {
   state.tending.due.insert(node);
+  if (state.nodes.note_status(node)) state.planner.reconsider_terms();
   if (state.nodes[node].status.errand == ErrandKind::fence) {
     state.tending.being_fenced.insert(node);
   } else {

@@ -1,6 +1,7 @@
 // What planning stands on: the rules, the people, and what jobs hold of the nodes and of their allowances.
 #pragma once
 
+#include "core/habits/habits.h"
 #include "core/plan/tallies.h"
 #include "core/policy/terms.h"
 
@@ -27,6 +28,7 @@ struct Ground {
   People people;
   NodePool nodes;
   Tallies tallies;
+  Habits habits;
 };
 
 [[nodiscard]] inline bool counts_as_submitted(const Job& job) {

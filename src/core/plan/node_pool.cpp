@@ -21,36 +21,34 @@ Amounts amounts_held(const Job& job, const Share& share) {
           static_cast<std::int64_t>(share.memory_mib), static_cast<std::int64_t>(share.gpus.size())};
 }
 
-// Jobs hold whole cores, so the lowest idle CPUs are whole cores too.
-std::vector<std::uint32_t> idle_cpus(const NodeRecord& record) {
-  std::vector<std::uint32_t> idle;
-  for (std::uint32_t cpu = 0; cpu < record.cpu_holders.size(); ++cpu) {
-    if (record.cpu_holders[cpu] == 0) idle.push_back(cpu);
-  }
-  return idle;
-}
-
 }  // namespace
+
+std::optional<Instant> expected_end(const Job& job) {
+  const Run& run = *job.run;
+  if (!run.expected || run.suspended_at) return std::nullopt;
+  return run.boots_until.value_or(run.start) + run.suspended_for + *run.expected;
+}
 
 Window stay_of(const Job& job) {
   // With no limit, a little less than a job that starts at the same moment is planned for. That job would
   // otherwise seem to fit exactly into the gap before whoever waits for this one.
   Instant end = job.due().value_or(job.run->start + kPlanningHorizon - Minutes{1});
+  end = std::min(end, expected_end(job).value_or(end));
   if (job.run->preemption) end = std::min(end, job.run->preemption->grace.end);
   if (job.outcome) end = std::min(end, job.outcome->time);
   return {Instant::min(), end};
 }
 
-NodePool::NodePool(const Site& site) : site_(&site) {
+NodePool::NodePool(const Site& site) : site_(&site), uses_(site.nodes.size()), vacancies_(site.nodes.size()) {
   for (const Node& each : site.nodes) {
     by_name_.emplace(each.name, static_cast<NodeIndex>(records_.size()));
     NodeRecord& record = records_.emplace_back();
     record.status = {.name = each.name, .silent_since = Instant{}};
-    record.cpu_holders.resize(each.cpus());
+    record.cpus = CpuMap{each.cpus()};
     record.gpu_held.resize(each.gpus.size());
   }
   for (const Partition& partition : site.partitions) {
-    auto& members = by_partition_[partition.name];
+    auto& members = by_partition_.emplace_back();
     for (const std::string& name : partition.nodes) members.push_back(by_name_.at(name));
     std::sort(members.begin(), members.end());
   }
@@ -58,31 +56,43 @@ NodePool::NodePool(const Site& site) : site_(&site) {
     auto& members = reserved_.emplace_back(site.nodes.size());
     for (const std::string& name : reservation.nodes) members[number(by_name_.at(name))] = true;
   }
+  sort_into_kinds();
+}
+
+void NodePool::sort_into_kinds() {
+  std::vector<std::vector<std::size_t>> partitions(records_.size());
+  for (std::size_t partition = 0; partition < by_partition_.size(); ++partition) {
+    for (const NodeIndex member : by_partition_[partition]) partitions[number(member)].push_back(partition);
+  }
+  const auto traits = [&](std::size_t index) {
+    const Node& n = site_->nodes[index];
+    return std::tie(n.sockets, n.cores_per_socket, n.threads_per_core, n.memory_mib, n.features, n.gpus,
+                    partitions[index]);
+  };
+  std::map<decltype(traits(0)), KindIndex> known;
+  for (std::size_t index = 0; index < records_.size(); ++index)
+    records_[index].kind = known.emplace(traits(index), static_cast<KindIndex>(known.size())).first->second;
+  kinds_ = known.size();
+}
+
+bool NodePool::note_status(NodeIndex index) {
+  const NodeRecord& record = (*this)[index];
+  const Use if_any = record.is_awake() ? Use::at_once : Use::when_woken;
+  const Use use = record.takes_work() ? if_any : Use::none;
+  if (std::exchange(uses_[number(index)], use) == use) return false;
+  note_vacancy(index);
+  suitable_.forget();
+  return true;
+}
+
+void NodePool::note_vacancy(NodeIndex index) {
+  vacancies_.set(index,
+                 uses_[number(index)] == Use::none ? Amounts{} : capacity(node(index)) - (*this)[index].held);
 }
 
 std::optional<NodeIndex> NodePool::find(std::string_view name) const {
   const auto found = by_name_.find(name);
   return found == by_name_.end() ? std::nullopt : std::optional{found->second};
-}
-
-std::vector<Candidate> NodePool::candidates(std::string_view partition, const Demand& demand) const {
-  std::vector<Candidate> suitable;
-  const auto members = by_partition_.find(partition);
-  if (members == by_partition_.end()) return suitable;
-  const auto& required = demand.request().required_nodes;
-  for (const NodeIndex index : members->second) {
-    const Node& each = node(index);
-    if (!demand.suits(each)) continue;
-    suitable.push_back(
-        {index, &each, std::find(required.begin(), required.end(), each.name) != required.end()});
-  }
-  return suitable;
-}
-
-bool NodePool::any_cpu_free() const {
-  return std::any_of(records_.begin(), records_.end(), [](const NodeRecord& record) {
-    return record.takes_work() && record.held.cpus < static_cast<std::int64_t>(record.cpu_holders.size());
-  });
 }
 
 Amounts NodePool::free_by_plan(const Candidate& candidate, Window window, const Demand& demand) const {
@@ -94,6 +104,7 @@ Amounts NodePool::free_by_plan(const Candidate& candidate, Window window, const 
 Amounts NodePool::free_in_fact(const Candidate& candidate, Window window, const Demand& demand) const {
   const NodeRecord& record = (*this)[candidate.index];
   Amounts free = capacity(*candidate.node) - upper(record.held, record.timeline.peak(window));
+  if (free.gpus <= 0 || demand.gpu_model().empty()) return free;
   const auto gpus = idle_gpus(candidate.index, demand.gpu_model());
   free.gpus = std::min(free.gpus, static_cast<std::int64_t>(gpus.size()));
   return free;
@@ -115,11 +126,20 @@ Placement NodePool::pick(const Layout& layout, std::string_view gpu_model) const
     placement.push_back(
         {.node = node(slot.node).name,
          .tasks = slot.tasks,
-         .cpus = first_of(idle_cpus((*this)[slot.node]), static_cast<std::uint64_t>(slot.amounts.cpus)),
+         // Jobs hold whole cores, so the lowest idle CPUs are whole cores too.
+         .cpus = (*this)[slot.node].cpus.lowest_idle(static_cast<std::uint64_t>(slot.amounts.cpus)),
          .memory_mib = static_cast<std::uint64_t>(slot.amounts.memory_mib),
          .gpus = first_of(idle_gpus(slot.node, gpu_model), static_cast<std::uint64_t>(slot.amounts.gpus))});
   }
   return placement;
+}
+
+Layout NodePool::held_by(const Job& job) const {
+  Layout layout;
+  for_each_busy_share(job, [&](const Share& share) {
+    layout.push_back({by_name_.at(share.node), share.tasks, amounts_held(job, share)});
+  });
+  return layout;
 }
 
 void NodePool::plan(const Job& job, Window window, bool holding) {
@@ -131,19 +151,19 @@ void NodePool::plan(const Job& job, Window window, bool holding) {
 
 void NodePool::account(const Job& job, bool holding) {
   for_each_busy_share(job, [&](const Share& share) {
-    NodeRecord& record = (*this)[by_name_.at(share.node)];
-    const auto cpus = job.state == JobState::suspended ? std::vector<std::uint32_t>{} : share.cpus.values();
+    const NodeIndex index = by_name_.at(share.node);
+    NodeRecord& record = (*this)[index];
     const auto gpus = share.gpus.values();
     // A node may have shrunk since. What the job has beyond it still counts in the amounts.
-    for (const auto cpu : cpus) {
-      if (cpu < record.cpu_holders.size()) holding ? ++record.cpu_holders[cpu] : --record.cpu_holders[cpu];
-    }
+    if (job.state != JobState::suspended)
+      holding ? record.cpus.take(share.cpus) : record.cpus.give_back(share.cpus);
     for (const auto gpu : gpus) {
       if (gpu < record.gpu_held.size()) record.gpu_held[gpu] = holding;
     }
 
     const Amounts amounts = amounts_held(job, share);
     record.held += holding ? amounts : -amounts;
+    note_vacancy(index);
     record.timeline.add(stay_of(job), holding ? amounts : -amounts);
     if (holding) {
       record.jobs.insert(job.id);

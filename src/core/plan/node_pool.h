@@ -6,7 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "core/fit/layout.h"
+#include "core/plan/cpu_map.h"
+#include "core/plan/suitable.h"
 #include "core/plan/timeline.h"
 #include "model/job.h"
 #include "model/site.h"
@@ -16,6 +17,8 @@ namespace allot::core {
 // The plan takes a job with no time limit to last this long.
 inline constexpr Minutes kPlanningHorizon = std::chrono::hours{24 * 365};
 
+// When a run is expected to end, if the plan goes by that and not by its limit.
+[[nodiscard]] std::optional<Instant> expected_end(const Job& job);
 // How long the plan takes a run to hold its share. It began before anything that is planned.
 [[nodiscard]] Window stay_of(const Job& job);
 
@@ -23,10 +26,12 @@ struct NodeRecord {
   NodeStatus status;
   std::optional<Instant> idle_since;  // kept only where power is saved
   Amounts held;
-  std::vector<std::uint16_t> cpu_holders;  // how many jobs hold each CPU
+  CpuMap cpus;
   std::vector<bool> gpu_held;
   std::set<JobId> jobs;
   Timeline timeline;
+  std::uint32_t overdue_bookings = 0;  // while it has any, jobs must fit there by their limits
+  KindIndex kind{};
 
   [[nodiscard]] bool is_awake() const { return status.power == Power::on; }
   // At once, or after it has been woken.
@@ -47,9 +52,28 @@ class NodePool {
   [[nodiscard]] const NodeRecord& operator[](NodeIndex index) const { return records_[number(index)]; }
   [[nodiscard]] const std::vector<NodeRecord>& records() const { return records_; }
 
-  // The nodes of the partition that suit the demand, whatever their state. None for an unknown partition.
-  [[nodiscard]] std::vector<Candidate> candidates(std::string_view partition, const Demand& demand) const;
-  [[nodiscard]] bool any_cpu_free() const;
+  [[nodiscard]] std::size_t kinds() const { return kinds_; }
+
+  // Call this after each change to a node's status. Says whether that bears on where jobs can run.
+  bool note_status(NodeIndex index);
+
+  // These two require that the partition is one of the site's.
+  [[nodiscard]] const std::vector<NodeIndex>& nodes_of(const Partition& partition) const {
+    return by_partition_[static_cast<std::size_t>(&partition - site_->partitions.data())];
+  }
+  [[nodiscard]] std::shared_ptr<const Suitable> suitable(const Partition& partition,
+                                                         const Reservation* reservation,
+                                                         const Demand& demand) const {
+    return suitable_.find(*this, partition, reservation, demand);
+  }
+  // Of the nodes that take work.
+  [[nodiscard]] const Vacancies& vacancies() const { return vacancies_; }
+  [[nodiscard]] bool any_cpu_free() const { return vacancies_.cpus() > 0; }
+
+  // The core has no clock, so it measures its work by how often it has looked at a node.
+  void count_looks(std::size_t more) const { looks_ += more; }
+  [[nodiscard]] std::uint64_t looks() const { return looks_; }
+
   // Requires: the reservation is one of the site's.
   [[nodiscard]] bool is_in(const Reservation& reservation, NodeIndex index) const {
     return reserved_[static_cast<std::size_t>(&reservation - site_->reservations.data())][number(index)];
@@ -62,6 +86,7 @@ class NodePool {
   // Picks particular CPUs and GPUs. Requires: the layout fits what is free_in_fact().
   [[nodiscard]] Placement pick(const Layout& layout, std::string_view gpu_model) const;
 
+  [[nodiscard]] Layout held_by(const Job& job) const;
   // Count, or stop counting, what the job holds on its busy nodes. A suspended job holds no CPUs.
   void acquire(const Job& job) { account(job, true); }
   void release(const Job& job) { account(job, false); }
@@ -69,14 +94,23 @@ class NodePool {
   void plan(const Job& job, Window window, bool holding);
 
  private:
+  enum class Use : std::uint8_t { none, when_woken, at_once };
+
+  void sort_into_kinds();
   void account(const Job& job, bool holding);
+  void note_vacancy(NodeIndex index);
   [[nodiscard]] std::vector<std::uint32_t> idle_gpus(NodeIndex index, std::string_view model) const;
 
   const Site* site_;
   std::vector<NodeRecord> records_;
   std::map<std::string_view, NodeIndex> by_name_;
-  std::map<std::string_view, std::vector<NodeIndex>> by_partition_;
+  std::vector<std::vector<NodeIndex>> by_partition_;
   std::vector<std::vector<bool>> reserved_;  // by reservation, and then by node
+  std::size_t kinds_ = 0;
+  std::vector<Use> uses_;
+  Vacancies vacancies_;
+  mutable SuitableSets suitable_;
+  mutable std::uint64_t looks_ = 0;
 };
 
 }  // namespace allot::core

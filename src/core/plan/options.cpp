@@ -16,7 +16,7 @@ std::optional<Rejection> why_closed(const Terms& terms, const JobRequest& reques
 }  // namespace
 
 Options::Options(const Ground& ground, const Submission& submission, Instant now,
-                 std::optional<Instant> eligible)
+                 std::optional<Instant> eligible, std::optional<Seconds> expected)
     : now_(now) {
   const Person owner = ground.people[submission.owner.user];
   for (const std::string& name : submission.request.partitions) {
@@ -25,9 +25,11 @@ Options::Options(const Ground& ground, const Submission& submission, Instant now
       note(std::move(*closed));
     } else {
       terms->switches_until = end_of_switch_wait(submission.request, eligible.value_or(now));
+      terms->expected = expected;
       searches_.push_back(std::make_unique<Search>(ground, submission.request, std::move(*terms), now));
     }
   }
+  if (searches_.size() < 2) return;
   std::stable_sort(searches_.begin(), searches_.end(), [](const auto& a, const auto& b) {
     return a->terms().partition->tier > b->terms().partition->tier;
   });
@@ -36,13 +38,6 @@ Options::Options(const Ground& ground, const Submission& submission, Instant now
 // What will pass says more than what never will, since one partition is enough.
 void Options::note(Rejection obstacle) {
   if (!obstacle_ || obstacle.outlook > obstacle_->outlook) obstacle_ = std::move(obstacle);
-}
-
-std::optional<Opening> Options::now() const {
-  for (const auto& search : searches_) {
-    if (auto opening = search->now(now_)) return opening;
-  }
-  return std::nullopt;
 }
 
 std::optional<Rejection> Options::drop_hopeless(Turn waiting_since) {

@@ -9,9 +9,9 @@ namespace allot::core {
 class Options {
  public:
   Options(const Ground& ground, const Submission& submission, Instant now,
-          std::optional<Instant> eligible = std::nullopt);
+          std::optional<Instant> eligible = std::nullopt, std::optional<Seconds> expected = std::nullopt);
 
-  [[nodiscard]] std::optional<Opening> now() const;
+  [[nodiscard]] const std::vector<std::unique_ptr<Search>>& searches() const { return searches_; }
 
   // Drops the partitions in which the job cannot be planned. If none is left, says why not in the first.
   //
@@ -20,7 +20,6 @@ class Options {
   [[nodiscard]] std::optional<Rejection> drop_hopeless(Turn waiting_since);
 
   // These require that drop_hopeless() has left some.
-  [[nodiscard]] const std::vector<std::unique_ptr<Search>>& searches() const { return searches_; }
   // The reservation or the limit that keeps it from starting now, if one does in every partition.
   [[nodiscard]] std::optional<Rejection> deferral() const;
   [[nodiscard]] std::optional<Rejection> lack_of_licences() const {

@@ -8,9 +8,13 @@
 namespace allot::core {
 namespace {
 
-// After this many release times, the search strides over ever more of them. It may then plan a job later
-// than it need be, and its cost stays bounded.
+// Among so few, no index is quicker than a look at each.
+constexpr std::size_t kFewNodes = 16;
+// After some release times, the search strides over ever more of them. It may then plan a job later than it
+// need be, and its cost stays bounded. On a large cluster it strides sooner, and over those of some nodes
+// alone.
 constexpr std::size_t kExactSearchSteps = 64;
+constexpr std::size_t kManyNodes = 512;
 
 Window window_of(Instant start, std::optional<Minutes> limit) {
   return {start, start + limit.value_or(kPlanningHorizon)};
@@ -30,25 +34,27 @@ Bounds bounds_with_caps(const Terms& terms, const ResourceRequest& request) {
 
 }  // namespace
 
-std::vector<Candidate> suitable_nodes(const NodePool& nodes, const Terms& terms, const Demand& demand) {
-  auto found = nodes.candidates(terms.partition->name, demand);
-  if (terms.reservation == nullptr) return found;
-  std::erase_if(found, [&](const Candidate& each) { return !nodes.is_in(*terms.reservation, each.index); });
-  return found;
-}
-
 Search::Search(const Ground& ground, const JobRequest& request, Terms terms, Instant now)
     : ground_(ground),
       request_(request),
       terms_(std::move(terms)),
       demand_(request.resources, bounds_with_caps(terms_, request.resources)),
-      suitable_(suitable_nodes(ground.nodes, terms_, demand_)),
-      now_(now) {
-  std::copy_if(suitable_.begin(), suitable_.end(), std::back_inserter(up_),
-               [&](const Candidate& each) { return ground.nodes[each.index].takes_work(); });
-  any_asleep_ = ground.site().power.saves_power() &&
-                std::any_of(up_.begin(), up_.end(),
-                            [&](const Candidate& each) { return !ground.nodes[each.index].is_awake(); });
+      suitable_(ground.nodes.suitable(*terms_.partition, terms_.reservation, demand_)),
+      now_(now),
+      any_asleep_(suitable_->any_asleep && ground.site().power.saves_power()) {}
+
+bool Search::is_plain() const {
+  const auto is_shared = [](const Cap& cap) {
+    return cap.tally && cap.limit.measure != LimitName::Measure::submitted_jobs;
+  };
+  return terms_.barriers.empty() && terms_.reservation == nullptr && !request_.time_min &&
+         !request_.deadline && longest_stay(now_) == request_.time_limit &&
+         std::none_of(terms_.caps.begin(), terms_.caps.end(), is_shared);
+}
+
+bool Search::has_limit_on_nodes() const {
+  return std::any_of(terms_.caps.begin(), terms_.caps.end(),
+                     [](const Cap& cap) { return cap.is_of_nodes(); });
 }
 
 Search::Fitted Search::fit(const Demand& demand, const std::vector<Candidate>& among,
@@ -61,6 +67,7 @@ Search::Fitted Search::fit(const Demand& demand, const std::vector<Candidate>& a
     return !limit;
   };
   if (!is_allowed({})) return tl::make_unexpected(passed);
+  ground_.nodes.count_looks(among.size());
   auto layout = lay_out(demand, among, free_on);
   if (!layout) return tl::make_unexpected(passed);
   if (is_allowed(*layout)) return std::move(*layout);
@@ -79,12 +86,19 @@ Search::Fitted Search::fit_idle(const std::vector<Candidate>& among, Counting co
              [&](const Candidate& each) { return free_when_idle(each, demand_); });
 }
 
+// Under a limit on nodes, those that the owner has already are not like the others of their kind.
+Search::Fitted Search::fit_idle(const NodeSet& among, Counting counting) const {
+  if (among.nodes.size() <= kFewNodes || (counting != Counting::nobody && has_limit_on_nodes()))
+    return fit_idle(among.nodes, counting);
+  return fit_idle(among.sample_for(demand_.on_fewest_nodes()), counting);
+}
+
 Result<Layout, Rejection> Search::alone() const {
-  auto fitted = fit_idle(suitable_, Counting::nobody);
+  auto fitted = fit_idle(suitable_->all, Counting::nobody);
   if (fitted) return std::move(*fitted);
   if (fitted.error()) return tl::make_unexpected(*fitted.error());
   const Demand uncapped{request_.resources, terms_.bounds, Demand::Breadth::fewest_nodes};
-  const auto layout = lay_out_on_idle(uncapped, suitable_);
+  const auto layout = lay_out_on_idle(uncapped, suitable_->all.sample_for(uncapped));
   const Headroom headroom = ground_.tallies.headroom(terms_.caps, Counting::nobody, {});
   const auto passed =
       layout ? headroom.passed_by(ground_.claim(terms_, *layout, demand_.gpu_model())) : std::nullopt;
@@ -99,7 +113,7 @@ std::optional<Rejection> Search::lack_of_gap() const {
     least = std::min(least.value_or(Minutes::max()), std::chrono::ceil<Minutes>(*own->end - own->start));
   std::optional<Rejection> lack;
   std::vector<Candidate> open;
-  for (const Candidate& each : suitable_) {
+  for (const Candidate& each : suitable_->all.nodes) {
     const auto gap = fences().longest_gap(each.index);
     if (!gap || (least && *least < gap->first)) {
       open.push_back(each);
@@ -114,7 +128,7 @@ std::optional<Rejection> Search::lack_of_gap() const {
 }
 
 std::optional<Rejection> Search::obstacle() const {
-  const auto fitted = fit_idle(up_, Counting::running);
+  const auto fitted = fit_idle(nodes(), Counting::running);
   if (fitted) return std::nullopt;
   if (fitted.error() && fitted.error()->outlook == Outlook::not_now) return fitted.error();
   // These two are for a job that was admitted under other rules.
@@ -123,7 +137,7 @@ std::optional<Rejection> Search::obstacle() const {
     return Rejection{Cause::node_count, Outlook::never, least, *most, terms_.partition->name};
   if (const auto layout = alone(); !layout) return layout.error();
   std::vector<std::string> away;
-  for (const Candidate& each : suitable_) {
+  for (const Candidate& each : suitable_->all.nodes) {
     const bool matters = each.required || request_.resources.required_nodes.size() < demand_.min_nodes();
     if (matters && !ground_.nodes[each.index].takes_work()) away.push_back(each.node->name);
   }
@@ -134,7 +148,7 @@ std::optional<Rejection> Search::obstacle() const {
 
 bool Search::is_overtaken(const Rejection& obstacle, Turn waiting_since) const {
   return obstacle.cause == Cause::policy_limit && obstacle.outlook == Outlook::not_now &&
-         ground_.tallies.any_started_since(terms_.caps, waiting_since) && fit_idle(up_, Counting::nobody);
+         ground_.tallies.any_started_since(terms_.caps, waiting_since) && fit_idle(nodes(), Counting::nobody);
 }
 
 std::optional<Rejection> Search::deferral(Instant now) const {
@@ -147,7 +161,7 @@ std::optional<Rejection> Search::deferral(Instant now) const {
   if (met.empty()) return std::nullopt;
   const Reservation* blamed = nullptr;
   std::vector<Candidate> open;
-  for (const Candidate& each : up_) {
+  for (const Candidate& each : candidates()) {
     const Reservation* reservation = fences().over(each.index, met);
     if (reservation == nullptr) open.push_back(each);
     if (reservation != nullptr && (blamed == nullptr || each.required)) blamed = reservation;
@@ -179,15 +193,19 @@ std::optional<Opening> Search::opening(const Demand& demand, const std::vector<C
                                        Counting counting, Window boot, std::optional<Minutes> limit) const {
   if (terms_.reservation != nullptr && !(fences().time_left(boot.start) && fences().time_left(boot.end)))
     return std::nullopt;
-  const Window window{boot.start, window_of(boot.end, limit).end};
+  const Window whole{boot.start, window_of(boot.end, limit).end};
+  const Window window{boot.start,
+                      std::min(whole.end, boot.end + terms_.expected.value_or(kPlanningHorizon * 1000))};
+  // A reservation is never left to a prediction.
   const auto met = fences().met(
       boot.start, limit ? std::optional{*limit + std::chrono::ceil<Minutes>(boot.end - boot.start)} : limit);
   const auto free = counting == Counting::in_fact ? &NodePool::free_in_fact : &NodePool::free_by_plan;
-  const Headroom headroom = ground_.tallies.headroom(terms_.caps, counting, window);
+  const Headroom headroom = ground_.tallies.headroom(terms_.caps, counting, whole);
+  const auto is_firm = [&](NodeIndex node) { return ground_.nodes[node].overdue_bookings > 0; };
   const FreeOn free_on = [&](const Candidate& each) {
     const bool is_open = fences().over(each.index, met) == nullptr &&
                          demand.constraint().each_node.passes(each.node->features);
-    return is_open ? (ground_.nodes.*free)(each, window, demand) : Amounts{};
+    return is_open ? (ground_.nodes.*free)(each, is_firm(each.index) ? whole : window, demand) : Amounts{};
   };
   const auto fit_on = [&](const std::vector<Candidate>& some) {
     auto fitted = fit(demand, some, headroom, free_on);
@@ -199,7 +217,11 @@ std::optional<Opening> Search::opening(const Demand& demand, const std::vector<C
                     window.start < terms_.switches_until ? request_.resources.switches : std::nullopt);
   }
   if (!layout) return std::nullopt;
-  return Opening{terms_.partition->name, std::move(*layout), window, limit};
+  const bool by_limit =
+      window.end == whole.end ||
+      std::all_of(layout->begin(), layout->end(), [&](const Slot& each) { return is_firm(each.node); });
+  if (by_limit) return Opening{terms_.partition->name, std::move(*layout), whole, limit};
+  return Opening{terms_.partition->name, std::move(*layout), window, limit, std::nullopt, terms_.expected};
 }
 
 std::optional<Opening> Search::shortened(const std::vector<Candidate>& among, Window boot,
@@ -224,14 +246,43 @@ std::optional<Opening> Search::free_now(const std::vector<Candidate>& among, Win
   return whole || !request_.time_min ? whole : shortened(among, boot, limit);
 }
 
+std::vector<Candidate> Search::vacant(const Amounts& need, std::size_t most) const {
+  const auto indexes = ground_.nodes.vacancies().among(nodes().members, need, most);
+  std::vector<Candidate> found;
+  found.reserve(indexes.size());
+  for (const NodeIndex index : indexes) found.push_back({index, &ground_.nodes.node(index)});
+  return found;
+}
+
+// The first few vacant nodes will do if they give a layout on as few nodes as any could.
+std::optional<Opening> Search::on_vacant_nodes(Instant start) const {
+  const Extent extent = extent_of(demand_, nodes());
+  if (extent.nodes > candidates().size()) return std::nullopt;
+  const bool is_choosy = (demand_.wants_most_nodes() && demand_.max_nodes() > demand_.min_nodes()) ||
+                         request_.time_min || !request_.resources.prefer.empty() ||
+                         !demand_.constraint().alternatives.empty() ||
+                         (extent.nodes > 1 && ground_.rules->topology().has_switches());
+  if (!is_choosy) {
+    const std::size_t most = (2 * extent.nodes) + kFewNodes;
+    const auto first = vacant(extent.amounts, most);
+    if (first.size() < extent.nodes) return std::nullopt;
+    auto found = free_now(first, {start, start});
+    if (first.size() < most || (found && found->layout.size() == extent.nodes)) return found;
+  }
+  return free_now(vacant(extent.amounts, SIZE_MAX), {start, start});
+}
+
 std::optional<Opening> Search::now(Instant start) const {
-  if (!any_asleep_) return free_now(up_, {start, start});
+  if (!any_asleep_) {
+    const bool look_at_each = candidates().size() <= kFewNodes || nodes().any_required;
+    return look_at_each ? free_now(candidates(), {start, start}) : on_vacant_nodes(start);
+  }
   const auto can_boot = [](const NodeStatus& status, Instant /*up*/) {
     return status.power != Power::going_off;
   };
   const auto is_asleep = [&](const Slot& slot) { return !ground_.nodes[slot.node].is_awake(); };
   std::optional<Opening> best;
-  Sleepers{ground_, up_, start, can_boot}.try_fewest(
+  Sleepers{ground_, candidates(), start, can_boot}.try_fewest(
       [&](const std::vector<Candidate>& among, Instant all_up) {
         auto found = free_now(among, {start, all_up});
         if (!found) return false;
@@ -243,7 +294,7 @@ std::optional<Opening> Search::now(Instant start) const {
 }
 
 bool Search::has_room_at(Instant now) const {
-  return opening(demand_, up_, Counting::in_fact, {now, now}, Minutes{0}).has_value();
+  return opening(demand_, candidates(), Counting::in_fact, {now, now}, Minutes{0}).has_value();
 }
 
 std::optional<Opening> Search::at(Instant start, const std::vector<Candidate>& among) const {
@@ -263,12 +314,17 @@ std::optional<Opening> Search::at(Instant start, const std::vector<Candidate>& a
 
 std::vector<Instant> Search::moments_from(Instant not_before, Instant& all_idle) const {
   std::vector<Instant> moments{not_before};
-  for (const Candidate& each : up_) {
+  Instant last = not_before;
+  const std::size_t one_in = (candidates().size() / kManyNodes) + 1;
+  for (const Candidate& each : candidates()) {
     const NodeRecord& record = ground_.nodes[each.index];
-    record.timeline.append_releases(not_before, moments);
+    if (each.required || number(each.index) % one_in == 0)
+      record.timeline.append_releases(not_before, moments);
+    last = std::max(last, record.timeline.end().value_or(last));
     if (!record.is_awake())
       moments.push_back(std::max(not_before, up_by(record.status, ground_.site().power, now_)));
   }
+  moments.push_back(last);
   ground_.tallies.append_releases(terms_.caps, not_before, moments);
   if (not_before < terms_.switches_until) moments.push_back(*terms_.switches_until);
   all_idle = *std::max_element(moments.begin(), moments.end());
@@ -279,7 +335,44 @@ std::vector<Instant> Search::moments_from(Instant not_before, Instant& all_idle)
   return moments;
 }
 
+std::optional<Search::Chance> Search::first_chance(Instant not_before) const {
+  const Extent extent = extent_of(demand_, nodes());
+  const Millis length = std::min<Millis>(longest_stay(not_before).value_or(kPlanningHorizon),
+                                         terms_.expected.value_or(kPlanningHorizon * 1000));
+  std::vector<std::pair<Instant, const Candidate*>> lulls;
+  for (const NodeSet::Kind& kind : nodes().kinds) {
+    const Node& like = *kind.nodes.front().node;
+    const Amounts most = capacity(like) - demand_.need(like, extent.load);
+    if (!most.covers({})) continue;
+    for (const Candidate& each : kind.nodes)
+      lulls.emplace_back(ground_.nodes[each.index].timeline.first_lull(not_before, length, most), &each);
+  }
+  ground_.nodes.count_looks(2 * lulls.size());
+  if (lulls.size() < extent.nodes) return std::nullopt;
+  const auto last_needed =
+      lulls.begin() + static_cast<std::ptrdiff_t>(std::max<std::size_t>(extent.nodes, 1) - 1);
+  std::nth_element(lulls.begin(), last_needed, lulls.end(),
+                   [](const auto& a, const auto& b) { return a.first < b.first; });
+  Chance chance{last_needed->first};
+  for (const auto& [time, node] : lulls) {
+    if (time <= chance.time) chance.among.push_back(*node);
+  }
+  std::sort(chance.among.begin(), chance.among.end(),
+            [](const Candidate& a, const Candidate& b) { return a.index < b.index; });
+  return chance;
+}
+
 std::optional<Opening> Search::later(Instant not_before) const {
+  // These two make the stay shorter the later it begins.
+  if (request_.deadline || terms_.reservation != nullptr) return at_some_release(not_before);
+  const auto chance = first_chance(not_before);
+  if (!chance) return std::nullopt;
+  auto found = at(chance->time, chance->among);
+  return found ? found : at_some_release(chance->time);
+}
+
+std::optional<Opening> Search::at_some_release(Instant not_before) const {
+  const bool is_large = candidates().size() > kManyNodes;
   Instant all_idle;
   const auto moments = moments_from(not_before, all_idle);
   const auto idle =
@@ -287,8 +380,9 @@ std::optional<Opening> Search::later(Instant not_before) const {
   std::size_t stride = 1;
   for (std::size_t index = 0; index < moments.size();
        index = index < idle ? std::min(index + stride, idle) : index + 1) {
-    if (auto found = at(moments[index], up_)) return found;
-    if (index >= kExactSearchSteps) stride += stride / 8 + 1;
+    if (auto found = at(moments[index], candidates())) return found;
+    if (is_large) stride += stride / 2 + 1;
+    if (!is_large && index >= kExactSearchSteps) stride += stride / 8 + 1;
   }
   return std::nullopt;
 }

@@ -12,6 +12,7 @@ struct Opening {
   std::optional<Minutes>
       time_limit;  // less than was asked if --time-min, a deadline or a reservation made it fit
   std::optional<Instant> boots_until;  // of an opening that begins now: some of its nodes are asleep
+  std::optional<Seconds> expected;     // the window goes by this, which is less than the limit
 };
 
 // Refers to the ground and the request, which must outlive it.
@@ -23,7 +24,11 @@ class Search {
   [[nodiscard]] const Terms& terms() const { return terms_; }
   [[nodiscard]] const Demand& demand() const { return demand_; }
   // The nodes that suit the job and are up.
-  [[nodiscard]] const std::vector<Candidate>& candidates() const { return up_; }
+  [[nodiscard]] const std::vector<Candidate>& candidates() const { return suitable_->up.nodes; }
+  [[nodiscard]] const NodeSet& nodes() const { return suitable_->up; }
+  [[nodiscard]] const std::shared_ptr<const Suitable>& suitable() const { return suitable_; }
+  // Whether nothing but the nodes, as they are, decides if and when the job fits.
+  [[nodiscard]] bool is_plain() const;
 
   // The layout if the job had the cluster to itself, with every node up, on as few as it allows. Or the limit
   // that it would pass even then, or Cause::node_layout if it does not fit the nodes.
@@ -57,6 +62,17 @@ class Search {
   [[nodiscard]] Fitted fit(const Demand& demand, const std::vector<Candidate>& among,
                            const Headroom& headroom, const FreeOn& free_on) const;
   [[nodiscard]] Fitted fit_idle(const std::vector<Candidate>& among, Counting counting) const;
+  [[nodiscard]] Fitted fit_idle(const NodeSet& among, Counting counting) const;
+  [[nodiscard]] bool has_limit_on_nodes() const;
+  [[nodiscard]] std::vector<Candidate> vacant(const Amounts& need, std::size_t most) const;
+  [[nodiscard]] std::optional<Opening> on_vacant_nodes(Instant start) const;
+  // No layout can begin before this, and one that begins then is on these nodes.
+  struct Chance {
+    Instant time;
+    std::vector<Candidate> among;
+  };
+  [[nodiscard]] std::optional<Chance> first_chance(Instant not_before) const;
+  [[nodiscard]] std::optional<Opening> at_some_release(Instant not_before) const;
   // For a job that holds its nodes all through `boot`, and runs from its end.
   [[nodiscard]] std::optional<Opening> opening(const Demand& demand, const std::vector<Candidate>& among,
                                                Counting counting, Window boot,
@@ -70,14 +86,9 @@ class Search {
   const JobRequest& request_;
   Terms terms_;
   Demand demand_;
-  std::vector<Candidate> suitable_;
-  std::vector<Candidate> up_;
+  std::shared_ptr<const Suitable> suitable_;
   Instant now_;
-  bool any_asleep_ = false;  // of `up_`
+  bool any_asleep_ = false;
 };
-
-// The partition's nodes that suit the demand, within the job's own reservation if it has one.
-[[nodiscard]] std::vector<Candidate> suitable_nodes(const NodePool& nodes, const Terms& terms,
-                                                    const Demand& demand);
 
 }  // namespace allot::core

@@ -22,6 +22,16 @@ Amounts Timeline::peak(Window window) const {
   return most;
 }
 
+Instant Timeline::first_lull(Instant not_before, Millis length, const Amounts& most) const {
+  std::optional<Instant> since;
+  for_each_from(not_before, [&](Instant from, const Amounts& taken) {
+    if (since && *since + length <= from) return false;
+    since = most.covers(taken) ? std::optional{since.value_or(from)} : std::nullopt;
+    return true;
+  });
+  return *since;  // nothing is taken in the end
+}
+
 void Timeline::append_releases(Instant after, std::vector<Instant>& moments) const {
   for (std::size_t index = first_after(after); index < levels_.size(); ++index) {
     if (!levels_[index].taken.covers(taken_before(index))) moments.push_back(levels_[index].from);

@@ -154,7 +154,7 @@ Site site_of(const SiteSource& source, const std::vector<Node>& retired) {
   complete_nodes(site);
   choose_default(site.partitions);
   complete_accounts(site);
-  if (!site.priority && weighs_jobs(site)) site.priority.emplace();
+  if (!site.priority && weighs_jobs(site)) site.priority = usual_weights(site.policy);
   site.nodes.insert(site.nodes.end(), retired.begin(), retired.end());
   return site;
 }

@@ -6,6 +6,9 @@ namespace {
 // Slurm's numbers under priority/basic, which scripts may compare.
 constexpr std::int64_t kFirstPriority = 4'294'901'760;
 constexpr std::int64_t kHighestPriority = 4'294'967'293;
+constexpr double kWeightOfPromise = 100'000;  // where the site has no weights
+
+Millis wait_of(const Job& job, Instant now) { return now - job.eligible.value_or(now); }
 
 double share_of(double part, double whole) { return whole > 0 ? std::clamp(part / whole, 0.0, 1.0) : 0; }
 
@@ -59,41 +62,46 @@ double Ranking::size_factor(const Submission& submission) const {
   return rules_->site().priority->favour_small ? 1 - size : size;
 }
 
-std::optional<PriorityFactors> Ranking::factors(const Job& job, Instant now) const {
+std::optional<PriorityFactors> Ranking::factors(const Job& job, Instant now, const Promise* promise) const {
   const auto& weights = rules_->site().priority;
   const JobRequest& request = job.request();
   if (!weights || request.priority) return std::nullopt;
   const auto share = fair_shares_.find({job.user(), request.account});
   const Qos* qos = rules_->qos(request.qos);
-  const Seconds waited = std::chrono::floor<Seconds>(now - job.eligible.value_or(now));
+  const Seconds waited = std::chrono::floor<Seconds>(wait_of(job, now));
   return PriorityFactors{
-      .age = share_of(static_cast<double>(waited.count()), static_cast<double>(weights->max_age.count())),
+      .age = promise != nullptr ? promise->standing(waited)
+                                : share_of(static_cast<double>(waited.count()),
+                                           static_cast<double>(weights->max_age.count())),
       .fair_share = share == fair_shares_.end() ? 0 : share->second,
       .size = size_factor(*job.submission),
       .partition = share_of(best_of_partitions(*rules_, job, &Partition::priority), best_partition_),
       .qos = qos == nullptr ? 0 : share_of(qos->priority, best_qos_)};
 }
 
-std::uint32_t Ranking::priority(const Job& job, Instant now) const {
+std::uint32_t Ranking::priority(const Job& job, Instant now, const Promise* promise) const {
   const JobRequest& request = job.request();
   std::int64_t sum = kFirstPriority - number(job.submission->id);
-  if (const auto found = factors(job, now)) {
+  if (const auto found = factors(job, now, promise)) {
     const PriorityWeights& weights = *rules_->site().priority;
     sum = static_cast<std::int64_t>((found->age * weights.age) + (found->fair_share * weights.fair_share) +
                                     (found->size * weights.size) + (found->partition * weights.partition) +
                                     (found->qos * weights.qos));
+  } else if (promise != nullptr) {
+    sum = static_cast<std::int64_t>(promise->standing(wait_of(job, now)) * kWeightOfPromise);
   }
   return static_cast<std::uint32_t>(std::clamp<std::int64_t>(
       request.priority ? *request.priority : sum - request.nice, 1, kHighestPriority));
 }
 
 Place Ranking::place(const Job& job) const {
-  return {rules_->site().priority ? job.eligible.value_or(Instant{}) : Instant{}, job.submission->id,
-          job.array ? job.array->tasks.front() : 0, job.id};
+  return {rules_->site().priority || predicts() ? job.eligible.value_or(Instant{}) : Instant{},
+          job.submission->id, job.array ? job.array->tasks.front() : 0, job.id};
 }
 
-Rank Ranking::rank(const Job& job) const {
-  return {~tier_of(*rules_, job), ~rules_->standing(job.request().qos), ~priority(job, as_of_), place(job)};
+Rank Ranking::rank(const Job& job, Instant now, const Promise* promise) const {
+  return {~tier_of(*rules_, job), ~rules_->standing(job.request().qos), ~priority(job, now, promise),
+          place(job)};
 }
 
 }  // namespace allot::core

@@ -4,6 +4,7 @@
 
 #include <memory>
 
+#include "core/habits/promise.h"
 #include "core/policy/fair_tree.h"
 #include "model/job.h"
 
@@ -42,13 +43,17 @@ class Ranking {
   [[nodiscard]] Instant as_of() const { return as_of_; }
   [[nodiscard]] std::size_t size() const { return size_; }
 
-  // Nothing if jobs go in order of submission, or an administrator has set this one's priority. A job that
-  // was sent to several partitions has the factor of the best.
-  [[nodiscard]] std::optional<PriorityFactors> factors(const Job& job, Instant now) const;
-  [[nodiscard]] std::uint32_t priority(const Job& job, Instant now) const;
+  [[nodiscard]] bool predicts() const { return rules_->site().policy == SchedulingPolicy::predictive; }
 
+  // These take a promise if the policy predicts, and otherwise null. It stands in for the job's age.
+  //
+  // No factors if the site has no weights, or an administrator has set this job's priority. A job that was
+  // sent to several partitions has the factor of the best.
+  [[nodiscard]] std::optional<PriorityFactors> factors(const Job& job, Instant now,
+                                                       const Promise* promise) const;
+  [[nodiscard]] std::uint32_t priority(const Job& job, Instant now, const Promise* promise) const;
+  [[nodiscard]] Rank rank(const Job& job, Instant now, const Promise* promise) const;
   [[nodiscard]] Place place(const Job& job) const;
-  [[nodiscard]] Rank rank(const Job& job) const;
 
  private:
   [[nodiscard]] double size_factor(const Submission& submission) const;

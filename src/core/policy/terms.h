@@ -18,6 +18,7 @@ struct Terms {
   const Reservation* reservation = nullptr;  // the one that it asked for
   std::vector<const Reservation*> barriers;  // those that it must keep out of
   std::optional<Instant> switches_until;     // a start before then must be within --switches
+  std::optional<Seconds> expected;           // how long it is planned for, if not for its limit
 
   [[nodiscard]] std::optional<Minutes> longest_time() const;
   // The limit on time that the request passes, even at its --time-min.

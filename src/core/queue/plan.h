@@ -1,7 +1,9 @@
 // What the last pass made of the jobs that it could not start.
 #pragma once
 
-#include "core/queue/queue.h"
+#include <map>
+
+#include "core/queue/shape.h"
 
 namespace allot::core {
 

@@ -1,215 +1,259 @@
 #include "core/queue/planner.h"
 
+#include "core/queue/sieve.h"
+
 namespace allot::core {
 namespace {
 
-constexpr std::size_t kBookingDepth = 16;
-// Jobs beyond these choose their victims as the first ones start.
-constexpr std::size_t kPreemptingDepth = 256;
-// After so many shapes or starts a pass gives way, so that its starts are saved and requests are served. The
-// next goes on from there.
-constexpr std::size_t kExaminedPerPass = 2000;
+// Work is counted in looks at a node, of about 25 ns each. Those that lead to a start are not counted.
+constexpr std::uint64_t kLooksPerSlice = 100'000;
+constexpr std::uint64_t kLooksPerGlance = 10'000;
 constexpr std::size_t kStartsPerPass = 1000;
+// A sweep that costs more is followed by a rest about ten times as long as itself.
+constexpr std::uint64_t kLooksWithoutRest = 20'000;
+constexpr std::uint64_t kLooksPerMillisecondOfRest = 4000;
+constexpr std::size_t kMostNewcomers = 512;
+// Predictions change the order all the time. A queue of more shapes follows them less often.
+constexpr std::size_t kShapesRankedAlways = 2000;
 
 Rank just_after(Rank rank) {
   rank.place.job = JobId{number(rank.place.job) + 1};
   return rank;
 }
 
-Rejection not_now(Cause cause) { return {cause, Outlook::not_now}; }
-
 }  // namespace
 
+struct Planner::Pass {
+  const NodePool& nodes;
+  const Hooks& hooks;
+  Instant now;
+  Examiner examiner;
+  Sieve sieve;
+  std::size_t starts = 0;
+  std::uint64_t counted_from = nodes.looks();
+
+  [[nodiscard]] std::uint64_t looks() const { return nodes.looks() - counted_from; }
+  [[nodiscard]] bool is_spent(std::uint64_t most) const {
+    return looks() >= most || starts >= kStartsPerPass;
+  }
+};
+
+std::uint32_t Planner::priority(const Job& job, Instant now) const {
+  const auto promise = queue_.promise(job);
+  return latest_->priority(job, now, promise ? &*promise : nullptr);
+}
+
 void Planner::rank_by(std::shared_ptr<const Ranking> ranking) {
-  std::ignore = discard_from(Rank{});
-  queue_.rank_by(std::move(ranking));
+  latest_ = std::move(ranking);
   reconsider_all();
 }
 
 void Planner::insert(const JobPtr& job) {
-  queue_.insert(job);
-  reconsider_from(ranking().rank(*job));
+  const Rank rank = queue_.insert(job);
+  if (newcomers_.size() < kMostNewcomers) newcomers_.push_back(rank);
+  reconsider_from(rank);
 }
 
 void Planner::erase(const Job& job) {
-  queue_.erase(job);
-  reconsider_from(ranking().rank(job));
+  const Rank rank = queue_.erase(job);
+  bookings_.take(rank);
+  reconsider_from(rank);
+}
+
+void Planner::reconsider_terms() {
+  queue_.forget_sketches();
+  reconsider_all();
 }
 
 void Planner::reconsider_from(Rank rank) {
-  if (starting_ && rank >= *starting_) return;  // the pass has yet to get there
+  if (!is_swept(rank)) return;
   stale_from_ = std::min(stale_from_.value_or(rank), rank);
+  wants_glance_ = true;
 }
 
-void Planner::pass(Instant now, const Hooks& hooks) {
-  if (!stale_from_) return;
-  Rank cursor = *std::exchange(stale_from_, std::nullopt);
-  // Sent back before it got through the queue, it must get further this time, or the last jobs might starve.
-  const auto gave_way_at = std::exchange(gave_way_at_, std::nullopt);
-  if (!gave_way_at) setbacks_ = 0;
-  if (gave_way_at && cursor < *gave_way_at) ++setbacks_;
-  const std::size_t most_examined = kExaminedPerPass << setbacks_;
-  Followers followers = discard_from(cursor);
-  std::size_t starts = 0;
-  for (std::size_t examined = 0;; ++examined) {
-    const JobPtr job = take_next(cursor, followers);
-    if (!job || is_past_all_use()) return;
-    cursor = ranking().rank(*job);
-    if (examined == most_examined) gave_way_at_ = cursor;
-    if (starts == kStartsPerPass || gave_way_at_) return reconsider_from(cursor);
-    if (examine(job, now, hooks, followers)) {
-      ++starts;
-    } else {
-      cursor = just_after(cursor);
-    }
+std::optional<Instant> Planner::next_pass() const {
+  if (cursor_ || wants_glance_) return Instant{};
+  return stale_from_ ? std::optional{rest_.end} : booking_due_;
+}
+
+bool Planner::pass(Instant now, const Hooks& hooks) {
+  if (booking_due_ && *booking_due_ <= now) {
+    booking_due_.reset();
+    reconsider_all();
   }
-}
-
-// Nothing further could start or be booked.
-bool Planner::is_past_all_use() const {
-  const auto& partitions = ground_->site().partitions;
-  const auto is_full = [&](const Partition& each) {
-    return depth(each.name, Line::ordinary) >= kBookingDepth;
+  if (!cursor_ && !stale_from_) return false;
+  const auto begin = [&] {
+    return Pass{ground_->nodes, hooks, now, {*ground_, bookings_, hooks, now}, {ground_->nodes, now}};
   };
-  return !ground_->rules->preempts() && std::all_of(partitions.begin(), partitions.end(), is_full) &&
-         !ground_->nodes.any_cpu_free();
+  if (!cursor_ && (now < rest_.start || now >= rest_.end)) {
+    begin_sweep(now);
+  } else if (wants_glance_) {
+    Pass brief = begin();
+    glance(brief);
+  }
+  newcomers_.clear();
+  if (!cursor_) return false;
+  Pass slice = begin();
+  sweep_on(slice);
+  sweep_looks_ += slice.looks();
+  if (!cursor_) end_sweep(now);
+  return !cursor_;
 }
 
-Planner::Followers Planner::discard_from(Rank rank) {
-  for (auto entry = entries_.lower_bound(rank); entry != entries_.end(); entry = entries_.erase(entry)) {
-    for (const Booking& booking : entry->second.bookings) count(booking, false);
+void Planner::begin_sweep(Instant now) {
+  const std::uint64_t before = ground_->nodes.looks();
+  const std::size_t shapes = queue_.leaders().size();
+  const bool predictions_are_old =
+      shapes <= kShapesRankedAlways || std::chrono::abs(now - queue_.ranked_at()) >= Millis{shapes} / 10;
+  const bool ranks_again = latest_ != queue_.ranking() || (latest_->predicts() && predictions_are_old);
+  cursor_ = ranks_again ? Rank{} : *stale_from_;
+  stale_from_.reset();
+  wants_glance_ = false;
+  if (!keeps_bookings()) bookings_.discard_from(*cursor_);
+  if (ranks_again) {
+    queue_.rank_by(latest_, now);
+    bookings_.follow(queue_);
   }
+  sweep_looks_ = ground_->nodes.looks() - before;
+}
+
+void Planner::sweep_on(Pass& pass) {
+  Followers followers = followers_from(*cursor_);
+  while (!is_past_all_use()) {
+    const auto next = take_next(pass, followers);
+    if (!next) break;
+    cursor_ = next->rank;
+    if (pass.is_spent(kLooksPerSlice)) return;
+    examine(pass, *next, followers);
+  }
+  cursor_.reset();
+}
+
+void Planner::end_sweep(Instant now) {
+  const std::uint64_t looks = sweep_looks_ > kLooksWithoutRest ? sweep_looks_ : 0;
+  rest_ = {now, now + Millis{looks / kLooksPerMillisecondOfRest}};
+  // A booking that stays put may begin at a moment when nothing ends.
+  if (keeps_bookings()) booking_due_ = bookings_.first_start_after(now);
+}
+
+// Those that are to be examined although they lead no group.
+Planner::Followers Planner::followers_from(Rank rank) const {
   Followers followers;
-  for (const auto& [kept_rank, kept] : entries_) {
-    const JobPtr follower = kept.bookings.empty() ? nullptr : queue_.follower_of(*kept.job);
-    if (!follower) continue;
-    if (const Rank own = ranking().rank(*follower); own >= rank) followers.emplace(own, follower);
+  for (const auto& [own, entry] : bookings_.entries()) {
+    if (own >= rank) {
+      followers.emplace_hint(followers.end(), own, entry.entrant);
+    } else if (!entry.bookings.empty()) {
+      const auto next = queue_.follower_of(*entry.entrant.job, *entry.entrant.group);
+      if (next && next->rank >= rank) followers.emplace(next->rank, *next);
+    }
   }
   return followers;
 }
 
-JobPtr Planner::take_next(Rank cursor, Followers& followers) const {
-  JobPtr leader = queue_.leader_from(cursor);
-  if (followers.empty() || (leader && ranking().rank(*leader) < followers.begin()->first)) return leader;
+std::optional<Entrant> Planner::take_next(Pass& pass, Followers& followers) const {
+  const auto& leaders = queue_.leaders();
+  for (auto leader = leaders.lower_bound(*cursor_); leader != leaders.end(); ++leader) {
+    const auto& [rank, group] = *leader;
+    if (!followers.empty() && followers.begin()->first <= rank) break;
+    if (pass.is_spent(kLooksPerSlice) || !is_ruled_out(pass, *group))
+      return Entrant{rank, group->leader(), group};
+  }
+  if (followers.empty()) return std::nullopt;
   return std::move(followers.extract(followers.begin()).mapped());
 }
 
-bool Planner::examine(const JobPtr& job, Instant now, const Hooks& hooks, Followers& followers) {
-  const Rank rank = ranking().rank(*job);
-  if (hooks.startable_tasks(*job) == 0) {
-    entries_.insert_or_assign(rank, Entry{job,
-                                          {.cause = Cause::array_throttle,
-                                           .outlook = Outlook::not_now,
-                                           .allowed = job->array->throttle}});
+// Nothing further could start or be booked.
+bool Planner::is_past_all_use() const {
+  if (ground_->rules->preempts() || keeps_bookings()) return false;
+  return (policy() == SchedulingPolicy::fcfs || !ground_->nodes.any_cpu_free()) && bookings_.are_all_full();
+}
+
+// Whether the group's leader can neither start nor be booked, and has no reason to give but the jobs ahead.
+bool Planner::is_ruled_out(Pass& pass, const Group& group) const {
+  if (bookings_.entries().empty()) return false;
+  const Sketch& sketch = queue_.sketch(group, pass.now);
+  if (!sketch.is_plain || !bookings_.is_full(*sketch.partition, Line::ordinary)) return false;
+  const Promise* promise = group.promise();
+  return !pass.sieve.may_start(
+      sketch, promise != nullptr ? std::min<Millis>(promise->stay, sketch.limit) : sketch.limit);
+}
+
+void Planner::examine(Pass& pass, const Entrant& entrant, Followers& followers) {
+  bookings_.take(entrant.rank);
+  Options options = pass.examiner.options_of(entrant);
+  if (try_start(pass, entrant, options)) return;
+  Entry entry = pass.examiner.make_wait(entrant, options);
+  cursor_ = just_after(entrant.rank);
+  const bool is_booked = !entry.bookings.empty();
+  if (const auto next = is_booked ? queue_.follower_of(*entrant.job, *entrant.group) : std::nullopt)
+    followers.emplace(next->rank, *next);
+  if (is_booked || entry.wait.cause != Cause::priority) bookings_.keep(std::move(entry));
+}
+
+bool Planner::try_start(Pass& pass, const Entrant& entrant, const Options& options) {
+  const std::uint64_t before = pass.nodes.looks();
+  const auto opening = pass.examiner.room_now(*entrant.job, options);
+  if (!opening) {
+    pass.sieve.note_miss();
     return false;
   }
-  Options options{*ground_, *job->submission, now, job->eligible};
-  const auto opening = ground_->nodes.any_cpu_free() ? options.now() : std::nullopt;
-  if (opening && !is_sooner_by_waiting(*job, options, *opening, now)) {
-    starting_ = rank;
-    hooks.start(job, *opening);
-    starting_.reset();
-    return true;
-  }
-  Entry entry = make_wait(job, options, now, hooks);
-  if (JobPtr follower = entry.bookings.empty() ? nullptr : queue_.follower_of(*job)) {
-    followers.emplace(ranking().rank(*follower), follower);
-  }
-  if (!entry.bookings.empty() || entry.wait.cause != Cause::priority)
-    entries_.insert_or_assign(rank, std::move(entry));
-  return false;
+  pass.hooks.start(entrant.job, *opening);
+  pass.sieve.note_start();
+  pass.counted_from += pass.nodes.looks() - before;
+  ++pass.starts;
+  return true;
 }
 
-// Nodes are not woken for a job that others will be free for first. Only a job that gets a booking may count
-// on that, or a whole queue would wait for one gap.
-bool Planner::is_sooner_by_waiting(const Job& job, const Options& options, const Opening& opening,
-                                   Instant now) const {
-  const bool is_several = job.array && job.array->tasks.size() > 1;
-  if (!opening.boots_until || is_several || depth(opening.partition, Line::ordinary) >= kBookingDepth)
-    return false;
-  const auto later = options.later(now);
-  const auto is_awake = [&](const Slot& slot) { return ground_->nodes[slot.node].is_awake(); };
-  return later && later->window.start > now && later->window.start <= *opening.boots_until &&
-         std::all_of(later->layout.begin(), later->layout.end(), is_awake);
-}
-
-Planner::Entry Planner::make_wait(const JobPtr& job, Options& options, Instant now, const Hooks& hooks) {
-  if (auto obstacle = options.drop_hopeless({job->eligible.value_or(now), job->submission->id}))
-    return {job, std::move(*obstacle)};
-  Entry entry{job, not_now(Cause::resources)};
-  const auto deferral = options.deferral();
-  if (!deferral && may_preempt(*ground_->rules, job->request()))
-    book_by_preemption(entry, options, now, hooks);
-  if (!entry.bookings.empty()) return entry;
-
-  const auto special = deferral ? deferral : options.lack_of_licences();
-  entry.wait = special.value_or(not_now(Cause::priority));
-  const Line line = deferral ? Line::deferred : Line::ordinary;
-  const auto has_room = [&](const auto& search) {
-    return depth(search->terms().partition->name, line) < kBookingDepth;
-  };
-  if (std::none_of(options.searches().begin(), options.searches().end(), has_room)) return entry;
-  auto opening = options.later(now);
-  if (!opening) return {job, std::move(opening.error())};
-  if (!special && is_next(options, opening->partition, now)) entry.wait = not_now(Cause::resources);
-  book(entry, options, std::move(*opening), line);
-  return entry;
-}
-
-// Whether nothing but running jobs is in its way.
-bool Planner::is_next(const Options& options, const std::string& partition, Instant now) const {
-  if (depth(partition, Line::ordinary) > 0) return false;
-  const Search& search = *options.searches().front();
-  return depth(partition, Line::deferred) == 0 || !search.has_room_at(now);
-}
-
-void Planner::book_by_preemption(Entry& entry, const Options& options, Instant now, const Hooks& hooks) {
-  const std::string& partition = options.searches().front()->terms().partition->name;
-  for (std::uint64_t tasks = hooks.startable_tasks(*entry.job); tasks > 0; --tasks) {
-    if (entry.bookings.size() == kPreemptingDepth || depth(partition, Line::preempting) >= kPreemptingDepth)
-      return;
-    auto clearance = clear_way(*ground_, hooks.job, options, *entry.job, now);
-    if (!clearance) return;
-    for (const Victim& victim : clearance->victims) hooks.preempt(victim, *entry.job);
-    book(entry, options, std::move(clearance->opening), Line::preempting);
-  }
-}
-
-void Planner::book(Entry& entry, const Options& options, Opening opening, Line line) {
-  Booking& booking = entry.bookings.emplace_back(Booking{std::move(opening), line});
-  booking.tallies = tallies_of(*ground_->rules, *entry.job->submission, {booking.opening.partition});
-  for (const auto& search : options.searches()) {
-    if (booking.tallies.empty() || search->terms().partition->name != booking.opening.partition) continue;
-    booking.claim = ground_->claim(search->terms(), booking.opening.layout, search->demand().gpu_model());
-  }
-  count(booking, true);
-}
-
-void Planner::count(const Booking& booking, bool booked) {
-  const Opening& opening = booking.opening;
-  for (const Slot& slot : opening.layout) {
-    ground_->nodes[slot.node].timeline.add(opening.window, booked ? slot.amounts : -slot.amounts);
-  }
-  ground_->tallies.plan(booking.tallies, booking.claim, opening.window, booked);
-  std::size_t& depth = depths_[{opening.partition, booking.line}];
-  depth = booked ? depth + 1 : depth - 1;
-}
-
-std::size_t Planner::depth(const std::string& partition, Line line) const {
-  const auto found = depths_.find({partition, line});
-  return found == depths_.end() ? 0 : found->second;
-}
-
-Plan Planner::plan() const {
-  Plan plan;
-  for (const auto& [rank, entry] : entries_) {
-    if (entry.bookings.empty()) {
-      plan.stuck.emplace(Shape{*entry.job}, entry.wait);
-    } else {
-      plan.booked[entry.job->id] = {entry.wait, forecast_of(entry.bookings.front().opening, ground_->nodes)};
+void Planner::glance(Pass& pass) {
+  const std::vector<Rank> newcomers = std::exchange(newcomers_, {});
+  glance_at_booked(pass);
+  // With no backfill, only a sweep can tell whose turn it is.
+  if (policy() != SchedulingPolicy::fcfs) {
+    glance_at_leaders(pass);
+    for (const Rank rank : newcomers) {
+      const auto leader = queue_.leaders().find(rank);
+      if (leader == queue_.leaders().end() || !is_swept(rank) || bookings_.entries().contains(rank)) continue;
+      if (is_ruled_out(pass, *leader->second)) continue;
+      const Entrant entrant{rank, leader->second->leader(), leader->second};
+      try_start(pass, entrant, pass.examiner.options_of(entrant));
     }
   }
-  return plan;
+  wants_glance_ = pass.starts >= kStartsPerPass;
+}
+
+void Planner::glance_at_booked(Pass& pass) {
+  const auto& entries = bookings_.entries();
+  for (auto next = entries.begin(); next != entries.end() && !pass.is_spent(kLooksPerGlance);) {
+    const auto [rank, is_booked] = std::pair{next->first, !next->second.bookings.empty()};
+    if (!is_swept(rank) || !pass.nodes.any_cpu_free()) return;
+    const Sketch& sketch = queue_.sketch(*next->second.entrant.group, pass.now);
+    pass.nodes.count_looks(1);
+    if (!is_booked || (sketch.is_plain && !pass.sieve.has_vacancies_for(sketch))) {
+      ++next;
+      continue;
+    }
+    Entry entry = *bookings_.take(rank);
+    if (!try_start(pass, entry.entrant, pass.examiner.options_of(entry.entrant)))
+      bookings_.put_back(std::move(entry));
+    next = entries.upper_bound(rank);
+  }
+}
+
+void Planner::glance_at_leaders(Pass& pass) {
+  const auto& leaders = queue_.leaders();
+  auto next = leaders.begin();
+  while (next != leaders.end() && is_swept(next->first) && pass.nodes.any_cpu_free() &&
+         !pass.is_spent(2 * kLooksPerGlance)) {
+    const auto [rank, group] = *next;
+    pass.nodes.count_looks(1);
+    if (is_ruled_out(pass, *group) || bookings_.entries().contains(rank)) {
+      ++next;
+      continue;
+    }
+    const Entrant entrant{rank, group->leader(), group};
+    const bool started = try_start(pass, entrant, pass.examiner.options_of(entrant));
+    next = started ? leaders.lower_bound(rank) : leaders.upper_bound(rank);
+  }
 }
 
 }  // namespace allot::core

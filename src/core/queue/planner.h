@@ -1,85 +1,84 @@
 // Decides which waiting jobs start: in order of rank, with backfill and preemption.
 //
-// A job that cannot start is booked on the timelines, up to a fixed depth for each partition, and later jobs
-// start only where they delay none of those. The plan is kept between passes. A change discards it only from
-// the changed job's rank on, so a submission at the end of a long queue costs one look at that job.
+// A sweep goes down the queue. A job that cannot start is booked on the timelines, up to a depth for each
+// partition that the policy sets, and later jobs start only where they delay none of those. The plan is kept.
+// A change outdates it only from the changed job's rank on, so a submission at the end of a long queue costs
+// one look at that job.
+//
+// On a large cluster a sweep is long. It is then made in slices, between which requests are served, and is
+// followed by a rest in proportion to its cost. Meanwhile a change gets a glance, which starts what it can of
+// the first jobs and the newest around the bookings that there are.
 #pragma once
 
-#include "core/queue/plan.h"
-#include "core/queue/victims.h"
+#include "core/queue/examiner.h"
 
 namespace allot::core {
 
+class Sieve;
+
 class Planner {
  public:
-  struct Hooks {
-    JobLookup job;
-    // How many of the record's tasks its array's throttle lets start.
-    std::function<std::uint64_t(const Job&)> startable_tasks;
-    // Must take the job, or its first task, out of the queue, and acquire the opening's resources.
-    std::function<void(const JobPtr&, const Opening&)> start;
-    // Must end the victim's stay by the end of its grace.
-    std::function<void(const Victim&, const Job& by)> preempt;
-  };
-
   // Refers to the ground, which must outlive it and keep its rules meanwhile.
   Planner(Ground& ground, std::shared_ptr<const Ranking> ranking)
-      : ground_(&ground), queue_(std::move(ranking)) {}
+      : ground_(&ground), queue_(ground, ranking), bookings_(ground), latest_(std::move(ranking)) {}
 
   [[nodiscard]] const Queue& queue() const { return queue_; }
-  [[nodiscard]] const Ranking& ranking() const { return *queue_.ranking(); }
+  [[nodiscard]] const Bookings& bookings() const { return bookings_; }
+  [[nodiscard]] const std::shared_ptr<const Ranking>& ranking() const { return latest_; }
+  [[nodiscard]] std::uint32_t priority(const Job& job, Instant now) const;
+  // It takes effect with the next sweep.
   void rank_by(std::shared_ptr<const Ranking> ranking);
 
   void insert(const JobPtr& job);
   void erase(const Job& job);
-  // Resources came free, or a node came or went.
+  void count_running(const Job& job, bool counted) { queue_.count_running(job, counted); }
+  // Resources came free.
   void reconsider_all() { reconsider_from(Rank{}); }
+  // A node came or went, or somebody's groups have changed.
+  void reconsider_terms();
 
-  [[nodiscard]] bool wants_pass() const { return stale_from_.has_value(); }
-  // Does a bounded amount of work, and may leave wants_pass() true.
-  void pass(Instant now, const Hooks& hooks);
-  [[nodiscard]] Plan plan() const;
+  // When pass() next has something to do. It may be in the past.
+  [[nodiscard]] std::optional<Instant> next_pass() const;
+  // Does a bounded amount of work. Says whether it has finished a sweep, and so the plan is whole.
+  bool pass(Instant now, const Hooks& hooks);
 
  private:
-  // Each has a depth of its own, so that jobs which wait for a night, a maintenance or a limit do not
-  // leave today's without a booking.
-  enum class Line : std::uint8_t { ordinary, deferred, preempting };
-  struct Booking {
-    Opening opening;
-    Line line = Line::ordinary;
-    Tallies::Keys tallies;
-    Claim claim;
-  };
-  struct Entry {
-    JobPtr job;
-    Rejection wait;
-    std::vector<Booking> bookings;  // several only for an array whose tasks preempt
-  };
-  using Followers = std::map<Rank, JobPtr>;
+  struct Pass;
+  using Followers = std::map<Rank, Entrant>;
 
+  [[nodiscard]] SchedulingPolicy policy() const { return ground_->site().policy; }
+  // Under this policy a job gives up its booking only for one that is no later.
+  [[nodiscard]] bool keeps_bookings() const { return policy() == SchedulingPolicy::conservative; }
   void reconsider_from(Rank rank);
-  [[nodiscard]] Followers discard_from(Rank rank);
-  [[nodiscard]] JobPtr take_next(Rank cursor, Followers& followers) const;
+
+  void begin_sweep(Instant now);
+  void sweep_on(Pass& pass);
+  void end_sweep(Instant now);
+  [[nodiscard]] Followers followers_from(Rank rank) const;
+  [[nodiscard]] std::optional<Entrant> take_next(Pass& pass, Followers& followers) const;
   [[nodiscard]] bool is_past_all_use() const;
+  [[nodiscard]] bool is_ruled_out(Pass& pass, const Group& group) const;
+  void examine(Pass& pass, const Entrant& entrant, Followers& followers);
+
+  void glance(Pass& pass);
+  void glance_at_booked(Pass& pass);
+  void glance_at_leaders(Pass& pass);
+  [[nodiscard]] bool is_swept(Rank rank) const { return !cursor_ || rank < *cursor_; }
   // Says whether it started the job.
-  bool examine(const JobPtr& job, Instant now, const Hooks& hooks, Followers& followers);
-  [[nodiscard]] bool is_sooner_by_waiting(const Job& job, const Options& options, const Opening& opening,
-                                          Instant now) const;
-  [[nodiscard]] Entry make_wait(const JobPtr& job, Options& options, Instant now, const Hooks& hooks);
-  [[nodiscard]] bool is_next(const Options& options, const std::string& partition, Instant now) const;
-  void book_by_preemption(Entry& entry, const Options& options, Instant now, const Hooks& hooks);
-  void book(Entry& entry, const Options& options, Opening opening, Line line);
-  void count(const Booking& booking, bool booked);
-  [[nodiscard]] std::size_t depth(const std::string& partition, Line line) const;
+  bool try_start(Pass& pass, const Entrant& entrant, const Options& options);
 
   Ground* ground_;
   Queue queue_;
-  std::map<Rank, Entry> entries_;
-  std::map<std::pair<std::string, Line>, std::size_t> depths_;
-  std::optional<Rank> stale_from_;
-  std::optional<Rank> gave_way_at_;  // where the last pass had examined all that it may
-  unsigned setbacks_ = 0;
-  std::optional<Rank> starting_;  // the job whose start is changing the queue under a pass
+  Bookings bookings_;
+  std::shared_ptr<const Ranking> latest_;
+
+  std::optional<Rank> stale_from_;  // for the next sweep
+  std::optional<Rank> cursor_;      // of the sweep that is under way
+  std::uint64_t sweep_looks_ = 0;
+  Window rest_;
+  std::optional<Instant> booking_due_;
+  bool wants_glance_ = false;
+  std::vector<Rank> newcomers_;  // since the last pass
 };
 
 }  // namespace allot::core

@@ -1,67 +1,126 @@
 #include "core/queue/queue.h"
 
-#include <tuple>
-
 #include "base/check.h"
 
 namespace allot::core {
+namespace {
 
-Shape::Shape(const Job& job)
-    : example_(job.submission),
-      throttled_array_(job.array && job.array->throttle > 0 ? job.submission->id : JobId{}),
-      requeued_(job.attempt > 0) {}
+// What these cost, in looks at a node.
+constexpr std::size_t kLooksToRank = 8;
+constexpr std::size_t kLooksToEstimate = 16;
+constexpr std::size_t kLooksToSketch = 128;
 
-bool Shape::operator<(const Shape& other) const {
-  const auto key = [](const Shape& shape) {
-    const Submission& s = *shape.example_;
-    const JobRequest& r = s.request;
-    return std::tie(shape.throttled_array_, shape.requeued_, s.owner.user, r.time_limit, r.time_min,
-                    r.deadline, r.nice, r.priority, s.time_granted, s.size_granted, s.asked.cpus,
-                    r.partitions, r.account, r.qos, r.reservation, r.licences, r.resources, r.switch_wait);
-  };
-  return key(*this) < key(other);
-}
+}  // namespace
 
-void Queue::add_leader(const Group& group) {
-  if (!group.empty()) leaders_.emplace(ranking_->rank(*group.begin()->second), group.begin()->second);
-}
+Queue::Queue(const Ground& ground, std::shared_ptr<const Ranking> ranking)
+    : ground_(&ground), ranking_(std::move(ranking)), ranked_at_(ranking_->as_of()) {}
 
-void Queue::drop_leader(const Group& group) {
-  if (!group.empty()) leaders_.erase(ranking_->rank(*group.begin()->second));
-}
-
-void Queue::rank_by(std::shared_ptr<const Ranking> ranking) {
+void Queue::rank_by(std::shared_ptr<const Ranking> ranking, Instant now) {
   ranking_ = std::move(ranking);
-  leaders_.clear();
-  for (const auto& [shape, group] : groups_) add_leader(group);
+  ranked_at_ = now;
+  ground_->nodes.count_looks(kLooksToRank * leaders_.size());
+  // The order changes little, so each mostly belongs at the end.
+  Leaders old = std::exchange(leaders_, {});
+  while (!old.empty()) {
+    auto leader = old.extract(old.begin());
+    auto& group = const_cast<Group&>(*leader.mapped());  // NOLINT(*-const-cast): it is one of groups_
+    renew_promise(group);
+    leader.key() = group.rank_ = rank(*group.leader(), group);
+    leaders_.insert(leaders_.end(), std::move(leader));
+  }
 }
 
-void Queue::insert(const JobPtr& job) {
+void Queue::renew_promise(Group& group) const {
+  if (!ranking_->predicts()) return;
+  group.promise_ =
+      promise_of(*group.leader(), estimate(group), group.running_ == 0 ? group.tasks_ : 1, ground_->habits);
+}
+
+void Queue::add_leader(Group& group) {
+  group.rank_ = rank(*group.leader(), group);
+  leaders_.emplace(group.rank_, &group);
+}
+
+void Queue::drop_if_unused(Groups::iterator group) {
+  if (group->second.jobs_.empty() && group->second.running_ == 0) groups_.erase(group);
+}
+
+Rank Queue::insert(const JobPtr& job) {
   Group& group = groups_[Shape{*job}];
-  drop_leader(group);
-  group.emplace(ranking_->place(*job), job);
+  const bool was_empty = group.jobs_.empty();
+  group.tasks_ += task_count(*job);
+  group.jobs_.emplace_hint(group.jobs_.end(), ranking_->place(*job), job);
+  if (group.leader() != job) return rank(*job, group);
+  if (was_empty) renew_promise(group);
+  if (!was_empty) leaders_.erase(group.rank_);
   add_leader(group);
+  return group.rank_;
 }
 
-void Queue::erase(const Job& job) {
+Rank Queue::erase(const Job& job) {
   const auto found = groups_.find(Shape{job});
   ALLOT_CHECK(found != groups_.end());
   Group& group = found->second;
-  drop_leader(group);
-  group.erase(ranking_->place(job));
-  add_leader(group);
-  if (group.empty()) groups_.erase(found);
+  const bool led = group.leader().get() == &job;
+  const Rank own = led ? group.rank_ : rank(job, group);
+  group.tasks_ -= task_count(job);
+  group.jobs_.erase(own.place);
+  if (led) leaders_.erase(own);
+  if (led && !group.jobs_.empty()) add_leader(group);
+  drop_if_unused(found);
+  return own;
 }
 
-JobPtr Queue::leader_from(Rank from) const {
-  const auto leader = leaders_.lower_bound(from);
-  return leader == leaders_.end() ? nullptr : leader->second;
+void Queue::count_running(const Job& job, bool counted) {
+  if (!ranking_->predicts()) return;
+  const auto group = groups_.try_emplace(Shape{job}).first;
+  group->second.running_ += counted ? 1 : -1;
+  drop_if_unused(group);
 }
 
-JobPtr Queue::follower_of(const Job& job) const {
-  const Group& group = groups_.at(Shape{job});
-  const auto follower = group.upper_bound(ranking_->place(job));
-  return follower == group.end() ? nullptr : follower->second;
+Rank Queue::rank(const Job& job, const Group& group) const {
+  return ranking_->rank(job, ranked_at_, group.promise());
+}
+
+std::optional<Entrant> Queue::follower_of(const Job& job, const Group& group) const {
+  const auto follower = group.jobs_.upper_bound(ranking_->place(job));
+  if (follower == group.jobs_.end()) return std::nullopt;
+  return Entrant{rank(*follower->second, group), follower->second, &group};
+}
+
+std::optional<Promise> Queue::promise(const Job& job) const {
+  if (!ranking_->predicts()) return std::nullopt;
+  const auto group = groups_.find(Shape{job});
+  if (group != groups_.end() && !group->second.jobs_.empty()) return group->second.promise_;
+  return promise_of(job, ground_->habits.expect(job), task_count(job), ground_->habits);
+}
+
+std::map<Shape, Promise> Queue::promises() const {
+  std::map<Shape, Promise> all;
+  if (!ranking_->predicts()) return all;
+  ground_->nodes.count_looks(kLooksToRank * groups_.size());
+  for (const auto& [shape, group] : groups_) {
+    if (!group.jobs_.empty()) all.emplace_hint(all.end(), shape, *group.promise_);
+  }
+  return all;
+}
+
+const Estimate& Queue::estimate(const Group& group) const {
+  const Job& leader = *group.leader();
+  const std::pair source{leader.id, ground_->habits.revision(leader.user())};
+  if (std::exchange(group.estimated_for_, source) != source) {
+    group.estimate_ = ground_->habits.expect(leader);
+    ground_->nodes.count_looks(kLooksToEstimate);
+  }
+  return group.estimate_;
+}
+
+const Sketch& Queue::sketch(const Group& group, Instant now) const {
+  if (std::exchange(group.sketched_at_, sketches_revision_) != sketches_revision_) {
+    group.sketch_ = sketch_of(*ground_, *group.leader(), now);
+    ground_->nodes.count_looks(kLooksToSketch);
+  }
+  return group.sketch_;
 }
 
 }  // namespace allot::core

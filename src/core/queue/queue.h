@@ -8,50 +8,87 @@
 #include <map>
 
 #include "core/policy/ranking.h"
+#include "core/queue/shape.h"
+#include "core/queue/sketch.h"
 #include "model/journal.h"
 
 namespace allot::core {
 
-// All that decides where a job can run and what its priority is, but for its age.
-class Shape {
+class Group {
  public:
-  explicit Shape(const Job& job);
+  using Jobs = std::map<Place, JobPtr>;
 
-  bool operator<(const Shape& other) const;
+  [[nodiscard]] const Jobs& jobs() const { return jobs_; }
+  [[nodiscard]] const JobPtr& leader() const { return jobs_.begin()->second; }
+  // Null unless the policy predicts. It is the leader's, as of the last ranking.
+  [[nodiscard]] const Promise* promise() const { return promise_ ? &*promise_ : nullptr; }
 
  private:
-  std::shared_ptr<const Submission> example_;
-  JobId throttled_array_;  // a throttle stops one array's tasks, and must not hide other jobs behind them
-  bool requeued_;          // see tier_of()
+  friend class Queue;
+
+  Jobs jobs_;
+  std::uint64_t tasks_ = 0;
+  std::uint64_t running_ = 0;  // counted only if the policy predicts; the group may then have no jobs
+  std::optional<Promise> promise_;
+  Rank rank_;  // the leader's
+
+  // Made when they are first asked for, each with what it was made from.
+  mutable Sketch sketch_;
+  mutable std::uint64_t sketched_at_ = 0;
+  mutable Estimate estimate_;
+  mutable std::pair<JobId, std::uint64_t> estimated_for_;
+};
+
+// A job in the queue. Valid until it leaves, or the queue is ranked again.
+struct Entrant {
+  Rank rank;
+  JobPtr job;
+  const Group* group = nullptr;
 };
 
 class Queue {
  public:
-  explicit Queue(std::shared_ptr<const Ranking> ranking) : ranking_(std::move(ranking)) {}
+  using Leaders = std::map<Rank, const Group*>;
+
+  // Refers to the ground, which must outlive it and keep its rules meanwhile.
+  Queue(const Ground& ground, std::shared_ptr<const Ranking> ranking);
 
   [[nodiscard]] const std::shared_ptr<const Ranking>& ranking() const { return ranking_; }
+  [[nodiscard]] Instant ranked_at() const { return ranked_at_; }
   // Requires: it is by the same rules as the last.
-  void rank_by(std::shared_ptr<const Ranking> ranking);
-  [[nodiscard]] std::size_t shapes() const { return groups_.size(); }
+  void rank_by(std::shared_ptr<const Ranking> ranking, Instant now);
 
-  void insert(const JobPtr& job);
-  // Requires: this very record was inserted.
-  void erase(const Job& job);
+  // These two give the job's rank. Erasing requires that this very record was inserted.
+  Rank insert(const JobPtr& job);
+  Rank erase(const Job& job);
+  void count_running(const Job& job, bool counted);
 
-  // The first job at or after `from` that leads its group. Null if there is none.
-  [[nodiscard]] JobPtr leader_from(Rank from) const;
-  // The first job of the same shape that ranks after this one. Null if there is none.
-  [[nodiscard]] JobPtr follower_of(const Job& job) const;
+  [[nodiscard]] const Leaders& leaders() const { return leaders_; }
+  [[nodiscard]] Rank rank(const Job& job, const Group& group) const;
+  // The first job of the same shape that ranks after this one.
+  [[nodiscard]] std::optional<Entrant> follower_of(const Job& job, const Group& group) const;
+
+  // For a job that need not be in the queue. Nothing unless the policy predicts.
+  [[nodiscard]] std::optional<Promise> promise(const Job& job) const;
+  [[nodiscard]] std::map<Shape, Promise> promises() const;
+  // These two require a group with jobs.
+  [[nodiscard]] const Estimate& estimate(const Group& group) const;
+  [[nodiscard]] const Sketch& sketch(const Group& group, Instant now) const;
+  void forget_sketches() { ++sketches_revision_; }
 
  private:
-  using Group = std::map<Place, JobPtr>;
+  using Groups = std::map<Shape, Group>;
 
-  void add_leader(const Group& group);
-  void drop_leader(const Group& group);
+  void renew_promise(Group& group) const;
+  void add_leader(Group& group);
+  void drop_if_unused(Groups::iterator group);
 
+  const Ground* ground_;
   std::shared_ptr<const Ranking> ranking_;
-  std::map<Shape, Group> groups_;
-  std::map<Rank, JobPtr> leaders_;
+  Instant ranked_at_;
+  Groups groups_;
+  Leaders leaders_;
+  std::uint64_t sketches_revision_ = 1;
 };
 
 }  // namespace allot::core

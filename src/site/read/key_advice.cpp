@@ -80,6 +80,7 @@ constexpr auto kSynonyms = std::to_array<Synonyms>({
     {"priorityweightpartition", "partition"},
     {"priorityweightqos", "qos"},
     {"mpidefault", "mpi"},
+    {"scheduler schedulertype scheduling", "policy"},
     {"topology switchname", "switches"},
     {"healthcheckprogram", "health_check"},
     {"healthcheckinterval interval", "health_interval"},
@@ -97,7 +98,7 @@ constexpr auto kSynonyms = std::to_array<Synonyms>({
 
 // Keys that belong under `ours`.
 constexpr auto kHomes = std::to_array<Synonyms>({
-    {"timezone administrators clustername", "at the top of the file, above every [heading]"},
+    {"timezone administrators clustername policy scheduler", "at the top of the file, above every [heading]"},
     {"requeue jobrequeue killwait keeplisted minjobage mpi mpidefault", "under [jobs]"},
     {"prolog epilog healthcheck healthcheckprogram reboot rebootprogram", "under [upkeep]"},
     {"nodetimeout slurmdtimeout fence", "under [failure]"},

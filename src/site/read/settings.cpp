@@ -35,7 +35,7 @@ Parsed<MpiSupport> mpi_support(std::string_view text) {
 
 void read_priority(Section& section) {
   Site& site = section.draft().site;
-  PriorityWeights& weights = site.priority.emplace();
+  PriorityWeights& weights = site.priority.emplace(usual_weights(site.policy));
   section.read("age", weights.age, count);
   section.read("fair_share", weights.fair_share, count);
   section.read("size", weights.size, count);
@@ -93,6 +93,7 @@ void read_settings(Section& top) {
   top.read("time_zone", site.time_zone, zone_name);
   top.draft().calendar = Calendar::of(site.time_zone).value_or(Calendar::utc());
   top.read_names("administrators", site.administrator_names, unix_name);
+  top.read("policy", site.policy, scheduling_policy);
   top.read_table("jobs", [&](Section& jobs) {
     jobs.read("requeue", site.requeue_by_default, flag);
     jobs.read("kill_wait", site.kill_wait, duration);

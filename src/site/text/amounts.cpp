@@ -149,6 +149,12 @@ Parsed<std::size_t> one_of(std::string_view text, const std::vector<std::string_
       closest ? "write " + in_quotes(*closest) : "write one of " + join({words.begin(), words.end()}, ", "));
 }
 
+Parsed<SchedulingPolicy> scheduling_policy(std::string_view text) {
+  return one_of(text, {kPolicyNames.begin(), kPolicyNames.end()}).map([](std::size_t index) {
+    return static_cast<SchedulingPolicy>(index);
+  });
+}
+
 Parsed<bool> flag(std::string_view text) {
   const auto index = one_of(text, {"false", "true", "no", "yes"});
   if (!index) return mistake(in_quotes(text) + " is neither true nor false", "write true or false");

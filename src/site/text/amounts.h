@@ -1,6 +1,7 @@
 // Numbers, sizes, durations and words as people write them. What could mean two things is refused.
 #pragma once
 
+#include "model/scheduling.h"
 #include "site/findings.h"
 
 namespace allot::site {
@@ -32,6 +33,7 @@ template <auto Parse>
 
 // Which of `words` it is, in any letter case.
 [[nodiscard]] Parsed<std::size_t> one_of(std::string_view text, const std::vector<std::string_view>& words);
+[[nodiscard]] Parsed<SchedulingPolicy> scheduling_policy(std::string_view text);
 
 // With the no-break spaces and dashes of word processors made plain, in lower case and trimmed.
 [[nodiscard]] std::string plain(std::string_view text);

@@ -205,8 +205,8 @@ void expect_reservations_kept(const Site& site, const Job& job) {
 // A cluster that is checked whenever anything has been decided in it.
 class Trial {
  public:
-  Trial(unsigned seed, bool preemption, bool by_submission = false)
-      : dice(seed), site(ordered(any_site(dice, preemption), by_submission)), cluster(site) {
+  Trial(unsigned seed, bool preemption, SchedulingPolicy policy, bool by_submission = false)
+      : dice(seed), site(ordered(any_site(dice, preemption), policy, by_submission)), cluster(site) {
     cluster.after_each_turn = [this] { check(); };
   }
 
@@ -220,6 +220,11 @@ class Trial {
   void act() {
     const auto running = cluster.in_state(JobState::running);
     const std::uint32_t choice = dice.below(20);
+    for (const auto& [id, start] : cluster.core().foresee(cluster.now()).starts) {
+      EXPECT_EQ(cluster.state(id), JobState::pending);
+      EXPECT_TRUE(cluster.now() <= start.range.start && start.range.start <= start.likely &&
+                  start.likely <= start.range.end);
+    }
     if (choice < 11) {
       submit(any_job(dice));
     } else if (choice < 16) {
@@ -236,7 +241,8 @@ class Trial {
   TestCluster cluster;
 
  private:
-  static Site ordered(Site site, bool by_submission) {
+  static Site ordered(Site site, SchedulingPolicy policy, bool by_submission) {
+    site.policy = policy;
     if (by_submission) site.priority = PriorityWeights{.age = 0, .fair_share = 0, .partition = 0, .qos = 0};
     return site;
   }
@@ -269,7 +275,7 @@ void for_each_seed(const std::function<void(unsigned)>& test) {
 TEST(RandomSites, KeepEveryLimitAndRunEveryAcceptedJobInTheEnd) {
   std::size_t preemptions = 0;
   for_each_seed([&](unsigned seed) {
-    Trial trial{seed, seed % 2 == 0};
+    Trial trial{seed, seed % 2 == 0, static_cast<SchedulingPolicy>(seed % kPolicyNames.size())};
     for (int step = 0; step < 100; ++step) trial.act();
     trial.cluster.pass(96h);
     EXPECT_GT(trial.cluster.saved().size(), 0U);
@@ -287,7 +293,9 @@ TEST(RandomSites, KeepEveryLimitAndRunEveryAcceptedJobInTheEnd) {
 TEST(RandomSites, BackfillNeverDelaysTheJobThatItPlannedAround) {
   std::size_t overtaken = 0;
   for_each_seed([&](unsigned seed) {
-    Trial trial{seed, false, true};
+    constexpr std::array kByLimits{SchedulingPolicy::backfill, SchedulingPolicy::easy,
+                                   SchedulingPolicy::conservative};
+    Trial trial{seed, false, kByLimits.at(seed % kByLimits.size()), true};
     TestCluster& cluster = trial.cluster;
     const auto any_single_job = [&] { return any_job(trial.dice).with([](auto& r) { r.array.reset(); }); };
     std::optional<JobId> first;
@@ -316,6 +324,7 @@ TEST(RandomSites, LongRunUsageFollowsTheShares) {
     if (seed % 5 != 0) return;
     Dice dice{seed};
     Site site = nodes(2, 4);
+    if (seed % 10 == 0) site.policy = SchedulingPolicy::predictive;
     site.accounts = {{.name = "a", .parent = "root"}, {.name = "b", .parent = "root"}};
     for (Account& account : site.accounts) account.entitlement.shares = dice.from(1, 4);
     for (std::uint32_t index = 0; index < kUsers; ++index) {

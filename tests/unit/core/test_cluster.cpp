@@ -80,6 +80,10 @@ void TestCluster::restart(Millis away) {
   for (const auto& [name, status] : statuses_) core_->restore(status);
   for (const auto& [user, person] : people_) core_->restore(person);
   for (const auto& [payer, consumption] : consumptions_) core_->restore(consumption);
+  core_->restore(forecasts_);
+  for (const auto& [run, job] : attempts_) {
+    if (job->settled()) core_->remember(*job);
+  }
   for (const auto& [id, job] : saved_) core_->restore(*job);
   for (const auto& [key, step] : steps_) {
     if (!step.end) core_->restore(step);
@@ -232,6 +236,7 @@ void TestCluster::save(core::Effects effects) {
   for (const auto& [user, person] : effects.journal.people) people_[user] = person;
   for (const auto& [payer, consumption] : effects.journal.consumption) consumptions_[payer] = consumption;
   for (const PolicyChange& change : effects.journal.policy_changes) policy_changes_.push_back(change);
+  if (effects.journal.forecasts) forecasts_ = *effects.journal.forecasts;
   if (effects.plan) plan_ = std::move(*effects.plan);
   for (core::Errand& errand : effects.errands) errands_.push_back(std::move(errand));
   for (Order& order : effects.orders) {
@@ -284,9 +289,15 @@ Rejection TestCluster::wait(JobId id) const {
   return record(id).wait.value_or(plan_.of(record(id)).wait);
 }
 
-std::uint32_t TestCluster::priority(JobId id) const { return core_->ranking()->priority(record(id), now_); }
+std::uint32_t TestCluster::priority(JobId id) const {
+  return core_->ranking()->priority(record(id), now_, nullptr);
+}
 
 std::optional<Forecast> TestCluster::forecast(JobId id) const { return plan_.of(record(id)).forecast; }
+
+std::optional<Forecast> TestCluster::likely(JobId id) {
+  return core_->foresee(now_).forecast(id, forecast(id));
+}
 
 ShareRow TestCluster::share(const std::string& account, const std::string& user) const {
   core::People people;

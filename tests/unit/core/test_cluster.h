@@ -96,7 +96,9 @@ class TestCluster {
   [[nodiscard]] std::vector<std::string> nodes_of(JobId id) const {
     return node_names(record(id).run->placement);
   }
+  // What is booked for it, and what squeue would say.
   [[nodiscard]] std::optional<Forecast> forecast(JobId id) const;
+  [[nodiscard]] std::optional<Forecast> likely(JobId id);
   // The id of the record that holds that task.
   [[nodiscard]] JobId task(JobId array, std::uint32_t index) const;
   [[nodiscard]] std::vector<JobId> in_state(JobState wanted) const;
@@ -135,6 +137,7 @@ class TestCluster {
   std::map<StepKey, Step> steps_;
   std::map<std::string, NodeStatus> statuses_;
   core::Plan plan_;
+  ForecastRecord forecasts_;
   std::vector<Order> orders_;
   std::set<std::pair<std::string, RunId>> launched_;
   std::map<std::string, Machine> machines_;

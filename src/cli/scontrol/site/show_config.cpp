@@ -145,7 +145,7 @@ Parameters parameters(const wire::ClusterState& cluster) {
       {"PrivateData", "none"},
       {"ProctrackType", has_cgroups ? "proctrack/cgroup" : "proctrack/linuxproc"},
       {"PropagateResourceLimits", "ALL"},
-      {"SchedulerType", "sched/backfill"},
+      {"SchedulerType", site.policy == SchedulingPolicy::fcfs ? "sched/builtin" : "sched/backfill"},
       {"SelectType", "select/cons_tres"},
       {"SelectTypeParameters", "CR_CORE_MEMORY"},
       {"SlurmUser", administrator},

@@ -1,0 +1,103 @@
+#include "core/habits/habits.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/plan/node_pool.h"
+
+namespace allot::core {
+namespace {
+
+// Weights. The newest run has 1 before any of these.
+constexpr double kEachOlder = 0.7;
+constexpr double kSameLimit = 8;
+constexpr double kSameWidth = 5;
+constexpr double kSameBatch = 4;  // added to 1, and halved for a job submitted kBatchSpan apart
+constexpr Minutes kBatchSpan{10};
+constexpr double kOwnLimit = 0.5;
+// Any job may fail as it starts.
+constexpr double kCrash = 0.1;
+constexpr double kCrashSeconds = 20;
+
+// Slowdown is counted as if no job were shorter.
+constexpr double kShortestSeconds = 10;
+
+double seconds(Millis time) { return std::chrono::duration<double>{time}.count(); }
+double limit_of(const Job& job) { return seconds(job.time_limit().value_or(kPlanningHorizon)); }
+
+}  // namespace
+
+void Habits::learn(const Job& ended) {
+  const bool was_cut_short = ended.state == JobState::node_fail || ended.state == JobState::preempted ||
+                             ended.state == JobState::requeued;
+  if (ended.run && !was_cut_short) add(ended, seconds(ended.elapsed(ended.outcome->time)));
+}
+
+// Until it ends, it is taken to last halfway to its limit, by ratio.
+void Habits::note_overrun(const Job& running, Instant now) {
+  add(running, std::sqrt(seconds(running.elapsed(now)) * limit_of(running)));
+}
+
+void Habits::add(const Job& job, double lasted_s) {
+  Habit& habit = habits_[job.user()];
+  auto& runs = habit.runs;
+  auto outdated =
+      std::find_if(runs.begin(), runs.end(), [&](const PastRun& each) { return each.job == job.id; });
+  if (outdated == runs.end() && runs.size() == kRunsKept) --outdated;
+  if (outdated != runs.end()) {
+    count(*outdated, -1);
+    runs.erase(outdated);
+  }
+  lasted_s = std::max(1.0, lasted_s);
+  runs.insert(runs.begin(), {job.id, std::max(1U, job.submission->asked.cpus), job.submission->time,
+                             limit_of(job), lasted_s, std::log(lasted_s)});
+  count(runs.front(), 1);
+  ++habit.revision;
+}
+
+void Habits::count(const PastRun& run, double sign) {
+  work_ += sign * run.cpus * run.lasted_s;
+  work_times_length_ += sign * run.cpus * run.lasted_s * run.lasted_s;
+}
+
+Estimate Habits::expect(const Job& job, Seconds so_far) const {
+  const double limit_s = limit_of(job);
+  const double log_limit = std::log(limit_s);
+  const double cpus = std::max(1U, job.submission->asked.cpus);
+  double weights = 0;
+  Estimate sums;
+  const auto weigh = [&](double weight, double lasted_s, double log_lasted) {
+    weights += weight;
+    sums.typical_s += weight * log_lasted;
+    sums.mean_s += weight * lasted_s;
+    sums.urgency += weight / std::max(lasted_s, kShortestSeconds);
+  };
+  weigh(kOwnLimit, limit_s, log_limit);
+  static const std::vector<PastRun> none;
+  const auto habit = habits_.find(job.user());
+  double recency = 1;
+  for (const PastRun& run : habit == habits_.end() ? none : habit->second.runs) {
+    double weight = std::exchange(recency, recency * kEachOlder);
+    if (run.lasted_s <= seconds(so_far) || run.job == job.id) continue;
+    if (run.limit_s == limit_s) weight *= kSameLimit;
+    // Narrow jobs start easily. If they counted in full, a few of them would buy a wide one its place.
+    weight *= run.cpus == cpus ? kSameWidth : std::min(1.0, run.cpus / cpus);
+    const double apart = seconds(std::chrono::abs(job.submission->time - run.submitted));
+    weight *= 1 + kSameBatch / (1 + apart / seconds(kBatchSpan));
+    weigh(weight, std::min(run.lasted_s, limit_s), std::min(run.log_lasted, log_limit));
+  }
+  return {.typical_s = std::min(limit_s, std::exp(sums.typical_s / weights)),
+          .mean_s = sums.mean_s / weights,
+          .urgency = (sums.urgency + kCrash / kCrashSeconds) / (weights + kCrash)};
+}
+
+std::uint64_t Habits::revision(UserId user) const {
+  const auto habit = habits_.find(user);
+  return habit == habits_.end() ? 0 : habit->second.revision;
+}
+
+Seconds Habits::usual_stay() const {
+  return Seconds{work_ < 1 ? 0 : std::llround(work_times_length_ / work_)};
+}
+
+}  // namespace allot::core

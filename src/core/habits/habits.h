@@ -1,0 +1,59 @@
+// How long jobs really run, as learnt from each user's latest ones.
+//
+// A job is expected to be like its owner's past runs, each weighted by how recent and how similar it is. The
+// job's own time limit counts as one more run, and so is all that there is to go by for a newcomer.
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "model/job.h"
+
+namespace allot::core {
+
+// Three means over the run times that a job may have. None passes its limit.
+struct Estimate {
+  double typical_s = 0;  // the geometric
+  double mean_s = 0;
+  double urgency = 0;  // of 1 / run time: what each second of waiting adds to the job's slowdown
+};
+
+class Habits {
+ public:
+  static constexpr std::size_t kRunsKept = 32;  // of each user
+
+  // Passes over a run that was cut short through no doing of its own, or never began.
+  void learn(const Job& ended);
+  // The job has outlasted its estimate. That counts at once, and not only when it ends.
+  void note_overrun(const Job& running, Instant now);
+
+  // Of the whole run, given that it lasts longer than `so_far`.
+  [[nodiscard]] Estimate expect(const Job& job, Seconds so_far = Seconds{0}) const;
+  // Changes whenever that user's estimates may.
+  [[nodiscard]] std::uint64_t revision(UserId user) const;
+  // The run time of the job that has a CPU which is picked at random.
+  [[nodiscard]] Seconds usual_stay() const;
+
+ private:
+  struct PastRun {
+    JobId job{};
+    std::uint32_t cpus = 0;
+    Instant submitted;
+    double limit_s = 0;
+    double lasted_s = 0;
+    double log_lasted = 0;
+  };
+  struct Habit {
+    std::vector<PastRun> runs;  // newest first
+    std::uint64_t revision = 0;
+  };
+
+  void add(const Job& job, double lasted_s);
+  void count(const PastRun& run, double sign);
+
+  std::map<UserId, Habit> habits_;
+  double work_ = 0;  // these two are sums over all the runs that are kept, of CPUs times seconds
+  double work_times_length_ = 0;
+};
+
+}  // namespace allot::core

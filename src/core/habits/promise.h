@@ -1,0 +1,24 @@
+// The predictive policy's view of a waiting job: how much starting it would gain, and how long it would stay.
+//
+// The order is Smith's rule, gain over cost, softened so that a wrong estimate costs little, and with a
+// growing share for the time waited.
+#pragma once
+
+#include "core/habits/habits.h"
+
+namespace allot::core {
+
+struct Promise {
+  double merit = 0;     // a logarithm
+  Seconds stay{0};      // for how long it is planned
+  Seconds patience{1};  // it is overdue once it has waited so long
+
+  // From 0 to 1, and never less for a longer wait. It is 1 only when the job is overdue.
+  [[nodiscard]] double standing(Millis waited) const;
+};
+
+// `untried` counts the like jobs that wait while none of them runs, this one among them.
+[[nodiscard]] Promise promise_of(const Job& job, const Estimate& estimate, std::uint64_t untried,
+                                 const Habits& habits);
+
+}  // namespace allot::core

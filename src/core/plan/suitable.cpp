@@ -1,0 +1,58 @@
+#include "core/plan/suitable.h"
+
+#include "core/plan/node_pool.h"
+
+namespace allot::core {
+namespace {
+
+// Each may take a megabyte on the largest clusters.
+constexpr std::size_t kMostKept = 128;
+
+NodeSet set_of(const NodePool& pool, std::vector<Candidate> nodes) {
+  NodeSet set{.nodes = std::move(nodes), .members = no_nodes(pool.records().size())};
+  std::vector<std::size_t> places(pool.kinds(), SIZE_MAX);
+  for (const Candidate& each : set.nodes) {
+    flip(set.members, each.index);
+    set.any_required = set.any_required || each.required;
+    const KindIndex kind = pool[each.index].kind;
+    if (places[number(kind)] == SIZE_MAX) {
+      places[number(kind)] = set.kinds.size();
+      set.kinds.push_back({kind});
+    }
+    set.kinds[places[number(kind)]].nodes.push_back(each);
+  }
+  return set;
+}
+
+Suitable work_out(const NodePool& pool, const Partition& partition, const Reservation* reservation,
+                  const Demand& demand) {
+  const auto& required = demand.request().required_nodes;
+  std::vector<Candidate> all;
+  std::vector<Candidate> up;
+  bool any_asleep = false;
+  for (const NodeIndex index : pool.nodes_of(partition)) {
+    const Node& node = pool.node(index);
+    if (!demand.suits(node) || (reservation != nullptr && !pool.is_in(*reservation, index))) continue;
+    all.push_back({index, &node, std::find(required.begin(), required.end(), node.name) != required.end()});
+    if (!pool[index].takes_work()) continue;
+    up.push_back(all.back());
+    any_asleep = any_asleep || !pool[index].is_awake();
+  }
+  pool.count_looks(all.size());
+  return {set_of(pool, std::move(all)), set_of(pool, std::move(up)), any_asleep};
+}
+
+}  // namespace
+
+std::shared_ptr<const Suitable> SuitableSets::find(const NodePool& pool, const Partition& partition,
+                                                   const Reservation* reservation, const Demand& demand) {
+  const ResourceRequest& r = demand.request();
+  const Partition* const place = &partition;
+  const auto key = std::tie(place, reservation, r.sockets_per_node, r.cores_per_socket, r.threads_per_core,
+                            r.tmp_disk_mib, r.constraint, r.required_nodes, r.excluded_nodes);
+  if (const auto found = known_.find(key); found != known_.end()) return found->second;
+  if (known_.size() == kMostKept) known_.clear();
+  return known_[key] = std::make_shared<const Suitable>(work_out(pool, partition, reservation, demand));
+}
+
+}  // namespace allot::core

@@ -1,0 +1,61 @@
+// Why the jobs that were examined must wait, and the room that is booked for the first of them.
+#pragma once
+
+#include "core/plan/options.h"
+#include "core/queue/plan.h"
+#include "core/queue/queue.h"
+
+namespace allot::core {
+
+// Each has a depth of its own, so that jobs which wait for a night, a maintenance or a limit do not leave
+// today's without a booking.
+enum class Line : std::uint8_t { ordinary, deferred, preempting };
+
+struct Booking {
+  Opening opening;
+  Line line = Line::ordinary;
+  bool is_overdue = false;
+  const Partition* partition = nullptr;
+  Tallies::Keys tallies;
+  Claim claim;
+};
+
+struct Entry {
+  Entrant entrant;
+  Rejection wait;
+  std::vector<Booking> bookings;  // several only for an array whose tasks preempt
+};
+
+// Keeps the ground's timelines in step with itself.
+class Bookings {
+ public:
+  // Refers to the ground, which must outlive it and keep its rules meanwhile.
+  explicit Bookings(Ground& ground);
+
+  [[nodiscard]] const std::map<Rank, Entry>& entries() const { return entries_; }
+  [[nodiscard]] std::size_t depth(const Partition& partition, Line line) const;
+  [[nodiscard]] bool is_full(const Partition& partition, Line line) const;
+  [[nodiscard]] bool are_all_full() const;
+  [[nodiscard]] std::optional<Instant> first_start_after(Instant time) const;
+  [[nodiscard]] Plan plan() const;
+
+  // The entry must then be kept.
+  void book(Entry& entry, const Options& options, Booking booking);
+  void keep(Entry entry);
+  // Takes the entry's bookings off the timelines, or puts them back.
+  std::optional<Entry> take(Rank rank);
+  void put_back(Entry entry);
+  void discard_from(Rank rank);
+  // The queue has been ranked again.
+  void follow(const Queue& queue);
+
+ private:
+  void count(const Booking& booking, bool booked);
+  [[nodiscard]] std::size_t place_of(const Partition& partition) const;
+
+  Ground* ground_;
+  std::map<Rank, Entry> entries_;
+  std::vector<std::array<std::size_t, 3>> depths_;  // by partition, and then by line
+};
+
+}  // namespace allot::core
