@@ -93,8 +93,24 @@ Result<> check_no_runs(const std::string& state_dir) {
       host::Spool::open(state_dir + "/spool").and_then([](const host::Spool& spool) { return spool.runs(); });
   ALLOT_TRY(runs);
   if (runs->empty()) return {};
-  return fail(
-      "this folder has jobs from before; let them end under its daemon, or choose another with --state");
+  return fail(fmt::format(
+      "this folder has jobs from before; let them end under its daemon. If no controller will hear "
+      "of them any more, end their processes and remove {}/spool",
+      state_dir));
+}
+
+// Before anything is saved, since the agent could not even start with a mistake here.
+Result<> check_addresses(const std::string& controller, const std::string& own) {
+  const auto theirs = net::Address::parse(controller, net::kControllerPort);
+  ALLOT_TRY(theirs);
+  if (const auto route = net::own_number_towards(*theirs); !route)
+    return fail("cannot reach the controller: " + route.error().message +
+                "; give its address with --controller");
+  const auto ours = net::Address::parse(own, net::kAgentPort);
+  if (ours && net::is_loopback(*ours) && !net::is_loopback(*theirs))
+    return fail("no other host could call this one at " + own +
+                "; give --listen a number that they can reach");
+  return {};
 }
 
 }  // namespace
@@ -147,12 +163,14 @@ Result<> join(const daemon::Settings& settings, const SetupOptions& options) {
   if (options.token.empty()) {
     if (!*earlier)
       return fail("this host has not joined yet; give the token that `allot token` prints on the controller");
+    ALLOT_TRY(check_addresses(membership.controller, membership.address));
     return (*earlier)->update(std::move(membership));
   }
 
   auto token = trust::Token::parse(options.token);
   ALLOT_TRY(token);
   if (!options.controller.empty()) token->controller = membership.controller;
+  ALLOT_TRY(check_addresses(token->controller, membership.address));
   const std::string name = options.name.empty() ? membership.name : options.name;
   if (!*earlier || trust::pin_of((*earlier)->authority()) != token->pin || name != membership.name) {
     ALLOT_TRY(check_no_runs(settings.state_dir));

@@ -39,6 +39,7 @@ void Tunnels::open(UserId caller, const wire::call::Tunnel& call, Fd leg) {
   const auto ticket = check_ticket(call.ticket, self_.membership().name);
   if (!ticket) return tell(leg, host::severing_frame(ticket.error().message));
   if (ticket->user != caller) return tell(leg, host::severing_frame("the ticket is another user's"));
+  if (is_revoked(ticket->key)) return;  // the command then asks the controller for another
   auto address = net::Address::parse(ticket->address, net::kAgentPort);
   if (!address) return tell(leg, host::severing_frame(address.error().message));
   if (!quota_.take(caller, 1))
@@ -51,6 +52,7 @@ void Tunnels::open(UserId caller, const wire::call::Tunnel& call, Fd leg) {
   const auto tunnel = tunnels_.emplace(tunnels_.end());
   tunnel->stream = std::move(stream);
   tunnel->other_host = ticket->node + " at " + ticket->address;
+  tunnel->other_key = ticket->key;
   tunnel->user = caller;
   splice(tunnel, std::move(leg));
 }
@@ -121,7 +123,10 @@ void Tunnels::close(Place tunnel) {
 }
 
 void Tunnels::close_revoked() {
-  tunnels_.remove_if([this](const Tunnel& each) { return !each.user && is_revoked(each.other_key); });
+  for (auto next = tunnels_.begin(); next != tunnels_.end();) {
+    const auto tunnel = next++;
+    if (is_revoked(tunnel->other_key)) close(tunnel);
+  }
 }
 
 }  // namespace allot::cluster

@@ -28,7 +28,7 @@ class Tunnels {
     std::unique_ptr<net::Stream> stream;  // null once it has closed, while the leg takes the rest
     std::optional<host::Channel> leg;
     std::string other_host;
-    std::string other_key;       // of one that called us
+    std::string other_key;
     std::optional<UserId> user;  // on this host, who opened it
   };
   using Place = std::list<Tunnel>::iterator;

@@ -170,7 +170,8 @@ Scheduler::Handled Scheduler::handle(const Caller& caller, const wire::call::Cre
   core::Core& core = state_.core();
   auto step = core.create_step(now_, caller.identity.user, call.job, call.request, call.token);
   if (step)
-    return wire::StepCreated{*core.job(call.job), std::move(*step), core.site().name, core.site().mpi};
+    return wire::StepCreated{*core.job(call.job), std::move(*step), core.site().name, core.site().mpi,
+                             call.caller_address};
   if (call.wait && step.error().cause == Cause::step_must_wait) return call.job;
   return refusal(std::move(step.error()));
 }

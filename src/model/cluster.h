@@ -132,11 +132,13 @@ struct NodeStatus {
 
   std::optional<ErrandKind> errand;  // under way
   std::optional<Instant> fence_failed;
+  std::string machine;  // of the Hello that gave `boot_id`
 
   static void fields(auto& s, auto& f) {
     f(1, s.name)(2, s.availability)(3, s.reason)(4, s.reason_user)(5, s.reason_time)(6, s.boot_id);
     f(7, s.resume_at)(8, s.marks)(9, s.silent_since)(10, s.strays)(11, s.found)(12, s.reboot)(13, s.power);
     f(14, s.power_since)(15, s.off_wanted)(16, s.on_wanted)(17, s.errand)(18, s.fence_failed);
+    f(19, s.machine);
   }
 
   // Null if it has none of that kind.

@@ -126,8 +126,9 @@ struct Hello {
   std::string boot_id;
   std::vector<RunId> runs;       // all that it has, ended or not
   std::optional<Node> hardware;  // as found there, with no name; absent on a cluster of one machine
+  std::string machine;           // the network address that it came from, as the controller saw; else empty
 
-  static void fields(auto& s, auto& f) { f(1, s.boot_id)(2, s.runs)(3, s.hardware); }
+  static void fields(auto& s, auto& f) { f(1, s.boot_id)(2, s.runs)(3, s.hardware)(4, s.machine); }
 };
 
 struct StepEnded {

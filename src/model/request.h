@@ -102,10 +102,11 @@ struct JobLabels {
   std::string submit_line;  // may hold a wrapped script or variables, so only its owner is shown it
   std::string submit_host;
   std::uint32_t submit_session = 0;
+  std::string submit_node;  // set by the controller: the cluster's name for that host, if it has several
 
   static void fields(auto& s, auto& f) {
     f(1, s.comment)(2, s.wckey)(3, s.mail_user)(4, s.mail_types)(5, s.command)(6, s.submit_line);
-    f(7, s.submit_host)(8, s.submit_session);
+    f(7, s.submit_host)(8, s.submit_session)(9, s.submit_node);
   }
 };
 

@@ -90,6 +90,7 @@ struct Site {
   FailurePolicy failure;
   PowerPolicy power;
   SchedulingPolicy policy = SchedulingPolicy::backfill;
+  std::string controller_node;  // on a cluster of many machines; it is never powered off
 
   [[nodiscard]] bool is_administrator(UserId user) const {
     return user == UserId::root || user == administrator ||
@@ -105,7 +106,7 @@ struct Site {
     f(7, s.file)(8, s.revision)(9, s.administrator_names)(10, s.administrators)(11, s.time_zone);
     f(12, s.variables)(13, s.requeue_by_default)(14, s.priority)(15, s.half_life)(16, s.qos)(17, s.accounts);
     f(18, s.memberships)(19, s.users)(20, s.licences)(21, s.reservations)(22, s.switches);
-    f(23, s.mpi)(24, s.upkeep)(25, s.failure)(26, s.power)(27, s.policy);
+    f(23, s.mpi)(24, s.upkeep)(25, s.failure)(26, s.power)(27, s.policy)(28, s.controller_node);
   }
 };
 

@@ -73,6 +73,10 @@ class Authority {
 
   [[nodiscard]] bool has_known(const std::string& host) const { return known_.contains(host); }
   [[nodiscard]] bool is_enrolled(const std::string& host) const { return key_of_.contains(host); }
+  // Its fingerprint. Empty unless the host is enrolled.
+  [[nodiscard]] std::string key_of(const std::string& host) const {
+    return is_enrolled(host) ? key_of_.at(host) : "";
+  }
   [[nodiscard]] bool is_enrolled(const std::string& host, const std::string& fingerprint) const;
   // By fingerprint.
   [[nodiscard]] const std::map<std::string, Enrolled>& keys() const { return keys_; }

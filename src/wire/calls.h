@@ -91,9 +91,12 @@ struct CreateStep {
   std::uint64_t token = 0;
   JobId job{};
   StepRequest request;
-  bool wait = false;  // for its turn, however long; otherwise the refusal is `step_must_wait`
+  bool wait = false;           // for its turn, however long; otherwise the refusal is `step_must_wait`
+  std::string caller_address;  // set by the controller, on a cluster of many machines
 
-  static void fields(auto& s, auto& f) { f(1, s.token)(2, s.job)(3, s.request)(4, s.wait); }
+  static void fields(auto& s, auto& f) {
+    f(1, s.token)(2, s.job)(3, s.request)(4, s.wait)(5, s.caller_address);
+  }
 };
 
 // Turns this connection into one with the run's supervisor on that node: see session.h. It then no longer
@@ -331,8 +334,11 @@ struct StepCreated {
   Step step;
   std::string cluster;
   MpiSupport mpi = MpiSupport::none;  // the site's default
+  std::string caller_address;         // the number by which the nodes know srun's host; empty on one machine
 
-  static void fields(auto& s, auto& f) { f(1, s.job)(2, s.step)(3, s.cluster)(4, s.mpi); }
+  static void fields(auto& s, auto& f) {
+    f(1, s.job)(2, s.step)(3, s.cluster)(4, s.mpi)(5, s.caller_address);
+  }
 };
 
 // The tree from `root` down, each account followed by its users and then its accounts, both in order of name.

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import subprocess
 import time
 
 from harness import ALICE, wait_for
@@ -157,3 +158,51 @@ def test_the_controller_moves_to_another_host_while_jobs_run(network):
     old.up()
     told = json.loads(network["n1"].allot("join", "--controller", "head", "--json", check=False).stdout)
     assert "a later controller" in told["link_trouble"]
+
+
+def test_a_machine_that_takes_a_busy_nodes_name_does_not_get_its_job(network):
+    network.build(nodes=1, login=False)
+    head = network.head
+    job = head.sbatch(wrap="echo $SLURM_RESTART_COUNT >>runs; until [ -e stop ]; do sleep 0.05; done")
+    head.wait_for_file("runs")
+    spare = network.add_host("spare")
+    spare.allot("join", network.token("--host", "n1"), "--name", "n1", "--cpus", 2, "--memory", "4G")
+    wait_for(lambda: f"may still run at {network['n1'].address}" in head.out("sinfo", "-ho%E"), "the reason")
+    assert "awaiting n1 or an administrator" in head.out("squeue", "-ho%R")
+
+    network["n1"].power_off()
+    head.write("stop", "")
+    head.run("scontrol", "update", "NodeName=n1", "State=DOWN", "Reason=replaced")
+    head.run("scontrol", "update", "NodeName=n1", "State=RESUME")
+    head.wait_for_state(job, "COMPLETED")
+    assert (head.work / "runs").read_text() == "\n1\n"
+
+
+def test_the_sruns_of_a_login_host_end_once_it_has_restarted(network):
+    network.build(nodes=1, site=TIMEOUTS)
+    login = network.login
+    batch = login.sbatch("--hold", wrap="true", user=ALICE)
+    assert login.popen("srun", "-c2", "sh", "-c", "echo; sleep 999", user=ALICE).stdout.readline() == "\n"
+    assert "queued and waiting" in login.popen("srun", "true", user=ALICE).stderr.readline()
+    login.cut_off()
+    login.power_off()
+    network.head.wait_for_log("lost the link to login")
+    assert network.head.out("squeue", "-ho%t", "-Si").split() == ["PD", "R", "PD"]
+    login.reconnect()
+    login.up()
+    for job in (batch + 1, batch + 2):
+        login.wait_for_state(job, "CANCELLED")
+    assert login.states(batch) == ["PENDING"]
+
+
+def test_a_revoked_node_is_sent_no_more_input(network):
+    network.build(nodes=1)
+    srun = network.login.popen("srun", "-u", "tee", "heard", stdin=subprocess.PIPE, user=ALICE)
+    print("before", file=srun.stdin, flush=True)
+    assert srun.stdout.readline() == "before\n"
+    network.head.allot("revoke", "n1")
+    network.login.run("squeue", user=ALICE)  # the news came first, on the same connection
+    print("secret", file=srun.stdin, flush=True)
+    network.head.run("scontrol", "update", "NodeName=n1", "State=DOWN", "Reason=stolen")
+    assert srun.wait(60) != 0
+    assert (network.head.work / "heard").read_text() == "before\n"

@@ -105,3 +105,8 @@ def test_a_long_answer_comes_whole(login):
     login.run("sh", "-c", "for i in $(seq 600); do sbatch -Q --hold --wrap true; done", user=ALICE)
     assert len(lines(login, "squeue", "-h", "-t", "PD")) == 600
     login.run("scancel", "--me", user=ALICE)
+
+
+def test_tasks_are_told_the_address_of_sruns_host(shared_network, login):
+    for host in (login, shared_network.head):
+        assert host.out("srun", "printenv", "SLURM_LAUNCH_NODE_IPADDR", user=ALICE) == host.address

@@ -89,6 +89,13 @@ def test_the_controllers_own_host_can_run_jobs(network):
         assert sorted(host.out("srun", "-N2", "hostname", user=ALICE).split()) == ["head", "n1"]
 
 
+def test_a_wrong_address_is_refused_before_it_is_saved(network):
+    node = network.build(nodes=1, login=False)["n1"]
+    assert "with --controller" in node.allot("join", "--controller", "hed", check=False).stderr
+    assert "no other host could call" in node.allot("join", "--listen", "127.0.0.1", check=False).stderr
+    assert network.head.out("srun", "hostname") == "n1"
+
+
 def test_bad_tokens_are_refused_and_logged(network):
     network.build(nodes=1, login=False)
     stranger = network.add_host("stranger")

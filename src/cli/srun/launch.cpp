@@ -205,8 +205,9 @@ Result<StepOutcome, Mistake> run_step(const Work& work, wire::StepCreated create
                               work.options.job.resources.required_nodes);
   if (!layout) return mistake(layout.error());
   const UserId owner = created.job.user();
-  const StepFacts facts{std::move(created.job), std::move(created.step), std::move(created.cluster),
-                        user_name(owner),       std::move(*layout),      work.outside_job};
+  const StepFacts facts{
+      std::move(created.job), std::move(created.step), std::move(created.cluster),       user_name(owner),
+      std::move(*layout),     work.outside_job,        std::move(created.caller_address)};
   const auto plan = draw_up(work, facts, created.mpi);
   ALLOT_TRY(plan);
   const auto outcome = carry_out(*plan, signals);

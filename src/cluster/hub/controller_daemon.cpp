@@ -60,9 +60,9 @@ Result<> run_controller(const daemon::Settings& settings, trust::HostFolder self
   ALLOT_TRY(authority);
   const auto store = store::Store::open(settings.state_dir + '/' + wire::kStoreName);
   ALLOT_TRY(store);
-  const auto site =
-      choose_site(std::filesystem::path{settings.state_dir} / self.membership().site_file, **store);
+  auto site = choose_site(std::filesystem::path{settings.state_dir} / self.membership().site_file, **store);
   ALLOT_TRY(site);
+  site->controller_node = self.membership().name;
   return serve_site(settings, self, *authority, **store, *site, on_ready);
 }
 

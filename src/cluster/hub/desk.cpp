@@ -33,6 +33,17 @@ wire::Reply malformed(std::string why) {
   return refusal({.cause = Cause::malformed, .subject = std::move(why)});
 }
 
+void note_origin(wire::Call& call, const std::string& host, const std::string& address) {
+  if (auto* submit = std::get_if<c::Submit>(&call)) submit->request.labels.submit_node = host;
+  if (auto* step = std::get_if<c::CreateStep>(&call)) step->caller_address = address;
+}
+
+std::string own_number(const trust::HostFolder& self) {
+  return net::Address::parse(self.membership().controller, net::kControllerPort)
+      .and_then(net::own_number_towards)
+      .value_or("");
+}
+
 bool is_busy_on(const JobPtr& job, const std::string& node) {
   return job && job->run && core::lists(job->run->busy_nodes, node);
 }
@@ -46,10 +57,12 @@ Desk::Desk(Exchange& exchange, controller::Controller& controller, trust::Author
       authority_(authority),
       self_(self),
       own_name_(self.membership().name),
+      own_number_(own_number(self)),
       links_(links),
       on_revocation_(std::move(on_revocation)) {}
 
 void Desk::call(Identity caller, wire::Call call, Sink answer) {
+  note_origin(call, own_name_, own_number_);
   if (!is_about_network(call)) return controller_.call(std::move(caller), std::move(call), std::move(answer));
   exchange_.post([this, user = caller.user, call = std::move(call), answer = std::move(answer)] {
     handle(own_name_, user, call, answer);
@@ -69,6 +82,7 @@ void Desk::call_from(const std::string& host, Identity caller, wire::Call call, 
     return answer->finish(refusal({.cause = Cause::not_vouched, .subject = belief.error().message}));
   }
   if (is_about_network(call)) return handle(host, caller.user, call, answer);
+  note_origin(call, host, links_.facts_of(host).value_or(AgentFacts{}).number);
   switch (*belief) {
     case Belief::whole: return controller_.call(std::move(caller), std::move(call), answer);
     case Belief::user_only:
@@ -101,7 +115,8 @@ void Desk::introduce(const std::string& host, UserId caller, const c::Introduce&
     if (silent) return answer->finish(unavailable(*silent));
     wire::Introductions introductions;
     for (const std::string& node : call.nodes) {
-      const trust::Ticket ticket{call.run, caller, host, node, links_.facts_of(node)->greeting.address};
+      const trust::Ticket ticket{
+          call.run, caller, host, node, links_.facts_of(node)->greeting.address, authority_.key_of(node)};
       introductions.tickets.push_back(node == host ? "" : authority_.seal(ticket));
     }
     answer->finish(std::move(introductions));

@@ -32,6 +32,7 @@ class Desk final : public wire::CallSink {
   trust::Authority& authority_;
   const trust::HostFolder& self_;
   const std::string own_name_;
+  const std::string own_number_;
   Links& links_;
   host::Callback on_revocation_;
 };

@@ -15,6 +15,7 @@ constexpr Millis kQuickestBeat{500};
 constexpr Millis kSlowestBeat{10'000};
 // Far above a Hello with all the runs that a node can have, or an ending with all its samples.
 constexpr std::size_t kMessageBytes = 1 << 20;
+constexpr int kRenewalsInALife = 8;  // at most
 constexpr std::size_t kFactBytes = 256;
 
 // The other reports are the controller's own findings.
@@ -26,6 +27,11 @@ bool is_for_agents_to_make(const Report& report) {
                std::is_same_v<Body, report::Health>;
       },
       report.body);
+}
+
+std::string number_of(const Visitor& peer) {
+  const auto address = net::Address::parse(peer.address, 0);
+  return address ? address->host : peer.address.substr(0, peer.address.rfind(':'));
 }
 
 void tame(std::string& text) { text = printable(std::string_view{text}.substr(0, kFactBytes)); }
@@ -126,6 +132,7 @@ Result<> Links::greet(Place link, net::up::Greeting greeting) {
   {
     const std::lock_guard lock{facts_mutex_};
     facts_[name].greeting = std::move(greeting);
+    facts_[name].number = number_of(link->peer);
   }
   link->version = *version;
   by_host_.emplace(name, link);
@@ -137,6 +144,7 @@ Result<> Links::take(Link& link, net::Up message) {
   if (auto* report = std::get_if<Report>(&message)) {
     if (report->node != link.peer.name || !is_for_agents_to_make(*report))
       return fail("an agent may report only what it has seen on its own node");
+    if (auto* hello = std::get_if<report::Hello>(&report->body)) hello->machine = number_of(link.peer);
     controller_.send(std::move(*report));
   } else if (auto* beat = std::get_if<net::up::Beat>(&message)) {
     take_beat(link, std::move(*beat));
@@ -158,9 +166,14 @@ void Links::take_beat(Link& link, net::up::Beat beat) {
   }
   if (link.stream->unsent_bytes() > 0) return;  // it has yet to read what will do as well
   link.stream->send(net::encode(net::Down{net::down::Echo{}}));
-  if (!authority_.is_due_for_renewal(beat.certificate_expires, wall_clock())) return;
-  const auto renewed = authority_.certify(
-      link.peer.name, trust::Certificate::from_pem(link.peer.certificate)->key(), wall_clock());
+  // The expiry is the agent's word, and each renewal costs a signature and a write.
+  const Instant now = wall_clock();
+  if (!authority_.is_due_for_renewal(beat.certificate_expires, now) ||
+      std::chrono::abs(now - link.renewed) < authority_.charter().certificate_life / kRenewalsInALife)
+    return;
+  link.renewed = now;
+  const auto renewed =
+      authority_.certify(link.peer.name, trust::Certificate::from_pem(link.peer.certificate)->key(), now);
   if (!renewed)
     return spdlog::error("cannot renew the certificate of {}: {}", link.peer.name, renewed.error().message);
   link.stream->send(net::encode(net::Down{net::down::Renewal{renewed->pem()}}));

@@ -17,6 +17,7 @@ namespace allot::cluster {
 struct AgentFacts {
   net::up::Greeting greeting;
   std::optional<HostVitals> vitals;
+  std::string number;  // that it called from
 };
 
 class Links final : public wire::OrderSink {
@@ -56,6 +57,7 @@ class Links final : public wire::OrderSink {
     std::unique_ptr<net::Stream> stream;
     std::optional<std::uint32_t> version;  // once it has been greeted
     host::Timer silence_timer;
+    Instant renewed;
     std::deque<std::shared_ptr<Confirmation>> syncs;
   };
   using Place = std::list<Link>::iterator;

@@ -64,6 +64,7 @@ Fault text_faults(const JobRequest& r) {
       text_fault("mail address bytes", r.labels.mail_user, kNameBytes),
       text_fault("mail type bytes", r.labels.mail_types, kNameBytes),
       text_fault("host name bytes", r.labels.submit_host, kNameBytes),
+      text_fault("host name bytes", r.labels.submit_node, kNameBytes),
       text_fault("command bytes", r.labels.command, kCommandLineBytes),
       text_fault("command line bytes", r.labels.submit_line, kCommandLineBytes),
       text_fault("working folder bytes", r.work_dir, kPathBytes),

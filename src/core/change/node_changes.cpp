@@ -24,6 +24,12 @@ std::optional<Rejection> missing_command(const Site& site, const NodeChange& cha
   return std::nullopt;
 }
 
+// Nothing would be left to power it on again.
+bool would_stop_controller(const Site& site, const NodeChange& change, const std::string& node) {
+  return node == site.controller_node && change.action >= NodeAction::power_down &&
+         change.action != NodeAction::power_up;
+}
+
 std::optional<Rejection> why_not(const State& state, UserId caller, const NodeChange& change) {
   if (!state.site().is_administrator(caller)) return Rejection{Cause::access_denied};
   if (change.availability > Availability::down || change.action > NodeAction::power_up)
@@ -34,6 +40,8 @@ std::optional<Rejection> why_not(const State& state, UserId caller, const NodeCh
   for (const std::string& name : change.nodes) {
     if (!state.nodes.find(name)) return Rejection{.cause = Cause::unknown_node, .subject = name};
   }
+  if (change.nodes.size() == 1 && would_stop_controller(state.site(), change, change.nodes.front()))
+    return Rejection{.cause = Cause::node_state, .subject = "the controller's own host is never powered off"};
   if (auto missing = missing_command(state.site(), change)) return missing;
   return over_limit("reason bytes", reason.size(), limits::kNameBytes);
 }
@@ -120,6 +128,7 @@ class NodeChanger {
 std::optional<Rejection> change_nodes(State& state, UserId caller, const NodeChange& change) {
   if (auto rejection = why_not(state, caller, change)) return rejection;
   for (const std::string& name : std::set(change.nodes.begin(), change.nodes.end())) {
+    if (would_stop_controller(state.site(), change, name)) continue;
     const NodeIndex node = *state.nodes.find(name);
     NodeChanger{state, caller, change, node}.apply();
     save_status(state, node);

@@ -154,6 +154,7 @@ std::optional<Rejection> redeclare_site(State& state, UserId caller, Site declar
   if (!state.site().is_administrator(caller)) return Rejection{Cause::access_denied};
   if (auto conflict = check_gpus_stay(state, declared)) return conflict;
   SiteSource source = next_revision(state);
+  declared.controller_node = source.declared.controller_node;
   declared.revision = source.declared.revision;
   source.declared = std::move(declared);
   auto rules = rules_of(state, source, std::move(calendar));

@@ -10,6 +10,7 @@ namespace {
 constexpr std::size_t kMostFinishedRecords = 20'000;
 
 bool is_queued(const Job& job) { return job.state == JobState::pending && !job.wait; }
+bool is_attended(const Job& job) { return job.request().kind == JobKind::attended && !job.outcome; }
 bool is_on_nodes(const Job& job) { return job.run && !job.settled(); }
 
 // Most changes to a running job leave what it holds alone, and those must not cost a new plan.
@@ -45,6 +46,7 @@ void unindex(State& state, const Job& job) {
   count_spending(state, job, false);
   state.families.at(job.submission->id).remove(job);
   state.watchers.remove(job);
+  if (is_attended(job)) state.attended.erase({job.request().labels.submit_node, job.id});
   state.expiries.set(job.id, std::nullopt);
   if (job.state == JobState::pending) state.pending_tasks -= task_count(job);
   if (is_on_nodes(job)) --state.running_jobs;
@@ -66,6 +68,7 @@ void index(State& state, const JobPtr& job) {
   index_by_rules(state, job);
   state.families[job->submission->id].add(job);
   state.watchers.add(*job);
+  if (is_attended(*job)) state.attended.emplace(job->request().labels.submit_node, job->id);
   if (is_finished(*job)) state.expiries.set(job->id, job->outcome->time + state.site().min_job_age);
   if (job->state == JobState::pending) state.pending_tasks += task_count(*job);
   if (is_on_nodes(*job)) ++state.running_jobs;

@@ -26,6 +26,7 @@ struct Tending {
   Alarms<NodeIndex> switch_alarms;
   std::map<NodeIndex, Instant> needed_at;  // by the first job that is planned there
   std::set<NodeIndex> being_fenced;
+  std::set<NodeIndex> usurped;  // another machine speaks for it, and is not heard while it has jobs
   std::map<ErrandKind, std::set<NodeIndex>> new_errands;
 };
 
@@ -63,6 +64,7 @@ struct State : Ground {
   std::map<Payer, Spending> spending;
   std::map<JobId, Family> families;
   Watchers watchers;
+  std::set<std::pair<std::string, JobId>> attended;  // by the host on which their srun or salloc is
   Alarms<JobId> expiries;
   std::uint64_t pending_tasks = 0;
   std::uint64_t running_jobs = 0;

@@ -4,6 +4,7 @@
 
 #include "core/life/records.h"
 #include "core/life/runs.h"
+#include "core/life/waiting.h"
 #include "core/nodes/power.h"
 #include "core/nodes/reboots.h"
 
@@ -39,6 +40,31 @@ void compare_runs(State& state, NodeIndex node, const std::vector<RunId>& runs, 
   // Most have ended, and are forgotten when they say so again. Any other holds resources that nobody counts.
   record.status.strays.clear();
   for (const RunId run : unclaimed) kill_stray(state, record.status, run);
+}
+
+// A new boot id proves that the old processes are gone only if it is the same machine's. Two that are up do
+// not share an address.
+bool is_from_another_machine(const State& state, NodeIndex node, const report::Hello& hello) {
+  const NodeRecord& record = state.nodes[node];
+  const NodeStatus& status = record.status;
+  const auto is_unaccounted_for = [&](JobId id) {
+    const JobPtr job = state.job(id);
+    return !job->configuring() && std::count(hello.runs.begin(), hello.runs.end(), job->run_id()) == 0;
+  };
+  return hello.boot_id != status.boot_id && !status.machine.empty() && hello.machine != status.machine &&
+         std::any_of(record.jobs.begin(), record.jobs.end(), is_unaccounted_for);
+}
+
+// The sruns and sallocs that were on the host went down with it.
+void end_jobs_attended_from(State& state, const NodeStatus& host) {
+  const std::vector attended(state.attended.lower_bound({host.name, JobId{}}),
+                             state.attended.lower_bound({host.name + '\0', JobId{}}));
+  for (const auto& [name, id] : attended) {
+    const JobPtr job = state.job(id);
+    if (job->submission->time > host.silent_since.value_or(state.now)) continue;
+    if (!job->run) dismiss(state, *job, JobState::cancelled, std::nullopt);
+    if (job->run) stop_run(state, *job, {.failure = name + ", where it was asked for, has restarted"});
+  }
 }
 
 void tell_jobs_whether_lost(State& state, NodeIndex node) {
@@ -79,7 +105,9 @@ NextLook fence_if_needed(State& state, NodeIndex node) {
 NextLook judge_silence(State& state, NodeIndex node) {
   const NodeStatus& status = state.nodes[node].status;
   const bool is_expected = status.power != Power::on || (status.reboot && status.reboot->issued);
-  if (!status.silent_since || is_expected || status.mark(Kind::boot_failed) != nullptr) return std::nullopt;
+  if (!status.silent_since || is_expected || state.tending.usurped.contains(node) ||
+      status.mark(Kind::boot_failed) != nullptr)
+    return std::nullopt;
   const Instant deadline = *status.silent_since + state.site().failure.node_timeout;
   if (deadline > state.now) return deadline;
   if (status.mark(Kind::not_responding) == nullptr)
@@ -91,8 +119,17 @@ NextLook judge_silence(State& state, NodeIndex node) {
 
 void node_said_hello(State& state, NodeIndex node, const report::Hello& hello) {
   NodeStatus& status = state.nodes[node].status;
+  if (is_from_another_machine(state, node, hello)) {
+    node_fell_silent(state, node);
+    state.tending.usurped.insert(node);
+    return mark_node(state, node, Kind::not_responding, Availability::down,
+                     "Now at " + hello.machine + ", but its jobs may still run at " + status.machine);
+  }
+  state.tending.usurped.erase(node);
   const bool rebooted = !status.boot_id.empty() && status.boot_id != hello.boot_id;
+  if (rebooted) end_jobs_attended_from(state, status);
   status.boot_id = hello.boot_id;
+  status.machine = hello.machine;
   status.silent_since.reset();
   status.fence_failed.reset();
   status.found.reset();
@@ -119,6 +156,9 @@ void stray_ended(State& state, NodeIndex node, RunId run) {
 }
 
 NextLook tend_contact(State& state, NodeIndex node) {
+  const NodeRecord& record = state.nodes[node];
+  if (record.jobs.empty() && state.tending.usurped.erase(node) > 0)
+    state.effects.orders.push_back({record.status.name, {}, order::Enlist{}});
   const NextLook next = judge_silence(state, node);
   tell_jobs_whether_lost(state, node);
   return next;

@@ -35,6 +35,7 @@ bool may_sleep(const State& state, NodeIndex node) {
   const NodeRecord& record = state.nodes[node];
   const auto needed = needed_at(state, node);
   return state.nodes.node(node).role == NodeRole::compute && record.takes_work() &&
+         record.status.name != state.site().controller_node &&
          !(needed && *needed <= state.now + policy.off_time + policy.boot_time) &&
          std::count(policy.keep_on.begin(), policy.keep_on.end(), record.status.name) == 0;
 }

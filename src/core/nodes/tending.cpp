@@ -92,6 +92,7 @@ void start_afresh(State& state, NodeIndex node) {
 
 void hear_node(State& state, NodeIndex node, decltype(Report::body) report) {
   const std::string& name = state.nodes.node(node).name;
+  if (state.tending.usurped.contains(node) && !std::holds_alternative<report::Hello>(report)) return;
   std::visit(Overloaded{
                  [&](const report::Hello& hello) { node_said_hello(state, node, hello); },
                  [&](const report::StepEnded& ended) { step_ended(state, name, ended); },

@@ -30,6 +30,18 @@ Names being_woken(const TestCluster& cluster) {
 
 NodeChange told(const std::string& node, NodeAction action) { return {.nodes = {node}, .action = action}; }
 
+TEST(PowerSaving, TheControllersOwnHostStaysOn) {
+  Site site = saving(nodes(2, 1));
+  site.controller_node = "n1";
+  TestCluster cluster{site};
+  cluster.reconfigure(saving(nodes(2, 1)));
+  EXPECT_EQ(cluster.change(told("n1", NodeAction::power_down)), Cause::node_state);
+  EXPECT_FALSE(cluster.change({.nodes = {"n1", "n2"}, .action = NodeAction::power_down_force}));
+  let_idle_nodes_sleep(cluster);
+  EXPECT_EQ(cluster.status("n1").power, Power::on);
+  EXPECT_EQ(cluster.status("n2").power, Power::off);
+}
+
 TEST(PowerSaving, IdleNodesAreSwitchedOffTogetherAndTheirSilenceIsNoFailure) {
   Site site = saving(nodes(5, 1));
   site.power.keep_on = {"n5"};

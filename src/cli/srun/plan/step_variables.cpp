@@ -13,9 +13,6 @@ using submit::Options;
 
 constexpr int kInfoLevel = 3;  // SRUN_DEBUG without -v or -Q
 
-// Every node of a cluster is on srun's own machine.
-constexpr const char* kOwnAddress = "127.0.0.1";
-
 void add(Environment& variables, std::string_view name, const auto& value) {
   variables.push_back(fmt::format("{}={}", name, value));
 }
@@ -113,8 +110,9 @@ Environment step_variables(const Options& options, const StepFacts& facts, std::
   add(variables, "SLURM_JOB_GID", number(facts.job.submission->owner.group));
   add(variables, "SLURM_STEP_ID", number(facts.step.id));
   add(variables, "SLURM_STEPID", number(facts.step.id));
-  add(variables, "SLURM_LAUNCH_NODE_IPADDR", kOwnAddress);
-  add(variables, "SLURM_SRUN_COMM_HOST", kOwnAddress);
+  const std::string own_address = facts.own_address.empty() ? "127.0.0.1" : facts.own_address;
+  add(variables, "SLURM_LAUNCH_NODE_IPADDR", own_address);
+  add(variables, "SLURM_SRUN_COMM_HOST", own_address);
   add(variables, "SLURM_PRIO_PROCESS", nice);
   add(variables, "SLURM_UMASK", fmt::format("{:04o}", umask));
   add_size(variables, facts, options.step.preserve_env && options.step.job_id);

@@ -18,6 +18,7 @@ struct StepFacts {
   std::string user_name;
   TaskLayout layout;
   bool outside_job = false;  // srun does not run within the job, so its environment does not describe it
+  std::string own_address;   // empty if every node is on this machine
 };
 
 // What is the same for every task.
