@@ -16,7 +16,7 @@ compile = cmake --build --preset $(PRESET) --parallel $(JOBS)
 lint = scripts/lint --jobs $(JOBS)
 
 .PHONY: help demo install test lint format test-clients test-cgroup2 test-systemd test-asan test-tsan \
-	record-slurm bench clean programs everything suites
+	record-slurm bench bench-core clean programs everything suites
 .NOTPARALLEL:
 MAKEFLAGS += --no-print-directory
 
@@ -75,6 +75,10 @@ bench: programs ## Measure allot against tuned Slurm (needs root and an idle mac
 	@scripts/install-packages slurm
 	@$(compile) --target stand-in-agents
 	@bench/compare $(BENCH_FLAGS); compared=$$?; $(if $(BENCH_FLAGS),,bench/load &&) exit $$compared
+
+bench-core: programs ## Measure the core alone, with up to a million waiting jobs (needs 4 GiB)
+	@$(compile) --target core-scale
+	@"$$ALLOT_BUILD/bench/core-scale" $(BENCH_FLAGS)
 
 clean: ## Remove every build
 	rm -rf build

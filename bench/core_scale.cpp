@@ -178,14 +178,15 @@ double heap_bytes() {
 
 void measure(std::uint32_t nodes, SchedulingPolicy policy) {
   const std::uint64_t jobs = std::uint64_t{nodes} * kJobsPerNode;
+  const std::uint64_t half = jobs / 2;
   Driver driver{nodes, policy};
-  const Tally first = driver.submit(jobs / 2);
+  const Tally first = driver.submit(half);
   const double bytes_before = heap_bytes();
-  const Tally second = driver.submit(jobs + driver.census().running_jobs - (jobs / 2));
+  const Tally second = driver.submit(jobs + driver.census().running_jobs - half);
   const auto [waiting, running] = std::pair{driver.census().pending_tasks, driver.census().running_jobs};
-  const auto added = static_cast<double>(waiting + running - (jobs / 2));
+  const auto added = static_cast<double>(waiting + running - half);
   const double bytes_each = (heap_bytes() - bytes_before) / added;
-  const Tally turnover = driver.start(jobs / 2);
+  const Tally turnover = driver.start(half);
   const Duration submitting = first.inputs + first.decisions + second.inputs + second.decisions;
   const Duration turning = turnover.inputs + turnover.decisions;
   const auto starts = static_cast<double>(turnover.starts);

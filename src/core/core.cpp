@@ -206,7 +206,7 @@ Result<Trial, Refusal> Core::try_out(Instant now, UserId owner, JobRequest reque
 Foresight Core::foresee(Instant now, const std::set<JobId>& only) {
   return state_->forecaster.foresee(now, only);
 }
-std::optional<Instant> Core::next_foresight() const { return state_->forecaster.next_due(); }
+std::optional<Instant> Core::next_foresight() const { return state_->forecaster.next_due(state_->now); }
 
 Census Core::census() const {
   Census census{state_->pending_tasks, state_->running_jobs, {}, state_->forecaster.record.accuracy()};

@@ -57,18 +57,26 @@ double utilisation(const std::vector<Fate>& fates, std::uint64_t processors) {
 }
 
 void measure_forecasts(const std::vector<Fate>& fates, Measures& measures) {
-  std::vector<double> errors;
+  std::vector<std::pair<double, double>> errors;  // each with its weight
   std::vector<double> waits;
-  double within = 0;
+  double weights = 0;
+  double outside = 0;
   for (const Fate& fate : fates) {
     if (fate.wait() == Millis{0}) continue;
-    errors.push_back(seconds(std::chrono::abs(fate.forecast - fate.start)));
     waits.push_back(seconds(fate.wait()));
-    if (fate.range.start <= fate.start && fate.start <= fate.range.end) ++within;
+    if (fate.forecast_weight == 0) continue;
+    errors.emplace_back(seconds(std::chrono::abs(fate.forecast - fate.start)), fate.forecast_weight);
+    weights += fate.forecast_weight;
+    if (fate.start < fate.range.start || fate.range.end < fate.start) outside += fate.forecast_weight;
   }
-  measures.forecast_error_s = percentile(errors, 50);
+  measures.waited = waits.size();
+  measures.forecasts = errors.size();
   measures.starts_now_error_s = percentile(waits, 50);
-  measures.within_range = waits.empty() ? 1 : within / static_cast<double>(waits.size());
+  measures.within_range = 1 - (outside / std::max(1.0, weights));
+  std::sort(errors.begin(), errors.end());
+  double below = 0;
+  for (auto error = errors.begin(); below < weights / 2; below += (error++)->second)
+    measures.forecast_error_s = error->first;
 }
 
 }  // namespace

@@ -27,6 +27,8 @@ struct Measures {
   std::map<std::string, Waits> by_account;
   std::map<SizeClass, Waits> by_size;
   double utilisation = 0;
+  std::uint64_t waited = 0;
+  std::uint64_t forecasts = 0;  // fewer, if they were sampled
   // These are of the jobs that waited: two medians, and a share.
   double forecast_error_s = 0;
   double starts_now_error_s = 0;

@@ -9,6 +9,9 @@ namespace {
 
 // Weekly hours give the core something to wake for without end.
 constexpr std::chrono::days kLongestStandstill{60};
+// A forecast plays the whole queue forward. Where that would take most of the time, only a sample is made.
+constexpr std::uint64_t kLooksForForecasts = 200'000'000;
+constexpr std::uint64_t kFurtherLooksForEachJob = 500;
 constexpr Instant kNever = Instant::max();
 
 class Replayer {
@@ -47,7 +50,8 @@ class Replayer {
     last_event_ = now_;
     const auto submitted = submit(*core_, scenario_, trace_, job);
     if (!submitted) {
-      ++result_.skipped[submitted.error()];
+      ++result_.skipped[submitted.error().skip];
+      if (const auto& why = submitted.error().why) result_.refusals.try_emplace(why->cause, *why);
       return;
     }
     if (submitted->was_changed) ++result_.changed_on_advice;
@@ -89,12 +93,20 @@ class Replayer {
   }
 
   void take_forecasts() {
-    if (newcomers_.empty()) return;
-    for (const auto& [id, start] : core_->foresee(now_, newcomers_).starts) {
+    const std::set<JobId> waiting = std::exchange(newcomers_, {});
+    unforeseen_ += waiting.size();
+    if (waiting.empty() ||
+        forecast_looks_ > kLooksForForecasts + (kFurtherLooksForEachJob * result_.fates.size()))
+      return;
+    const double weight =
+        static_cast<double>(std::exchange(unforeseen_, 0)) / static_cast<double>(waiting.size());
+    for (const JobId id : waiting) fate(id).forecast_weight = weight;
+    const std::uint64_t before = core_->nodes().looks();
+    for (const auto& [id, start] : core_->foresee(now_, waiting).starts) {
       fate(id).forecast = start.likely;
       fate(id).range = start.range;
     }
-    newcomers_.clear();
+    forecast_looks_ += core_->nodes().looks() - before;
   }
 
   const Trace& trace_;
@@ -105,6 +117,8 @@ class Replayer {
   Instant last_event_;
   std::priority_queue<Due, std::vector<Due>, std::greater<>> endings_;
   std::set<JobId> newcomers_;
+  std::uint64_t forecast_looks_ = 0;
+  std::uint64_t unforeseen_ = 0;  // since the last that was
   Replay result_;
 };
 

@@ -6,6 +6,7 @@
 
 #include <atomic>
 
+#include "model/rejection.h"
 #include "sim/scenario.h"
 #include "sim/trace.h"
 
@@ -19,13 +20,16 @@ struct Fate {
   // As it was submitted. All three are that very moment if the core had no forecast for it.
   Instant forecast;
   Window range;
+  double forecast_weight =
+      0;  // how many jobs it stands for, if forecasts were sampled; 0 if it was not asked for
 
   [[nodiscard]] Millis wait() const { return start - job->submitted; }
 };
 
 struct Replay {
-  std::vector<Fate> fates;  // in order of submission
-  Skipped skipped;          // with those that the trace skipped
+  std::vector<Fate> fates;              // in order of submission
+  Skipped skipped;                      // with those that the trace skipped
+  std::map<Cause, Rejection> refusals;  // by a site, the first of each cause
   std::uint64_t changed_on_advice = 0;
   std::uint64_t preemptions = 0;
 };

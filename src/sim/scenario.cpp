@@ -27,7 +27,8 @@ Scenario Scenario::under(SchedulingPolicy policy) const {
   changed.site.policy = policy;
   // As if the file said so: a weight that it leaves unsaid follows the policy.
   auto& weights = changed.site.priority;
-  if (weights && weights->age == usual_weights(site.policy).age) weights->age = usual_weights(policy).age;
+  if (weights && !states_age && weights->age == usual_weights(site.policy).age)
+    weights->age = usual_weights(policy).age;
   return changed;
 }
 

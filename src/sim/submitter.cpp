@@ -14,6 +14,8 @@ JobRequest request_of(const Scenario& scenario, const Trace& trace, const TraceJ
     request.resources.cpus_per_task = job.cpus;
     return request;
   }
+  // With none, it would get the site's default and be cut short. So it asks for more than it can have.
+  if (!job.limit) request.time_limit = std::max(core::kPlanningHorizon, std::chrono::ceil<Minutes>(job.run));
   const Site& site = scenario.site;
   const auto known = [&](const auto& things, Name name) {
     return named(things, trace.names[name]) != nullptr ? trace.names[name] : "";
@@ -66,18 +68,19 @@ std::unique_ptr<core::Core> set_up(const Scenario& scenario, const Trace& trace)
   return core;
 }
 
-Result<Submitted, Skip> submit(core::Core& core, const Scenario& scenario, const Trace& trace,
-                               const TraceJob& job) {
+Result<Submitted, LeftOut> submit(core::Core& core, const Scenario& scenario, const Trace& trace,
+                                  const TraceJob& job) {
   constexpr int kMostTries = 4;
-  if (scenario.is_pool && job.most_cpus > scenario.processors()) return tl::make_unexpected(Skip::too_wide);
+  if (scenario.is_pool && job.most_cpus > scenario.processors())
+    return tl::make_unexpected(LeftOut{Skip::too_wide});
   Result<JobRequest, Skip> request = request_of(scenario, trace, job);
   for (int tries = 0; tries < kMostTries; ++tries) {
     const auto accepted = core.submit(job.submitted, {user_id(job.user)}, *request);
     if (accepted) return Submitted{accepted->submission->id, tries > 0};
     request = as_advised(std::move(*request), accepted.error(), job);
-    ALLOT_TRY(request);
+    if (!request) return tl::make_unexpected(LeftOut{request.error(), accepted.error().rejections.front()});
   }
-  return tl::make_unexpected(Skip::refused);
+  return tl::make_unexpected(LeftOut{});
 }
 
 }  // namespace allot::sim

@@ -19,7 +19,12 @@ struct Submitted {
   bool was_changed = false;  // on advice
 };
 
-[[nodiscard]] Result<Submitted, Skip> submit(core::Core& core, const Scenario& scenario, const Trace& trace,
-                                             const TraceJob& job);
+struct LeftOut {
+  Skip skip = Skip::refused;
+  std::optional<Rejection> why;
+};
+
+[[nodiscard]] Result<Submitted, LeftOut> submit(core::Core& core, const Scenario& scenario,
+                                                const Trace& trace, const TraceJob& job);
 
 }  // namespace allot::sim

@@ -29,6 +29,7 @@ struct Draft {
   Declared accounts{"account", "[accounts.NAME]", {std::string{kRootAccount}}};
   Declared licences{"licence", "[licences.NAME]"};
   Declared switches{"switch", "[switches.NAME]"};
+  bool states_age = false;
   // Some list of nodes could not be read, so a name that is unknown may have been in it.
   bool nodes_in_doubt = false;
 

@@ -81,7 +81,7 @@ Reading read_site(std::string_view text) {
     read_parts(*root, draft);
     check_site(draft);
   }
-  Reading reading{.findings = draft.findings.in_order()};
+  Reading reading{.findings = draft.findings.in_order(), .states_age = draft.states_age};
   if (!draft.findings.any_error()) reading.site = std::move(draft.site);
   return reading;
 }

@@ -26,6 +26,7 @@ struct Finding {
 struct Reading {
   std::optional<Site> site;       // absent if there is any error
   std::vector<Finding> findings;  // in the file's order
+  bool states_age = false;        // and does not leave that weight to the policy
 };
 
 // Does no I/O but to read the zone database.

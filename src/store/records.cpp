@@ -33,6 +33,7 @@ ALLOT_STORED(SiteSource);
 ALLOT_STORED(PolicyChange);
 ALLOT_STORED(Person);
 ALLOT_STORED(Consumption);
+ALLOT_STORED(ForecastRecord);
 
 std::string encode_job(const Job& job) {
   if (job.submission->edited) return encode(job);

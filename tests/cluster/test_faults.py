@@ -206,3 +206,4 @@ def test_a_revoked_node_is_sent_no_more_input(network):
     network.head.run("scontrol", "update", "NodeName=n1", "State=DOWN", "Reason=stolen")
     assert srun.wait(60) != 0
     assert (network.head.work / "heard").read_text() == "before\n"
+    network["n1"].power_off()  # nobody else can end its job now

@@ -90,6 +90,21 @@ def test_the_output_of_sacct_is_replayed_on_a_site(shell, content):
     assert result["skipped"] == {"no_run_time": 1, "unfinished": 1}
 
 
+def test_a_job_with_no_limit_is_not_cut_to_the_sites_default(shell):
+    limits = shell.write("site.toml", site(1) + 'default_time = "1h"\nmax_time = "2d"\n')
+    rows = [
+        "Submit|Elapsed|Timelimit|NCPUS",
+        "0|20-00:00:00|UNLIMITED|1",
+        "0|10:00:00|Partition_Limit|1",
+        "|||",
+    ]
+    trace = shell.write("trace", "\n".join([*rows, "0|00:01|00:01:00|1"]))
+    result = shell.run("allot", "simulate", "--json", "--site", limits, trace)
+    figures = json.loads(result.stdout)
+    assert (figures["max_wait_s"], figures["skipped"]) == (36000, {"too_long": 1})
+    assert "a job was left out: " in result.stderr
+
+
 def test_machines_and_policies_are_compared_side_by_side(shell):
     sites = [f"--site={shell.write(name, site(cores)).name}" for name, cores in [("now", 4), ("a&b", 8)]]
     command = ["allot", "simulate", shell.write("trace", SACCT), *sites, "--policy=fcfs,easy"]
@@ -113,6 +128,7 @@ def test_machines_and_policies_are_compared_side_by_side(shell):
         (SWF, ["--policy=eazy"], 'write "easy"'),
         (SWF, ["--processors=0"], "not a count of 1 or more"),
         (SWF, ["--site=missing"], "a site file cannot be used"),
+        (SWF, ["--plot=trace"], "--plot would overwrite"),
         (SWF, ["--plot=no/such/folder"], "cannot write no/such/folder"),
         (gzip.compress(SWF.encode())[:-12], [], "damaged or cut short"),
         (SWF.encode("utf-16"), [], "save it as UTF-8"),
@@ -120,7 +136,7 @@ def test_machines_and_policies_are_compared_side_by_side(shell):
         ("JobID|Submit|NCPUS\n", [], "lacks Elapsed, Timelimit; make it with `sacct"),
         ("1" * 2_000_000, [], "line 1 is over 1 MiB"),
     ],
-    ids=range(13),
+    ids=range(14),
 )
 def test_a_mistake_is_explained(shell, content, options, words):
     result = shell.run("allot", "simulate", shell.write("trace", content), *options, check=False)

@@ -207,7 +207,7 @@ std::vector<ChangeResult> change_jobs(State& state, UserId caller, const JobFilt
   if (!filter.jobs.empty()) return results;
 
   std::vector<JobPtr> passing;
-  for (const auto& [id, job] : state.jobs) {
+  for (const JobPtr& job : state.jobs.all()) {
     if (!is_finished(*job) && passes(filter, *job)) passing.push_back(job);
   }
   for (const JobPtr& job : passing) {

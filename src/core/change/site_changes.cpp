@@ -92,11 +92,12 @@ bool is_needed_by(const ObjectName& object, const Job& job, const State& state) 
 }
 
 std::optional<Rejection> check_unused(const State& state, const ObjectName& object) {
-  for (const auto& [id, job] : state.jobs) {
+  for (const JobPtr& job : state.jobs.all()) {
     if (is_finished(*job) || !is_needed_by(object, *job, state)) continue;
-    return Rejection{.cause = Cause::in_use,
-                     .outlook = Outlook::not_now,
-                     .subject = describe(object) + " still has jobs, such as " + std::to_string(number(id))};
+    return Rejection{
+        .cause = Cause::in_use,
+        .outlook = Outlook::not_now,
+        .subject = describe(object) + " still has jobs, such as " + std::to_string(number(job->id))};
   }
   return std::nullopt;
 }

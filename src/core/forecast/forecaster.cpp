@@ -71,7 +71,8 @@ Forecast Forecaster::suppose(Instant now, const JobPtr& job, const Opening& open
   return forecast;
 }
 
-std::optional<Instant> Forecaster::next_due() const {
+std::optional<Instant> Forecaster::next_due(Instant now) const {
+  if (now < rest_.start) return now;  // the clock was set back
   if (is_outdated_) return rest_.end;
   if (planner_.queue().leaders().empty()) return std::nullopt;
   return std::max(rest_.end, rest_.start + kShelfLife);

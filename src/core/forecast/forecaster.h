@@ -21,7 +21,7 @@ class Forecaster {
 
   void note_change() { is_outdated_ = true; }
   // When the last foresight should be replaced. The dearer it was, the later.
-  [[nodiscard]] std::optional<Instant> next_due() const;
+  [[nodiscard]] std::optional<Instant> next_due(Instant now) const;
 
   RunningJobs running;
   TrackRecord record;

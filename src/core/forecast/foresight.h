@@ -24,11 +24,11 @@ struct Foresight {
     return forecast;
   }
 
-  // A job that came later, or is not ready to start, is taken for a newcomer's.
+  // A job that came later, is far down the queue or is not ready to start is taken for a newcomer's.
   [[nodiscard]] Promise promise(const Job& job) const {
     if (const auto found = promises.find(Shape{job}); found != promises.end()) return found->second;
     const Habits none;
-    return promise_of(job, none.expect(job), 1, none);
+    return promise_of(job, none.expect(job), patience_of(none, Seconds{0}));
   }
 };
 

@@ -11,11 +11,10 @@ constexpr std::uint64_t kMostLooks = 500'000;
 }  // namespace
 
 Rehearsal::Rehearsal(const Ground& ground, const Planner& planner, const RunningJobs& running, Instant now)
-    : ground_(ground),
-      planner_(planner),
-      last_look_(kMostLooks),
-      stage_(ground, now),
-      is_informed_(running.put_on(stage_, ground)) {
+    : ground_(ground), planner_(planner), last_look_(kMostLooks), stage_(ground, now) {
+  const auto surprises = running.put_on(stage_, ground);
+  is_informed_ = surprises.any_early || planner.ranking()->predicts();
+  if (surprises.first_overrun) entrances_.insert(*surprises.first_overrun);
   const Queue& queue = planner.queue();
   last_look_ += ground.nodes.looks();
   troupes_.reserve(std::min(kMostGroups, queue.leaders().size()) + 1);
@@ -76,11 +75,12 @@ void Rehearsal::suppose(const JobPtr& job, Instant not_before) {
 }
 
 void Rehearsal::play(const Witness& witness) {
-  while (start_all_that_can(witness) && !order_.empty()) {
+  // What can start at once is for the planner to say, and it has.
+  do {
     const auto next = next_moment();
     if (!next || *next > stage_.now() + (2 * kPlanningHorizon)) return;
     stage_.go_to(*next);
-  }
+  } while (start_all_that_can(witness) && !order_.empty());
 }
 
 bool Rehearsal::start_all_that_can(const Witness& witness) {
@@ -101,6 +101,7 @@ bool Rehearsal::start_all_that_can(const Witness& witness) {
     if (may_start && !is_behind) {
       blocked_.push_back(partition);
       stage_.keep_clear_of(*troupe.sketch);
+      if (in_order && blocked_.size() == ground_.site().partitions.size()) break;
     }
     ++place;
   }

@@ -19,7 +19,7 @@ class Rehearsal {
   void suppose(const JobPtr& job, Instant not_before);
   void play(const Witness& witness);
 
-  // Whether anything is expected to end before its time. If not, a booking is the better forecast.
+  // Whether any job is expected to end otherwise than as planned. If not, a booking is the better forecast.
   [[nodiscard]] bool is_informed() const { return is_informed_; }
   [[nodiscard]] Instant reached() const { return stage_.now(); }
 

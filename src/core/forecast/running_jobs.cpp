@@ -26,15 +26,17 @@ void RunningJobs::renew(Known& known, const Ground& ground, Instant now) {
   known.believed = {now, std::min(known.likely_end, now + (Millis{so_far} / kRenewalsPerDoubling))};
 }
 
-bool RunningJobs::put_on(Stage& stage, const Ground& ground) const {
+RunningJobs::Surprises RunningJobs::put_on(Stage& stage, const Ground& ground) const {
   const Instant now = stage.now();
-  bool any_early = false;
+  Surprises surprises;
   for (auto& [id, known] : known_) {
     if (now < known.believed.start || now >= known.believed.end) renew(known, ground, now);
-    any_early = any_early || known.likely_end < known.planned_end;
+    if (known.likely_end < known.planned_end) surprises.any_early = true;
+    if (known.job->run->expected && known.likely_end > known.planned_end)
+      surprises.first_overrun = std::min(known.planned_end, surprises.first_overrun.value_or(Instant::max()));
     stage.add_running(known.layout, {known.likely_end - now, known.planned_end - now});
   }
-  return any_early;
+  return surprises;
 }
 
 }  // namespace allot::core

@@ -11,8 +11,12 @@ class RunningJobs {
   void add(const JobPtr& job) { known_.insert_or_assign(job->id, Known{job}); }
   void remove(const Job& job) { known_.erase(job.id); }
 
-  // Adds them all to the stage. Says whether any is expected to end before the plan has it end.
-  bool put_on(Stage& stage, const Ground& ground) const;
+  // Where the likely ends differ from the planned ones.
+  struct Surprises {
+    bool any_early = false;
+    std::optional<Instant> first_overrun;  // the plan changes then
+  };
+  Surprises put_on(Stage& stage, const Ground& ground) const;
 
  private:
   // All but the job is worked out when it is first needed.

@@ -15,9 +15,14 @@ constexpr double kSameWidth = 5;
 constexpr double kSameBatch = 4;  // added to 1, and halved for a job submitted kBatchSpan apart
 constexpr Minutes kBatchSpan{10};
 constexpr double kOwnLimit = 0.5;
+// A run that far outlasts its estimate shows that the short ones before it were trials, or were run for show.
+constexpr double kFarLonger = 50;
+constexpr double kBelied = 0.02;
 // Any job may fail as it starts.
 constexpr double kCrash = 0.1;
 constexpr double kCrashSeconds = 20;
+
+constexpr std::chrono::days kHalfLifeOfWork{30};
 
 // Slowdown is counted as if no job were shorter.
 constexpr double kShortestSeconds = 10;
@@ -30,7 +35,9 @@ double limit_of(const Job& job) { return seconds(job.time_limit().value_or(kPlan
 void Habits::learn(const Job& ended) {
   const bool was_cut_short = ended.state == JobState::node_fail || ended.state == JobState::preempted ||
                              ended.state == JobState::requeued;
-  if (ended.run && !was_cut_short) add(ended, seconds(ended.elapsed(ended.outcome->time)));
+  if (!ended.run || was_cut_short) return;
+  add(ended, seconds(ended.elapsed(ended.outcome->time)));
+  count_work(habits_[ended.user()].runs.front(), ended.outcome->time);
 }
 
 // Until it ends, it is taken to last halfway to its limit, by ratio.
@@ -44,20 +51,26 @@ void Habits::add(const Job& job, double lasted_s) {
   auto outdated =
       std::find_if(runs.begin(), runs.end(), [&](const PastRun& each) { return each.job == job.id; });
   if (outdated == runs.end() && runs.size() == kRunsKept) --outdated;
-  if (outdated != runs.end()) {
-    count(*outdated, -1);
-    runs.erase(outdated);
-  }
+  if (outdated != runs.end()) runs.erase(outdated);
   lasted_s = std::max(1.0, lasted_s);
+  if (lasted_s > kFarLonger * expect(job).typical_s) {
+    for (PastRun& run : runs) run.credit *= lasted_s > kFarLonger * run.lasted_s ? kBelied : 1;
+  }
   runs.insert(runs.begin(), {job.id, std::max(1U, job.submission->asked.cpus), job.submission->time,
                              limit_of(job), lasted_s, std::log(lasted_s)});
-  count(runs.front(), 1);
   ++habit.revision;
 }
 
-void Habits::count(const PastRun& run, double sign) {
-  work_ += sign * run.cpus * run.lasted_s;
-  work_times_length_ += sign * run.cpus * run.lasted_s * run.lasted_s;
+// Runs that are read back from the store come in no order.
+void Habits::count_work(const PastRun& run, Instant ended) {
+  const auto decay = [](Millis age) {
+    return std::exp2(-seconds(std::max(age, Millis{0})) / seconds(kHalfLifeOfWork));
+  };
+  const double kept = decay(ended - latest_end_);
+  const double work = decay(latest_end_ - ended) * run.cpus * run.lasted_s;
+  work_ = (kept * work_) + work;
+  work_times_log_ = (kept * work_times_log_) + (work * run.log_lasted);
+  latest_end_ = std::max(latest_end_, ended);
 }
 
 Estimate Habits::expect(const Job& job, Seconds so_far) const {
@@ -77,11 +90,11 @@ Estimate Habits::expect(const Job& job, Seconds so_far) const {
   const auto habit = habits_.find(job.user());
   double recency = 1;
   for (const PastRun& run : habit == habits_.end() ? none : habit->second.runs) {
-    double weight = std::exchange(recency, recency * kEachOlder);
+    double weight = run.credit * std::exchange(recency, recency * kEachOlder);
     if (run.lasted_s <= seconds(so_far) || run.job == job.id) continue;
     if (run.limit_s == limit_s) weight *= kSameLimit;
     // Narrow jobs start easily. If they counted in full, a few of them would buy a wide one its place.
-    weight *= run.cpus == cpus ? kSameWidth : std::min(1.0, run.cpus / cpus);
+    weight *= run.cpus == cpus ? kSameWidth : std::min(1.0, run.cpus / cpus * run.cpus / cpus);
     const double apart = seconds(std::chrono::abs(job.submission->time - run.submitted));
     weight *= 1 + kSameBatch / (1 + apart / seconds(kBatchSpan));
     weigh(weight, std::min(run.lasted_s, limit_s), std::min(run.log_lasted, log_limit));
@@ -97,7 +110,7 @@ std::uint64_t Habits::revision(UserId user) const {
 }
 
 Seconds Habits::usual_stay() const {
-  return Seconds{work_ < 1 ? 0 : std::llround(work_times_length_ / work_)};
+  return Seconds{work_ < 1 ? 0 : std::llround(std::exp(work_times_log_ / work_))};
 }
 
 }  // namespace allot::core

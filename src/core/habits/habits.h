@@ -31,7 +31,8 @@ class Habits {
   [[nodiscard]] Estimate expect(const Job& job, Seconds so_far = Seconds{0}) const;
   // Changes whenever that user's estimates may.
   [[nodiscard]] std::uint64_t revision(UserId user) const;
-  // The run time of the job that has a CPU which is picked at random.
+  // The run time of the job that has a CPU which is picked at random: a geometric mean, so that a few long
+  // jobs do not move it.
   [[nodiscard]] Seconds usual_stay() const;
 
  private:
@@ -42,6 +43,7 @@ class Habits {
     double limit_s = 0;
     double lasted_s = 0;
     double log_lasted = 0;
+    double credit = 1;  // lowered by later runs that belie it
   };
   struct Habit {
     std::vector<PastRun> runs;  // newest first
@@ -49,11 +51,13 @@ class Habits {
   };
 
   void add(const Job& job, double lasted_s);
-  void count(const PastRun& run, double sign);
+  void count_work(const PastRun& run, Instant ended);
 
   std::map<UserId, Habit> habits_;
-  double work_ = 0;  // these two are sums over all the runs that are kept, of CPUs times seconds
-  double work_times_length_ = 0;
+  // Decaying sums over all runs: of CPUs times seconds, and of that times the logarithm of the seconds.
+  double work_ = 0;
+  double work_times_log_ = 0;
+  Instant latest_end_;
 };
 
 }  // namespace allot::core

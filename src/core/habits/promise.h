@@ -9,16 +9,20 @@
 namespace allot::core {
 
 struct Promise {
-  double merit = 0;     // a logarithm
-  Seconds stay{0};      // for how long it is planned
-  Seconds patience{1};  // it is overdue once it has waited so long
+  double merit = 0;        // a logarithm
+  double cpu_seconds = 0;  // expected
+  Seconds stay{0};         // for how long it is planned
+  Seconds patience{1};     // it is overdue once it has waited so long
 
   // From 0 to 1, and never less for a longer wait. It is 1 only when the job is overdue.
   [[nodiscard]] double standing(Millis waited) const;
+  // For the first of so many like jobs, of which none runs yet.
+  [[nodiscard]] Promise as_trial_for(std::uint64_t jobs) const;
 };
 
-// `untried` counts the like jobs that wait while none of them runs, this one among them.
-[[nodiscard]] Promise promise_of(const Job& job, const Estimate& estimate, std::uint64_t untried,
-                                 const Habits& habits);
+// `backlog` is how long the whole cluster would take over the jobs that wait.
+[[nodiscard]] Seconds patience_of(const Habits& habits, Seconds backlog);
+
+[[nodiscard]] Promise promise_of(const Job& job, const Estimate& estimate, Seconds patience);
 
 }  // namespace allot::core

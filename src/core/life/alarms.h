@@ -1,9 +1,9 @@
 // At most one future moment for each job or node, at which it is to be looked at again.
 #pragma once
 
-#include <map>
 #include <optional>
 #include <set>
+#include <unordered_map>
 
 #include "base/time.h"
 
@@ -34,7 +34,7 @@ class Alarms {
   }
 
  private:
-  std::map<Key, Instant> by_key_;
+  std::unordered_map<Key, Instant> by_key_;  // never gone through, so its order cannot matter
   std::set<std::pair<Instant, Key>> by_time_;
 };
 

@@ -17,6 +17,7 @@ bool is_on_nodes(const Job& job) { return job.run && !job.settled(); }
 bool holds_the_same(const Job& a, const Job& b) {
   if (!a.run || !b.run) return !a.run && !b.run;
   return a.run->busy_nodes.size() == b.run->busy_nodes.size() && stay_of(a).end == stay_of(b).end &&
+         stay_of(a, Planned::at_worst).end == stay_of(b, Planned::at_worst).end &&
          (a.state == JobState::suspended) == (b.state == JobState::suspended);
 }
 
@@ -44,10 +45,9 @@ void unindex(State& state, const Job& job) {
   }
   state.tally(job, false);
   count_spending(state, job, false);
-  state.families.at(job.submission->id).remove(job);
-  state.watchers.remove(job);
+  state.families[job.submission->id]->remove(job);
   if (is_attended(job)) state.attended.erase({job.request().labels.submit_node, job.id});
-  state.expiries.set(job.id, std::nullopt);
+  if (is_finished(job)) state.expiries.set(job.id, std::nullopt);
   if (job.state == JobState::pending) state.pending_tasks -= task_count(job);
   if (is_on_nodes(job)) --state.running_jobs;
   for (const Condition& condition : job.awaited.conditions) state.maybe_unused_families.insert(condition.job);
@@ -66,8 +66,9 @@ void index_by_rules(State& state, const JobPtr& job) {
 
 void index(State& state, const JobPtr& job) {
   index_by_rules(state, job);
-  state.families[job->submission->id].add(job);
-  state.watchers.add(*job);
+  const JobId family = job->submission->id;
+  if (!state.families[family]) state.families.exchange(family, std::make_unique<Family>());
+  state.families[family]->add(job);
   if (is_attended(*job)) state.attended.emplace(job->request().labels.submit_node, job->id);
   if (is_finished(*job)) state.expiries.set(job->id, job->outcome->time + state.site().min_job_age);
   if (job->state == JobState::pending) state.pending_tasks += task_count(*job);
@@ -88,7 +89,7 @@ void alert_watchers(State& state, const Job& before, const Job& after) {
   const JobId id = after.submission->id;
   if ((!begun && !finished) || !state.watchers.any_of_family(id)) return;
 
-  const Family& family = state.families.at(id);
+  const Family& family = *state.family(id);
   const IndexSet tasks = tasks_of(after);
   review_all(state, state.watchers.of_tasks(id, tasks));
   if ((begun && family.all_begun()) || family.verdict() != Verdict::open) {
@@ -101,18 +102,29 @@ void alert_watchers(State& state, const Job& before, const Job& after) {
 JobPtr replace(State& state, Job job) {
   ALLOT_CHECK(is_over(job.state) == job.outcome.has_value());
   auto after = std::make_shared<const Job>(std::move(job));
-  const JobPtr before = std::exchange(state.jobs[after->id], after);
+  const JobPtr before = state.jobs.exchange(after->id, after);
   if (before) unindex(state, *before);
   if (before && is_finished(*before) && !is_finished(*after))
-    state.families.at(after->submission->id).reopen(*before);
+    state.families[after->submission->id]->reopen(*before);
   index(state, after);
+  state.watchers.replace(before.get(), *after);
   move_resources(state, before.get(), *after);
   if (before) alert_watchers(state, *before, *after);
   return after;
 }
 
+// The site has changed its policy since the job started.
+bool has_stale_prediction(const State& state, const Job& job) {
+  return is_on_nodes(job) && job.run->expected && state.site().policy != SchedulingPolicy::predictive;
+}
+
+Job without_prediction(Job job) {
+  job.run->expected.reset();
+  return job;
+}
+
 void drop(State& state, JobId id) {
-  const JobPtr job = state.jobs.extract(id).mapped();
+  const JobPtr job = state.jobs.exchange(id, nullptr);
   unindex(state, *job);
   state.alarms.set(id, std::nullopt);
   state.maybe_unused_families.insert(job->submission->id);
@@ -134,7 +146,10 @@ JobPtr save(State& state, Job job, Event::Kind kind, std::optional<UserId> actor
   return save(state, std::move(job));
 }
 
-void restore(State& state, Job job) { replace(state, std::move(job)); }
+void restore(State& state, Job job) {
+  const bool is_stale = has_stale_prediction(state, job);
+  replace(state, is_stale ? without_prediction(std::move(job)) : std::move(job));
+}
 
 void reindex(State& state) {
   state.tallies = {};
@@ -142,11 +157,12 @@ void reindex(State& state) {
   state.planner = {state,
                    std::make_shared<const Ranking>(state.rules, state.people, state.consumptions, state.now)};
   state.planner.reconsider_all();
-  for (const auto& [id, job] : state.jobs) {
+  for (const JobPtr& job : state.jobs.all()) {
     index_by_rules(state, job);
     state.nodes.acquire(*job);
   }
-  for (const auto& [id, job] : state.jobs) {
+  for (const JobPtr& job : state.jobs.all()) {
+    if (has_stale_prediction(state, *job)) save(state, without_prediction(*job));
     if (job->state == JobState::running)
       charge(state, job.get(), *job);  // its QOS may weigh it otherwise now
   }
@@ -162,7 +178,7 @@ void expire(State& state) {
   for (const JobId id : std::exchange(state.maybe_unused_families, {})) {
     const Family* family = state.family(id);
     if (family != nullptr && !family->has_records() && !state.watchers.any_of_family(id))
-      state.families.erase(id);
+      state.families.exchange(id, nullptr);
   }
 }
 

@@ -261,6 +261,8 @@ void enforce_time_limit(State& state, const Job& job) {
     stop_run(state, job, {.state = JobState::timeout});
   } else if (expected_end(job).value_or(Instant::max()) <= state.now) {
     outlive_prediction(state, job);
+  } else {
+    watch_time_limit(state, job);
   }
 }
 

@@ -4,6 +4,7 @@
 #include "core/effects.h"
 #include "core/forecast/forecaster.h"
 #include "core/life/alarms.h"
+#include "core/life/by_id.h"
 #include "core/life/families.h"
 #include "core/life/watchers.h"
 #include "core/nodes/evidence.h"
@@ -39,20 +40,14 @@ struct State : Ground {
   State& operator=(const State&) = delete;
 
   // Null if the job is unknown or has expired.
-  [[nodiscard]] JobPtr job(JobId id) const {
-    const auto found = jobs.find(id);
-    return found == jobs.end() ? nullptr : found->second;
-  }
-  [[nodiscard]] const Family* family(JobId id) const {
-    const auto found = families.find(id);
-    return found == families.end() ? nullptr : &found->second;
-  }
+  [[nodiscard]] JobPtr job(JobId id) const { return jobs[id]; }
+  [[nodiscard]] const Family* family(JobId id) const { return families[id].get(); }
 
   Instant now;  // of the input in hand
   JobId next_id{1};
 
   // What is stored. Jobs change only through records.h.
-  std::map<JobId, JobPtr> jobs;
+  ById<JobPtr> jobs;
   std::map<StepKey, Step> running_steps;
   std::shared_ptr<const SiteSource> source;
   Consumptions consumptions;
@@ -62,7 +57,7 @@ struct State : Ground {
   Planner planner;
   Forecaster forecaster{*this, planner};
   std::map<Payer, Spending> spending;
-  std::map<JobId, Family> families;
+  ById<std::unique_ptr<Family>> families;
   Watchers watchers;
   std::set<std::pair<std::string, JobId>> attended;  // by the host on which their srun or salloc is
   Alarms<JobId> expiries;

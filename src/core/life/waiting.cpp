@@ -97,6 +97,11 @@ JobPtr enqueue(State& state, Submission submission) {
     job.array = ArrayPart{std::move(array->tasks), array->throttle};
   }
   job.submission = std::make_shared<const Submission>(std::move(submission));
+  // Most jobs are free to start, and their review then has nothing to save.
+  if (job.awaited.conditions.empty() && !blocker(job, {}, state.now)) {
+    job.wait.reset();
+    job.eligible = state.now;
+  }
   job.priority = state.planner.priority(job, state.now);
   reconsider_dependency(state, job);
   const UserId owner = job.user();

@@ -30,9 +30,17 @@ bool awaits_singleton(const Job& job) {
 
 }  // namespace
 
-void Watchers::account(const Job& job, bool present) {
-  if (is_finished(job)) return;
-  account_name(job, present);
+void Watchers::replace(const Job* before, const Job& after) {
+  const Job* old = before != nullptr && !is_finished(*before) ? before : nullptr;
+  const Job* next = is_finished(after) ? nullptr : &after;
+  if (old != nullptr) account_conditions(*old, false);
+  if (next != nullptr) account_conditions(*next, true);
+  if (old != nullptr && next != nullptr && old->request().name != next->request().name)
+    account_name(std::exchange(old, nullptr), nullptr);
+  if (old != nullptr || next != nullptr) account_name(old, next);
+}
+
+void Watchers::account_conditions(const Job& job, bool present) {
   if (job.state != JobState::pending) return;
   for (const Condition& condition : job.awaited.conditions) {
     if (condition.failed || condition.kind == Condition::Kind::singleton) continue;
@@ -44,13 +52,19 @@ void Watchers::account(const Job& job, bool present) {
   }
 }
 
-void Watchers::account_name(const Job& job, bool present) {
+// Either may be null. Both are of one name.
+void Watchers::account_name(const Job* before, const Job* after) {
+  const Job& job = after != nullptr ? *after : *before;
   const auto entry = names_.try_emplace({job.user(), job.request().name}).first;
   Namesakes& namesakes = entry->second;
-  const Member member{job.submission->id, job.id};
-  set_member(namesakes.unfinished, member, present);
-  if (job.run) set_member(namesakes.running, member, present);
-  if (awaits_singleton(job)) set_member(namesakes.singletons, member, present);
+  const auto update = [&](std::set<Member>& set, auto belongs) {
+    const bool present = after != nullptr && belongs(*after);
+    if (present != (before != nullptr && belongs(*before)))
+      set_member(set, {job.submission->id, job.id}, present);
+  };
+  update(namesakes.unfinished, [](const Job& /*any*/) { return true; });
+  update(namesakes.running, [](const Job& each) { return each.run.has_value(); });
+  update(namesakes.singletons, awaits_singleton);
   if (namesakes.unfinished.empty()) names_.erase(entry);
 }
 

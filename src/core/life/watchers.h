@@ -13,9 +13,8 @@ namespace allot::core {
 
 class Watchers {
  public:
-  // Call these as a record comes and goes.
-  void add(const Job& job) { account(job, true); }
-  void remove(const Job& job) { account(job, false); }
+  // Call this as a record comes or changes. A finished one may go without a word.
+  void replace(const Job* before, const Job& after);
 
   [[nodiscard]] bool any_of_family(JobId family) const;
   // Those that wait for the family or any task of it.
@@ -40,8 +39,8 @@ class Watchers {
     std::set<Member> singletons;
   };
 
-  void account(const Job& job, bool present);
-  void account_name(const Job& job, bool present);
+  void account_conditions(const Job& job, bool present);
+  void account_name(const Job* before, const Job* after);
   [[nodiscard]] std::vector<JobId> between(JobId family, std::uint32_t first, std::uint32_t last,
                                            const IndexSet* only) const;
 

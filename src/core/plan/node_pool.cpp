@@ -29,11 +29,11 @@ std::optional<Instant> expected_end(const Job& job) {
   return run.boots_until.value_or(run.start) + run.suspended_for + *run.expected;
 }
 
-Window stay_of(const Job& job) {
+Window stay_of(const Job& job, Planned planned) {
   // With no limit, a little less than a job that starts at the same moment is planned for. That job would
   // otherwise seem to fit exactly into the gap before whoever waits for this one.
   Instant end = job.due().value_or(job.run->start + kPlanningHorizon - Minutes{1});
-  end = std::min(end, expected_end(job).value_or(end));
+  if (planned == Planned::as_expected) end = std::min(end, expected_end(job).value_or(end));
   if (job.run->preemption) end = std::min(end, job.run->preemption->grace.end);
   if (job.outcome) end = std::min(end, job.outcome->time);
   return {Instant::min(), end};
@@ -95,15 +95,17 @@ std::optional<NodeIndex> NodePool::find(std::string_view name) const {
   return found == by_name_.end() ? std::nullopt : std::optional{found->second};
 }
 
-Amounts NodePool::free_by_plan(const Candidate& candidate, Window window, const Demand& demand) const {
-  Amounts free = capacity(*candidate.node) - (*this)[candidate.index].timeline.peak(window);
+Amounts NodePool::free_by_plan(const Candidate& candidate, Window window, const Demand& demand,
+                               Planned planned) const {
+  Amounts free = capacity(*candidate.node) - (*this)[candidate.index].plan(planned).peak(window);
   free.gpus = std::min(free.gpus, gpus_of_model(*candidate.node, demand.gpu_model()));
   return free;
 }
 
-Amounts NodePool::free_in_fact(const Candidate& candidate, Window window, const Demand& demand) const {
+Amounts NodePool::free_in_fact(const Candidate& candidate, Window window, const Demand& demand,
+                               Planned planned) const {
   const NodeRecord& record = (*this)[candidate.index];
-  Amounts free = capacity(*candidate.node) - upper(record.held, record.timeline.peak(window));
+  Amounts free = capacity(*candidate.node) - upper(record.held, record.plan(planned).peak(window));
   if (free.gpus <= 0 || demand.gpu_model().empty()) return free;
   const auto gpus = idle_gpus(candidate.index, demand.gpu_model());
   free.gpus = std::min(free.gpus, static_cast<std::int64_t>(gpus.size()));
@@ -165,6 +167,8 @@ void NodePool::account(const Job& job, bool holding) {
     record.held += holding ? amounts : -amounts;
     note_vacancy(index);
     record.timeline.add(stay_of(job), holding ? amounts : -amounts);
+    if (site_->policy == SchedulingPolicy::predictive)
+      record.at_worst.add(stay_of(job, Planned::at_worst), holding ? amounts : -amounts);
     if (holding) {
       record.jobs.insert(job.id);
       record.idle_since.reset();

@@ -9,6 +9,7 @@
 #include "core/plan/cpu_map.h"
 #include "core/plan/suitable.h"
 #include "core/plan/timeline.h"
+#include "core/policy/terms.h"
 #include "model/job.h"
 #include "model/site.h"
 
@@ -20,7 +21,7 @@ inline constexpr Minutes kPlanningHorizon = std::chrono::hours{24 * 365};
 // When a run is expected to end, if the plan goes by that and not by its limit.
 [[nodiscard]] std::optional<Instant> expected_end(const Job& job);
 // How long the plan takes a run to hold its share. It began before anything that is planned.
-[[nodiscard]] Window stay_of(const Job& job);
+[[nodiscard]] Window stay_of(const Job& job, Planned planned = Planned::as_expected);
 
 struct NodeRecord {
   NodeStatus status;
@@ -30,9 +31,15 @@ struct NodeRecord {
   std::vector<bool> gpu_held;
   std::set<JobId> jobs;
   Timeline timeline;
-  std::uint32_t overdue_bookings = 0;  // while it has any, jobs must fit there by their limits
+  // Kept only if the policy predicts. It has the running jobs until their limits, and the bookings that no
+  // prediction may put at risk. While there is any of those, a job must fit here too.
+  Timeline at_worst;
+  std::uint32_t guarantees = 0;
   KindIndex kind{};
 
+  [[nodiscard]] const Timeline& plan(Planned planned) const {
+    return planned == Planned::at_worst ? at_worst : timeline;
+  }
   [[nodiscard]] bool is_awake() const { return status.power == Power::on; }
   // At once, or after it has been woken.
   [[nodiscard]] bool takes_work() const {
@@ -79,9 +86,11 @@ class NodePool {
     return reserved_[static_cast<std::size_t>(&reservation - site_->reservations.data())][number(index)];
   }
   // What is free all through the window, if jobs end at their limits.
-  [[nodiscard]] Amounts free_by_plan(const Candidate& candidate, Window window, const Demand& demand) const;
+  [[nodiscard]] Amounts free_by_plan(const Candidate& candidate, Window window, const Demand& demand,
+                                     Planned planned) const;
   // The same for a window that starts now, when a job that overruns still holds its share.
-  [[nodiscard]] Amounts free_in_fact(const Candidate& candidate, Window window, const Demand& demand) const;
+  [[nodiscard]] Amounts free_in_fact(const Candidate& candidate, Window window, const Demand& demand,
+                                     Planned planned) const;
 
   // Picks particular CPUs and GPUs. Requires: the layout fits what is free_in_fact().
   [[nodiscard]] Placement pick(const Layout& layout, std::string_view gpu_model) const;

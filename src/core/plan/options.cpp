@@ -16,7 +16,7 @@ std::optional<Rejection> why_closed(const Terms& terms, const JobRequest& reques
 }  // namespace
 
 Options::Options(const Ground& ground, const Submission& submission, Instant now,
-                 std::optional<Instant> eligible, std::optional<Seconds> expected)
+                 std::optional<Instant> eligible, const Planning& planning)
     : now_(now) {
   const Person owner = ground.people[submission.owner.user];
   for (const std::string& name : submission.request.partitions) {
@@ -25,7 +25,7 @@ Options::Options(const Ground& ground, const Submission& submission, Instant now
       note(std::move(*closed));
     } else {
       terms->switches_until = end_of_switch_wait(submission.request, eligible.value_or(now));
-      terms->expected = expected;
+      terms->planning = planning;
       searches_.push_back(std::make_unique<Search>(ground, submission.request, std::move(*terms), now));
     }
   }

@@ -9,7 +9,7 @@ namespace allot::core {
 class Options {
  public:
   Options(const Ground& ground, const Submission& submission, Instant now,
-          std::optional<Instant> eligible = std::nullopt, std::optional<Seconds> expected = std::nullopt);
+          std::optional<Instant> eligible = std::nullopt, const Planning& planning = {});
 
   [[nodiscard]] const std::vector<std::unique_ptr<Search>>& searches() const { return searches_; }
 

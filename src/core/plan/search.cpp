@@ -136,14 +136,17 @@ std::optional<Rejection> Search::obstacle() const {
   if (const auto most = terms_.bounds.max_nodes; most && least > *most)
     return Rejection{Cause::node_count, Outlook::never, least, *most, terms_.partition->name};
   if (const auto layout = alone(); !layout) return layout.error();
-  std::vector<std::string> away;
-  for (const Candidate& each : suitable_->all.nodes) {
-    const bool matters = each.required || request_.resources.required_nodes.size() < demand_.min_nodes();
-    if (matters && !ground_.nodes[each.index].takes_work()) away.push_back(each.node->name);
+  std::string away = suitable_->away;
+  if (const auto& required = request_.resources.required_nodes; required.size() >= demand_.min_nodes()) {
+    std::vector<std::string> names;
+    for (const Candidate& each : suitable_->all.nodes) {
+      if (each.required && !ground_.nodes[each.index].takes_work()) names.push_back(each.node->name);
+    }
+    away = compress_hostlist(names);
   }
   if (away.empty() && fitted.error()) return fitted.error();
   return Rejection{
-      .cause = Cause::nodes_unavailable, .outlook = Outlook::not_now, .subject = compress_hostlist(away)};
+      .cause = Cause::nodes_unavailable, .outlook = Outlook::not_now, .subject = std::move(away)};
 }
 
 bool Search::is_overtaken(const Rejection& obstacle, Turn waiting_since) const {
@@ -193,19 +196,23 @@ std::optional<Opening> Search::opening(const Demand& demand, const std::vector<C
                                        Counting counting, Window boot, std::optional<Minutes> limit) const {
   if (terms_.reservation != nullptr && !(fences().time_left(boot.start) && fences().time_left(boot.end)))
     return std::nullopt;
-  const Window whole{boot.start, window_of(boot.end, limit).end};
-  const Window window{boot.start,
-                      std::min(whole.end, boot.end + terms_.expected.value_or(kPlanningHorizon * 1000))};
+  const Window whole{boot.start,
+                     std::max(boot.end, window_of(boot.end, limit).end - terms_.planning.lateness)};
+  const Window window{
+      boot.start, std::min(whole.end, boot.end + terms_.planning.expected.value_or(kPlanningHorizon * 1000))};
   // A reservation is never left to a prediction.
   const auto met = fences().met(
       boot.start, limit ? std::optional{*limit + std::chrono::ceil<Minutes>(boot.end - boot.start)} : limit);
   const auto free = counting == Counting::in_fact ? &NodePool::free_in_fact : &NodePool::free_by_plan;
   const Headroom headroom = ground_.tallies.headroom(terms_.caps, counting, whole);
-  const auto is_firm = [&](NodeIndex node) { return ground_.nodes[node].overdue_bookings > 0; };
   const FreeOn free_on = [&](const Candidate& each) {
     const bool is_open = fences().over(each.index, met) == nullptr &&
                          demand.constraint().each_node.passes(each.node->features);
-    return is_open ? (ground_.nodes.*free)(each, is_firm(each.index) ? whole : window, demand) : Amounts{};
+    if (!is_open) return Amounts{};
+    const Amounts room = (ground_.nodes.*free)(each, window, demand, terms_.planning.others);
+    // A guarantee bears on starts alone: a later booking is made again before it is taken up.
+    if (counting != Counting::in_fact || ground_.nodes[each.index].guarantees == 0) return room;
+    return lower(room, ground_.nodes.free_in_fact(each, whole, demand, Planned::at_worst));
   };
   const auto fit_on = [&](const std::vector<Candidate>& some) {
     auto fitted = fit(demand, some, headroom, free_on);
@@ -217,11 +224,9 @@ std::optional<Opening> Search::opening(const Demand& demand, const std::vector<C
                     window.start < terms_.switches_until ? request_.resources.switches : std::nullopt);
   }
   if (!layout) return std::nullopt;
-  const bool by_limit =
-      window.end == whole.end ||
-      std::all_of(layout->begin(), layout->end(), [&](const Slot& each) { return is_firm(each.node); });
-  if (by_limit) return Opening{terms_.partition->name, std::move(*layout), whole, limit};
-  return Opening{terms_.partition->name, std::move(*layout), window, limit, std::nullopt, terms_.expected};
+  if (window.end == whole.end) return Opening{terms_.partition->name, std::move(*layout), whole, limit};
+  return Opening{terms_.partition->name, std::move(*layout),      window, limit,
+                 std::nullopt,           terms_.planning.expected};
 }
 
 std::optional<Opening> Search::shortened(const std::vector<Candidate>& among, Window boot,
@@ -319,8 +324,8 @@ std::vector<Instant> Search::moments_from(Instant not_before, Instant& all_idle)
   for (const Candidate& each : candidates()) {
     const NodeRecord& record = ground_.nodes[each.index];
     if (each.required || number(each.index) % one_in == 0)
-      record.timeline.append_releases(not_before, moments);
-    last = std::max(last, record.timeline.end().value_or(last));
+      record.plan(terms_.planning.others).append_releases(not_before, moments);
+    last = std::max(last, record.plan(terms_.planning.others).end().value_or(last));
     if (!record.is_awake())
       moments.push_back(std::max(not_before, up_by(record.status, ground_.site().power, now_)));
   }
@@ -338,14 +343,15 @@ std::vector<Instant> Search::moments_from(Instant not_before, Instant& all_idle)
 std::optional<Search::Chance> Search::first_chance(Instant not_before) const {
   const Extent extent = extent_of(demand_, nodes());
   const Millis length = std::min<Millis>(longest_stay(not_before).value_or(kPlanningHorizon),
-                                         terms_.expected.value_or(kPlanningHorizon * 1000));
+                                         terms_.planning.expected.value_or(kPlanningHorizon * 1000));
   std::vector<std::pair<Instant, const Candidate*>> lulls;
   for (const NodeSet::Kind& kind : nodes().kinds) {
     const Node& like = *kind.nodes.front().node;
     const Amounts most = capacity(like) - demand_.need(like, extent.load);
     if (!most.covers({})) continue;
     for (const Candidate& each : kind.nodes)
-      lulls.emplace_back(ground_.nodes[each.index].timeline.first_lull(not_before, length, most), &each);
+      lulls.emplace_back(
+          ground_.nodes[each.index].plan(terms_.planning.others).first_lull(not_before, length, most), &each);
   }
   ground_.nodes.count_looks(2 * lulls.size());
   if (lulls.size() < extent.nodes) return std::nullopt;

@@ -1,5 +1,6 @@
 #include "core/plan/suitable.h"
 
+#include "base/text/hostlist.h"
 #include "core/plan/node_pool.h"
 
 namespace allot::core {
@@ -29,17 +30,21 @@ Suitable work_out(const NodePool& pool, const Partition& partition, const Reserv
   const auto& required = demand.request().required_nodes;
   std::vector<Candidate> all;
   std::vector<Candidate> up;
+  std::vector<std::string> away;
   bool any_asleep = false;
   for (const NodeIndex index : pool.nodes_of(partition)) {
     const Node& node = pool.node(index);
     if (!demand.suits(node) || (reservation != nullptr && !pool.is_in(*reservation, index))) continue;
     all.push_back({index, &node, std::find(required.begin(), required.end(), node.name) != required.end()});
-    if (!pool[index].takes_work()) continue;
+    if (!pool[index].takes_work()) {
+      away.push_back(node.name);
+      continue;
+    }
     up.push_back(all.back());
     any_asleep = any_asleep || !pool[index].is_awake();
   }
-  pool.count_looks(all.size());
-  return {set_of(pool, std::move(all)), set_of(pool, std::move(up)), any_asleep};
+  pool.count_looks(2 * all.size() + 8 * away.size());
+  return {set_of(pool, std::move(all)), set_of(pool, std::move(up)), any_asleep, compress_hostlist(away)};
 }
 
 }  // namespace

@@ -16,6 +16,7 @@ struct Suitable {
   NodeSet all;  // whatever their state
   NodeSet up;   // those that take work
   bool any_asleep = false;
+  std::string away;  // the others, as a host list
 };
 
 class SuitableSets {

@@ -35,12 +35,12 @@ Ranking::Ranking(std::shared_ptr<const Rules> rules, const People& people, const
                  Instant now)
     : rules_(std::move(rules)), as_of_(now) {
   const Site& site = rules_->site();
-  if (!site.priority) return;
   for (const Node& node : site.nodes) {
     if (node.role != NodeRole::compute) continue;
     nodes_ += 1;
     cpus_ += node.cpus();
   }
+  if (!site.priority) return;
   for (const Partition& each : site.partitions)
     best_partition_ = std::max<double>(best_partition_, each.priority);
   for (const Qos& each : site.qos) best_qos_ = std::max<double>(best_qos_, each.priority);

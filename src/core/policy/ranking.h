@@ -43,6 +43,7 @@ class Ranking {
   [[nodiscard]] Instant as_of() const { return as_of_; }
   [[nodiscard]] std::size_t size() const { return size_; }
 
+  [[nodiscard]] double cpus() const { return cpus_; }
   [[nodiscard]] bool predicts() const { return rules_->site().policy == SchedulingPolicy::predictive; }
 
   // These take a promise if the policy predicts, and otherwise null. It stands in for the job's age.

@@ -47,9 +47,8 @@ bool lists_in_any_case(const std::vector<std::string>& names, std::string_view n
 }
 
 bool Rules::IgnoringCase::operator()(std::string_view a, std::string_view b) const {
-  return std::lexicographical_compare(
-      a.begin(), a.end(), b.begin(), b.end(),
-      [](unsigned char x, unsigned char y) { return std::tolower(x) < std::tolower(y); });
+  const auto folded = [](unsigned char each) { return each >= 'A' && each <= 'Z' ? each - 'A' + 'a' : each; };
+  return std::ranges::lexicographical_compare(a, b, {}, folded, folded);
 }
 
 Rules::Rules(Site site, Calendar calendar) : site_(std::move(site)), calendar_(std::move(calendar)) {

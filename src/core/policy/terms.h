@@ -8,6 +8,16 @@
 
 namespace allot::core {
 
+// How long running jobs are taken to stay. The two differ only if the policy predicts.
+enum class Planned : std::uint8_t { as_expected, at_worst };
+
+// Where a job is planned otherwise than by everybody's limits.
+struct Planning {
+  std::optional<Seconds> expected;  // how long it stays
+  Planned others = Planned::as_expected;
+  Millis lateness{0};  // against its own booking; it may make the next ones as late. Less than its limit.
+};
+
 // Points into the rules.
 struct Terms {
   const Partition* partition = nullptr;
@@ -18,7 +28,7 @@ struct Terms {
   const Reservation* reservation = nullptr;  // the one that it asked for
   std::vector<const Reservation*> barriers;  // those that it must keep out of
   std::optional<Instant> switches_until;     // a start before then must be within --switches
-  std::optional<Seconds> expected;           // how long it is planned for, if not for its limit
+  Planning planning;
 
   [[nodiscard]] std::optional<Minutes> longest_time() const;
   // The limit on time that the request passes, even at its --time-min.

@@ -8,15 +8,30 @@ constexpr std::size_t kConservativeDepth = 4096;
 // Jobs beyond these choose their victims as the first ones start.
 constexpr std::size_t kPreemptingDepth = 256;
 
-std::size_t most_booked(SchedulingPolicy policy, Line line) {
-  if (line == Line::preempting) return kPreemptingDepth;
-  if (policy == SchedulingPolicy::conservative) return kConservativeDepth;
-  return policy == SchedulingPolicy::backfill || line == Line::deferred ? kUsualDepth : 1;
+constexpr std::size_t kDepthForEachKind = 4;
+
+std::size_t ordinary_depth(const Ground& ground, const Partition& partition) {
+  switch (ground.site().policy) {
+    case SchedulingPolicy::backfill: return kUsualDepth;
+    case SchedulingPolicy::conservative: return kConservativeDepth;
+    case SchedulingPolicy::fcfs:
+    case SchedulingPolicy::easy: return 1;
+    case SchedulingPolicy::predictive: break;
+  }
+  // Where nodes differ, the first job may wait for other ones than the next.
+  std::set<KindIndex> kinds;
+  for (const NodeIndex node : ground.nodes.nodes_of(partition)) kinds.insert(ground.nodes[node].kind);
+  return kinds.size() > 1 ? std::min(kUsualDepth, kDepthForEachKind * kinds.size()) : 1;
 }
 
 }  // namespace
 
-Bookings::Bookings(Ground& ground) : ground_(&ground), depths_(ground.site().partitions.size()) {}
+Bookings::Bookings(Ground& ground) : ground_(&ground), depths_(ground.site().partitions.size()) {
+  const bool is_conservative = ground.site().policy == SchedulingPolicy::conservative;
+  for (const Partition& each : ground.site().partitions)
+    most_.push_back({ordinary_depth(ground, each), is_conservative ? kConservativeDepth : kUsualDepth,
+                     kPreemptingDepth, kUsualDepth});
+}
 
 std::size_t Bookings::place_of(const Partition& partition) const {
   return static_cast<std::size_t>(&partition - ground_->site().partitions.data());
@@ -27,7 +42,7 @@ std::size_t Bookings::depth(const Partition& partition, Line line) const {
 }
 
 bool Bookings::is_full(const Partition& partition, Line line) const {
-  return depth(partition, line) >= most_booked(ground_->site().policy, line);
+  return depth(partition, line) >= most_[place_of(partition)].at(number(line));
 }
 
 bool Bookings::are_all_full() const {
@@ -88,10 +103,17 @@ void Bookings::follow(const Queue& queue) {
 
 void Bookings::count(const Booking& booking, bool booked) {
   const Opening& opening = booking.opening;
-  for (const Slot& slot : opening.layout) {
-    NodeRecord& node = ground_->nodes[slot.node];
-    node.timeline.add(opening.window, booked ? slot.amounts : -slot.amounts);
-    if (booking.is_overdue) node.overdue_bookings += booked ? 1 : -1;
+  // Room kept for every overdue job at its predicted time would mostly stand empty. The guarantee is enough.
+  if (booking.line != Line::overdue) {
+    for (const Slot& slot : opening.layout)
+      ground_->nodes[slot.node].timeline.add(opening.window, booked ? slot.amounts : -slot.amounts);
+  }
+  if (const auto& guarantee = booking.guarantee) {
+    for (const Slot& slot : guarantee->layout) {
+      NodeRecord& node = ground_->nodes[slot.node];
+      node.at_worst.add(guarantee->window, booked ? slot.amounts : -slot.amounts);
+      node.guarantees += booked ? 1 : -1;
+    }
   }
   ground_->nodes.count_looks(2 * opening.layout.size());
   ground_->tallies.plan(booking.tallies, booking.claim, opening.window, booked);

@@ -8,13 +8,13 @@
 namespace allot::core {
 
 // Each has a depth of its own, so that jobs which wait for a night, a maintenance or a limit do not leave
-// today's without a booking.
-enum class Line : std::uint8_t { ordinary, deferred, preempting };
+// today's without a booking, and so that an overdue job gets one whoever is ahead.
+enum class Line : std::uint8_t { ordinary, deferred, preempting, overdue };
 
 struct Booking {
   Opening opening;
   Line line = Line::ordinary;
-  bool is_overdue = false;
+  std::optional<Opening> guarantee;  // its room if every prediction fails
   const Partition* partition = nullptr;
   Tallies::Keys tallies;
   Claim claim;
@@ -55,7 +55,9 @@ class Bookings {
 
   Ground* ground_;
   std::map<Rank, Entry> entries_;
-  std::vector<std::array<std::size_t, 3>> depths_;  // by partition, and then by line
+  using ByLine = std::array<std::size_t, 4>;
+  std::vector<ByLine> depths_;  // these two are by partition
+  std::vector<ByLine> most_;
 };
 
 }  // namespace allot::core

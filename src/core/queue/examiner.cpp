@@ -9,18 +9,26 @@ Rejection not_now(Cause cause) { return {cause, Outlook::not_now}; }
 
 }  // namespace
 
-bool Examiner::is_overdue(const Entrant& entrant) const {
-  const Promise* promise = entrant.group->promise();
-  return promise != nullptr && now_ - entrant.job->eligible.value_or(now_) >= promise->patience;
+// Predictions that keep failing could keep a job waiting for ever, so an overdue one is booked by limits too.
+std::optional<Opening> Examiner::guarantee_for(const Entrant& entrant) const {
+  const Job& job = *entrant.job;
+  if (!entrant.group->is_overdue(job, now_)) return std::nullopt;
+  ground_.nodes.count_looks(kLooksForOptions);
+  const Options options{ground_, *job.submission, now_, job.eligible, {.others = Planned::at_worst}};
+  auto opening = options.later(now_);
+  return opening ? std::optional{std::move(*opening)} : std::nullopt;
 }
 
-Options Examiner::options_of(const Entrant& entrant) const {
+Options Examiner::options_of(const Entrant& entrant, Millis lateness) const {
   ground_.nodes.count_looks(kLooksForOptions);
   const Promise* promise = entrant.group->promise();
   // A job that may shorten itself to fit a gap must really fit there.
   const bool by_limit = promise == nullptr || entrant.job->request().time_min;
-  return {ground_, *entrant.job->submission, now_, entrant.job->eligible,
-          by_limit ? std::nullopt : std::optional{promise->stay}};
+  return {ground_,
+          *entrant.job->submission,
+          now_,
+          entrant.job->eligible,
+          {.expected = by_limit ? std::nullopt : std::optional{promise->stay}, .lateness = lateness}};
 }
 
 std::optional<Opening> Examiner::room_now(const Job& job, const Options& options) const {
@@ -60,16 +68,20 @@ Entry Examiner::make_wait(const Entrant& entrant, Options& options) {
 
   const auto special = deferral ? deferral : options.lack_of_licences();
   entry.wait = special.value_or(not_now(Cause::priority));
-  const Line line = deferral ? Line::deferred : Line::ordinary;
-  const auto is_full = [&](const auto& search) {
-    return bookings_.is_full(*search->terms().partition, line);
+  const auto is_full = [&](Line line) {
+    const auto is_full_there = [&](const auto& search) {
+      return bookings_.is_full(*search->terms().partition, line);
+    };
+    return std::all_of(options.searches().begin(), options.searches().end(), is_full_there);
   };
-  if (std::all_of(options.searches().begin(), options.searches().end(), is_full)) return entry;
+  Line line = deferral ? Line::deferred : Line::ordinary;
+  if (is_full(line) && entrant.group->is_overdue(job, now_)) line = Line::overdue;
+  if (is_full(line)) return entry;
   auto opening = options.later(now_);
   if (!opening) return {entrant, std::move(opening.error())};
   if (!special && is_next(options, *ground_.rules->partition(opening->partition)))
     entry.wait = not_now(Cause::resources);
-  bookings_.book(entry, options, {std::move(*opening), line, is_overdue(entrant)});
+  bookings_.book(entry, options, {std::move(*opening), line, guarantee_for(entrant)});
   return entry;
 }
 
@@ -90,7 +102,9 @@ void Examiner::book_by_preemption(Entry& entry, const Options& options) {
     if (!clearance) return;
     for (const Victim& victim : clearance->victims) hooks_.preempt(victim, job);
     // Others must not be let in on the strength of a prediction, only to be preempted in turn.
-    bookings_.book(entry, options, {std::move(clearance->opening), Line::preempting, true});
+    auto guarantee =
+        entry.entrant.group->promise() != nullptr ? std::optional{clearance->opening} : std::nullopt;
+    bookings_.book(entry, options, {std::move(clearance->opening), Line::preempting, std::move(guarantee)});
   }
 }
 

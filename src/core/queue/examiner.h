@@ -24,13 +24,13 @@ class Examiner {
       : ground_(ground), bookings_(bookings), hooks_(hooks), now_(now) {}
 
   // These require that nothing is booked for the job.
-  [[nodiscard]] Options options_of(const Entrant& entrant) const;
+  [[nodiscard]] Options options_of(const Entrant& entrant, Millis lateness = Millis{0}) const;
   [[nodiscard]] std::optional<Opening> room_now(const Job& job, const Options& options) const;
   // Books it if its line has room, and may preempt for it. The entry must be kept if it has bookings.
   [[nodiscard]] Entry make_wait(const Entrant& entrant, Options& options);
 
  private:
-  [[nodiscard]] bool is_overdue(const Entrant& entrant) const;
+  [[nodiscard]] std::optional<Opening> guarantee_for(const Entrant& entrant) const;
   [[nodiscard]] bool is_sooner_by_waiting(const Job& job, const Options& options,
                                           const Opening& opening) const;
   [[nodiscard]] bool is_next(const Options& options, const Partition& partition) const;

@@ -21,6 +21,18 @@ Rank just_after(Rank rank) {
   return rank;
 }
 
+// A job that is stopped at its limit takes a moment to go. The next must not lose its place for that.
+std::optional<Instant> start_worth_keeping(const Entry& entry, const NodePool& nodes, Instant now) {
+  constexpr Minutes kLatest{5};
+  if (entry.bookings.empty() || entry.bookings.front().line == Line::preempting) return std::nullopt;
+  const Opening& opening = entry.bookings.front().opening;
+  const auto is_up = [&](const Slot& slot) { return nodes[slot.node].takes_work(); };
+  if (now >= std::min(opening.window.start + kLatest, opening.window.end) ||
+      !std::all_of(opening.layout.begin(), opening.layout.end(), is_up))
+    return std::nullopt;
+  return opening.window.start;
+}
+
 }  // namespace
 
 struct Planner::Pass {
@@ -173,21 +185,30 @@ bool Planner::is_ruled_out(Pass& pass, const Group& group) const {
   if (bookings_.entries().empty()) return false;
   const Sketch& sketch = queue_.sketch(group, pass.now);
   if (!sketch.is_plain || !bookings_.is_full(*sketch.partition, Line::ordinary)) return false;
+  if (!bookings_.is_full(*sketch.partition, Line::overdue) && group.is_overdue(*group.leader(), pass.now))
+    return false;
   const Promise* promise = group.promise();
   return !pass.sieve.may_start(
       sketch, promise != nullptr ? std::min<Millis>(promise->stay, sketch.limit) : sketch.limit);
 }
 
 void Planner::examine(Pass& pass, const Entrant& entrant, Followers& followers) {
-  bookings_.take(entrant.rank);
-  Options options = pass.examiner.options_of(entrant);
+  auto held = bookings_.take(entrant.rank);
+  const auto held_from = held ? start_worth_keeping(*held, pass.nodes, pass.now) : std::nullopt;
+  Options options =
+      pass.examiner.options_of(entrant, std::max(Millis{0}, pass.now - held_from.value_or(pass.now)));
   if (try_start(pass, entrant, options)) return;
   Entry entry = pass.examiner.make_wait(entrant, options);
   cursor_ = just_after(entrant.rank);
   const bool is_booked = !entry.bookings.empty();
-  if (const auto next = is_booked ? queue_.follower_of(*entrant.job, *entrant.group) : std::nullopt)
-    followers.emplace(next->rank, *next);
+  const auto next = is_booked ? queue_.follower_of(*entrant.job, *entrant.group) : std::nullopt;
+  if (next && next->rank > entrant.rank) followers.emplace(next->rank, *next);
+  const bool is_put_off = is_booked && held_from && entry.bookings.front().opening.window.start > *held_from;
+  if (is_put_off) held->wait = entry.wait;
   if (is_booked || entry.wait.cause != Cause::priority) bookings_.keep(std::move(entry));
+  if (!is_put_off) return;
+  bookings_.take(entrant.rank);
+  bookings_.put_back(std::move(*held));
 }
 
 bool Planner::try_start(Pass& pass, const Entrant& entrant, const Options& options) {

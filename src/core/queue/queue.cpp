@@ -1,5 +1,7 @@
 #include "core/queue/queue.h"
 
+#include <cmath>
+
 #include "base/check.h"
 
 namespace allot::core {
@@ -10,6 +12,8 @@ constexpr std::size_t kLooksToRank = 8;
 constexpr std::size_t kLooksToEstimate = 16;
 constexpr std::size_t kLooksToSketch = 128;
 
+constexpr std::size_t kPromisesAtOnce = 2000;
+
 }  // namespace
 
 Queue::Queue(const Ground& ground, std::shared_ptr<const Ranking> ranking)
@@ -19,21 +23,39 @@ void Queue::rank_by(std::shared_ptr<const Ranking> ranking, Instant now) {
   ranking_ = std::move(ranking);
   ranked_at_ = now;
   ground_->nodes.count_looks(kLooksToRank * leaders_.size());
+  if (ranking_->predicts()) renew_promises();
   // The order changes little, so each mostly belongs at the end.
   Leaders old = std::exchange(leaders_, {});
   while (!old.empty()) {
     auto leader = old.extract(old.begin());
-    auto& group = const_cast<Group&>(*leader.mapped());  // NOLINT(*-const-cast): it is one of groups_
-    renew_promise(group);
+    Group& group = *leader.mapped();
+    if (group.promise_) group.promise_->patience = patience_;
     leader.key() = group.rank_ = rank(*group.leader(), group);
     leaders_.insert(leaders_.end(), std::move(leader));
   }
 }
 
+// Those at the head of the queue, and about as many of the rest in turn.
+void Queue::renew_promises() {
+  const std::size_t one_in = (leaders_.size() / kPromisesAtOnce) + 1;
+  double work = 0;
+  std::size_t place = 0;
+  ++rounds_;
+  for (const auto& [rank, group] : leaders_) {
+    ++place;
+    if (place <= kPromisesAtOnce || (place + rounds_) % one_in == 0) renew_promise(*group);
+    work += group->promise_->cpu_seconds * static_cast<double>(group->tasks_);
+  }
+  const double backlog_s =
+      std::min<double>(work / std::max(1.0, ranking_->cpus()), Seconds{kPlanningHorizon}.count());
+  patience_ = patience_of(ground_->habits, Seconds{std::llround(backlog_s)});
+}
+
 void Queue::renew_promise(Group& group) const {
   if (!ranking_->predicts()) return;
-  group.promise_ =
-      promise_of(*group.leader(), estimate(group), group.running_ == 0 ? group.tasks_ : 1, ground_->habits);
+  group.promise_ = promise_of(*group.leader(), estimate(group), patience_);
+  group.trial_ = group.jobs_.begin()->first;
+  group.untried_ = group.running_ == 0 ? group.tasks_ : 1;
 }
 
 void Queue::add_leader(Group& group) {
@@ -79,7 +101,10 @@ void Queue::count_running(const Job& job, bool counted) {
 }
 
 Rank Queue::rank(const Job& job, const Group& group) const {
-  return ranking_->rank(job, ranked_at_, group.promise());
+  if (group.untried_ == 1 || ranking_->place(job) != group.trial_)
+    return ranking_->rank(job, ranked_at_, group.promise());
+  const Promise trial = group.promise_->as_trial_for(group.untried_);
+  return ranking_->rank(job, ranked_at_, &trial);
 }
 
 std::optional<Entrant> Queue::follower_of(const Job& job, const Group& group) const {
@@ -92,16 +117,17 @@ std::optional<Promise> Queue::promise(const Job& job) const {
   if (!ranking_->predicts()) return std::nullopt;
   const auto group = groups_.find(Shape{job});
   if (group != groups_.end() && !group->second.jobs_.empty()) return group->second.promise_;
-  return promise_of(job, ground_->habits.expect(job), task_count(job), ground_->habits);
+  return promise_of(job, ground_->habits.expect(job), patience_);
 }
 
 std::map<Shape, Promise> Queue::promises() const {
   std::map<Shape, Promise> all;
   if (!ranking_->predicts()) return all;
-  ground_->nodes.count_looks(kLooksToRank * groups_.size());
-  for (const auto& [shape, group] : groups_) {
-    if (!group.jobs_.empty()) all.emplace_hint(all.end(), shape, *group.promise_);
+  for (const auto& [rank, group] : leaders_) {
+    if (all.size() == kPromisesAtOnce) break;
+    all.emplace(Shape{*group->leader()}, *group->promise_);
   }
+  ground_->nodes.count_looks(kLooksToRank * all.size());
   return all;
 }
 

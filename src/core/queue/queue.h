@@ -22,6 +22,9 @@ class Group {
   [[nodiscard]] const JobPtr& leader() const { return jobs_.begin()->second; }
   // Null unless the policy predicts. It is the leader's, as of the last ranking.
   [[nodiscard]] const Promise* promise() const { return promise_ ? &*promise_ : nullptr; }
+  [[nodiscard]] bool is_overdue(const Job& job, Instant now) const {
+    return promise_ && now - job.eligible.value_or(now) >= promise_->patience;
+  }
 
  private:
   friend class Queue;
@@ -30,6 +33,8 @@ class Group {
   std::uint64_t tasks_ = 0;
   std::uint64_t running_ = 0;  // counted only if the policy predicts; the group may then have no jobs
   std::optional<Promise> promise_;
+  Place trial_;  // the job that stands for `untried_` others
+  std::uint64_t untried_ = 1;
   Rank rank_;  // the leader's
 
   // Made when they are first asked for, each with what it was made from.
@@ -48,7 +53,7 @@ struct Entrant {
 
 class Queue {
  public:
-  using Leaders = std::map<Rank, const Group*>;
+  using Leaders = std::map<Rank, Group*>;
 
   // Refers to the ground, which must outlive it and keep its rules meanwhile.
   Queue(const Ground& ground, std::shared_ptr<const Ranking> ranking);
@@ -70,6 +75,7 @@ class Queue {
 
   // For a job that need not be in the queue. Nothing unless the policy predicts.
   [[nodiscard]] std::optional<Promise> promise(const Job& job) const;
+  // Of the first groups.
   [[nodiscard]] std::map<Shape, Promise> promises() const;
   // These two require a group with jobs.
   [[nodiscard]] const Estimate& estimate(const Group& group) const;
@@ -79,6 +85,7 @@ class Queue {
  private:
   using Groups = std::map<Shape, Group>;
 
+  void renew_promises();
   void renew_promise(Group& group) const;
   void add_leader(Group& group);
   void drop_if_unused(Groups::iterator group);
@@ -86,6 +93,8 @@ class Queue {
   const Ground* ground_;
   std::shared_ptr<const Ranking> ranking_;
   Instant ranked_at_;
+  Seconds patience_ = patience_of(ground_->habits, Seconds{0});
+  std::size_t rounds_ = 0;
   Groups groups_;
   Leaders leaders_;
   std::uint64_t sketches_revision_ = 1;

@@ -117,7 +117,8 @@ std::string_view SacctReader::cell(Names columns) const {
 }
 
 void SacctReader::read(std::string_view line, std::uint64_t number) {
-  if (line == heading_) return;  // several listings, one after another
+  // Listings may have been put together, or been through a spreadsheet.
+  if (line == heading_ || line.find_first_not_of("|- ") == std::string_view::npos) return;
   const auto read = take_row(line).and_then([&] { return read_job(); });
   if (!read) trace_->note_bad_line(number, read.error().message);
 }

@@ -16,15 +16,13 @@ constexpr std::size_t kFields = 18;
 constexpr std::string_view kBlanks = " \t";
 
 // Each field's place, from 0. A negative value is unknown.
-enum Field : std::uint8_t {
-  kSubmit = 1,
-  kRun = 3,
-  kGot = 4,
-  kAsked = 7,
-  kLimit = 8,
-  kUser = 11,
-  kGroup = 12
-};
+constexpr std::size_t kSubmit = 1;
+constexpr std::size_t kRun = 3;
+constexpr std::size_t kGot = 4;
+constexpr std::size_t kAsked = 7;
+constexpr std::size_t kLimit = 8;
+constexpr std::size_t kUser = 11;
+constexpr std::size_t kGroup = 12;
 
 using Record = std::array<std::int64_t, kFields>;
 

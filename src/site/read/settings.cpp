@@ -37,11 +37,16 @@ void read_priority(Section& section) {
   Site& site = section.draft().site;
   PriorityWeights& weights = site.priority.emplace(usual_weights(site.policy));
   section.read("age", weights.age, count);
+  section.draft().states_age = section.find("age") != nullptr;
   section.read("fair_share", weights.fair_share, count);
   section.read("size", weights.size, count);
   section.read("partition", weights.partition, count);
   section.read("qos", weights.qos, count);
   section.read("max_age", weights.max_age, positive_duration);
+  if (const Value* given = section.find("max_age");
+      given != nullptr && site.policy == SchedulingPolicy::predictive)
+    section.draft().findings.warning(given->place, "max_age has no effect under the predictive policy",
+                                     "remove it");
   section.read("favour_small", weights.favour_small, flag);
   section.read("half_life", site.half_life, never_or_duration);
   if (std::uint64_t{weights.age} + weights.fair_share + weights.size + weights.partition + weights.qos >

@@ -131,7 +131,59 @@ TEST(Predictive, AStreamOfShortJobsDoesNotStarveAWideOne) {
   const Job& record = cluster.record(*wide);
   ASSERT_TRUE(record.run);
   EXPECT_GT(record.run->start - *record.eligible, 30min) << "the short jobs did go first";
-  EXPECT_LE(record.run->start - *record.eligible, 1h + 60min) << "the least patience, and one limit";
+  EXPECT_LE(record.run->start - *record.eligible, 2h + 60min) << "the longest patience here, and one limit";
+}
+
+TEST(Predictive, OneLongJobOfThePastDoesNotRaiseEverybodysPatience) {
+  core::Habits habits;
+  TestCluster cluster{nodes(1, 64)};
+  practise(cluster, kCarol, job(), 14 * 24h, 1);
+  practise(cluster, kBob, job().cpus(64), 5min, 300);
+  for (const auto& [id, ended] : cluster.saved()) habits.learn(*ended);
+  EXPECT_LT(core::patience_of(habits, 0s), 2h);
+}
+
+TEST(Predictive, OnlyTheFirstOfAnUntriedBatchIsFavoured) {
+  TestCluster cluster{under(predictive, nodes(1, 16))};
+  const JobId blocker = cluster.submit(job().cpus(16).minutes(60), kCarol);
+  const JobId wide = cluster.submit(job().cpus(15).minutes(30));
+  for (int count = 0; count < 14; ++count) cluster.submit(job().minutes(1440), kBob);
+  cluster.pass(59min);
+  cluster.finish(blocker);
+  EXPECT_EQ(cluster.state(wide), running);
+  EXPECT_EQ(cluster.in_state(running).size(), 2U);
+}
+
+TEST(Predictive, AnOverdueJobIsBookedThoughOthersAheadWaitForOtherNodes) {
+  TestCluster cluster{under(predictive, nodes(2, 4))};
+  const auto on = [](const char* node) { return [node](auto& r) { r.resources.required_nodes = {node}; }; };
+  for (const char* node : {"n1", "n2"}) cluster.submit(job().minutes(6000).with(on(node)));
+  cluster.submit(job().cpus(4).minutes(1).with(on("n1")));
+  const JobId behind = cluster.submit(job().cpus(4).minutes(10).with(on("n2")));
+  EXPECT_FALSE(cluster.forecast(behind));
+  cluster.pass(4h);
+  EXPECT_EQ(cluster.state(cluster.submit(job().minutes(60'000).with(on("n2")), kBob)), pending);
+  EXPECT_TRUE(cluster.forecast(behind));
+}
+
+TEST(Predictive, UnderAnotherPolicyARunningJobIsPlannedToItsLimitAndStoppedThere) {
+  TestCluster cluster{under(predictive, nodes(1, 4))};
+  practise(cluster, kBob, job().minutes(60), 1s);
+  const JobId runs = cluster.submit(job().minutes(60), kBob);
+  const JobId wide = cluster.submit(job().cpus(4).minutes(5));
+  cluster.reconfigure(nodes(1, 4));
+  EXPECT_EQ(cluster.forecast(wide)->start, cluster.now() + 60min);
+  cluster.pass(61min);
+  EXPECT_EQ(cluster.state(runs), timeout);
+}
+
+TEST(Predictive, AJobThatWasJustRefusedAGapIsNotForecastForNow) {
+  TestCluster cluster{under(predictive, nodes(1, 8))};
+  practise(cluster, kAlice, job().cpus(4).minutes(60), 1s);
+  cluster.submit(job().cpus(4).minutes(60));
+  cluster.pass(5s);
+  cluster.submit(job().cpus(8).minutes(1), kCarol);
+  EXPECT_GT(cluster.likely(cluster.submit(job().cpus(4).minutes(30), kBob))->start, cluster.now() + 5min);
 }
 
 // Bob's and Carol's jobs all really take ten hours. Says how many of each had started after 100.

@@ -283,7 +283,8 @@ TEST(RandomSites, KeepEveryLimitAndRunEveryAcceptedJobInTheEnd) {
       EXPECT_TRUE(job->settled() && job->run) << "job " << number(id);
       preemptions += job->attempt;
     }
-    for (const auto& node : trial.cluster.core().nodes().records()) EXPECT_TRUE(node.timeline.empty());
+    for (const auto& node : trial.cluster.core().nodes().records())
+      EXPECT_TRUE(node.timeline.empty() && node.at_worst.empty() && node.guarantees == 0);
   });
   EXPECT_GT(preemptions, 0U);
 }

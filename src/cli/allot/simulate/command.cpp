@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <filesystem>
 #include <fstream>
 #include <future>
 
@@ -11,6 +12,7 @@
 #include "cli/common/accounts_of_host.h"
 #include "cli/common/client.h"
 #include "cli/common/console.h"
+#include "cli/common/refusal_text.h"
 #include "sim/read/sources.h"
 #include "site/site_file.h"
 
@@ -59,6 +61,26 @@ Result<sim::Scenario> machine_of_trace(const Simulation& simulation, const sim::
   return fail("the trace does not say what machine it is of; give --processors N or --site FILE");
 }
 
+// Without its folder, unless that is all that tells it from another.
+std::string short_name(const std::string& path, const std::vector<std::string>& all) {
+  const auto name = std::filesystem::path{path}.filename();
+  const auto is_alike = [&](const std::string& other) {
+    return std::filesystem::path{other}.filename() == name;
+  };
+  return printable(std::count_if(all.begin(), all.end(), is_alike) == 1 ? name.string() : path);
+}
+
+Result<> check_plot_file(const Simulation& simulation) {
+  std::vector<std::string> inputs = simulation.site_files;
+  inputs.push_back(simulation.trace);
+  for (const std::string& input : inputs) {
+    std::error_code absent;
+    if (std::filesystem::equivalent(input, simulation.plot_file, absent))
+      return fail("--plot would overwrite " + printable(input) + "; name another file");
+  }
+  return {};
+}
+
 Result<std::vector<sim::Scenario>> named_machines(const Simulation& simulation) {
   std::vector<sim::Scenario> machines;
   for (const std::uint32_t count : simulation.processors) {
@@ -71,7 +93,8 @@ Result<std::vector<sim::Scenario>> named_machines(const Simulation& simulation) 
     if (!reading.site) return fail("nothing was replayed, since a site file cannot be used");
     if (reading.site->power.saves_power())
       print_note(printable(path) + ": a replay keeps every node powered on");
-    machines.push_back(sim::Scenario::of(printable(path), std::move(*reading.site)));
+    machines.push_back(sim::Scenario::of(short_name(path, simulation.site_files), std::move(*reading.site)));
+    machines.back().states_age = reading.states_age;
   }
   return machines;
 }
@@ -82,7 +105,8 @@ std::vector<Replayed> combinations(const std::vector<sim::Scenario>& machines,
   for (const sim::Scenario& machine : machines) {
     for (const SchedulingPolicy policy : policies.empty() ? std::vector{machine.site.policy} : policies) {
       std::string label{name_of(policy)};
-      if (machines.size() > 1) label = machine.machine + (policies.size() > 1 ? ", " + label : "");
+      if (machines.size() > 1)
+        label = policies.size() > 1 ? fmt::format("{}, {}", machine.machine, label) : machine.machine;
       all.push_back({machine.under(policy), std::move(label)});
     }
   }
@@ -130,6 +154,7 @@ Result<> write_plot(const std::string& path, const std::string& svg) {
 }  // namespace
 
 Result<int> simulate(const Simulation& simulation, Style style) {
+  ALLOT_TRY(check_plot_file(simulation));
   auto machines = named_machines(simulation);
   ALLOT_TRY(machines);
   const auto trace = trace_of(simulation);
@@ -143,6 +168,10 @@ Result<int> simulate(const Simulation& simulation, Style style) {
     return fail(fmt::format("at most {} replays can be compared at once", kMostReplays));
   std::vector<Replayed> all = combinations(*machines, simulation.policies);
   replay_all(*trace, all);
+  for (const Replayed& each : all) {
+    for (const auto& [cause, why] : each.replay.refusals)
+      print_note(each.label + ": a job was left out: " + explain(why));
+  }
   if (std::all_of(all.begin(), all.end(), [](const Replayed& each) { return each.replay.fates.empty(); }))
     return fail("no job ran; skipped " + describe_skipped(all.front().replay.skipped));
   print(style == Style::json ? simulation_json(*trace, all) : simulation_text(*trace, all));

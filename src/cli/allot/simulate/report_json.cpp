@@ -21,6 +21,8 @@ Json json_of(const sim::Trace& trace, const Replayed& replayed) {
                           {"policy", name_of(replayed.scenario.site.policy)}},
                          measures.overall);
   json["utilisation"] = measures.utilisation;
+  json["jobs_that_waited"] = measures.waited;
+  json["forecasts"] = measures.forecasts;
   json["forecast_error_s"] = measures.forecast_error_s;
   json["starts_now_error_s"] = measures.starts_now_error_s;
   json["forecasts_within_range"] = measures.within_range;

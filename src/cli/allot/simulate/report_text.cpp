@@ -21,18 +21,18 @@ class Comparison {
  public:
   explicit Comparison(const std::vector<Replayed>& all) : all_(all) {}
 
-  void add(std::string label, const std::function<std::string(const Replayed&)>& cell) {
-    auto& row = rows_.emplace_back(1, std::move(label));
+  void add(const std::string& label, const std::function<std::string(const Replayed&)>& cell) {
+    auto& row = rows_.emplace_back(1, label);
     for (const Replayed& each : all_) row.push_back(cell(each));
   }
-  void add_heading(std::string label) {
+  void add_heading(const std::string& label) {
     rows_.emplace_back();
-    add(std::move(label), [](const Replayed& each) { return each.label; });
+    add(label, [](const Replayed& each) { return each.label; });
   }
   // Leaves the row out if all are zero.
-  void add_count(std::string label, const std::function<std::uint64_t(const Replayed&)>& count) {
+  void add_count(const std::string& label, const std::function<std::uint64_t(const Replayed&)>& count) {
     if (std::any_of(all_.begin(), all_.end(), count))
-      add(std::move(label), [&](const Replayed& each) { return std::to_string(count(each)); });
+      add(label, [&](const Replayed& each) { return count(each) == 0 ? "-" : std::to_string(count(each)); });
   }
 
   [[nodiscard]] std::string text() const {
@@ -75,6 +75,8 @@ void add_overall(Comparison& table, const sim::Trace& trace) {
   table.add("Longest wait", [](R r) { return duration(r.measures.overall.max_s); });
   table.add("Utilisation", [](R r) { return fmt::format("{:.1f}%", 100 * r.measures.utilisation); });
   table.add("Median forecast error", [](R r) { return duration(r.measures.forecast_error_s); });
+  table.add_count("  from a sample of",
+                  [](R r) { return r.measures.forecasts < r.measures.waited ? r.measures.forecasts : 0; });
   table.add("  of \"starts now\"", [](R r) { return duration(r.measures.starts_now_error_s); });
   table.add("Started within the range",
             [](R r) { return fmt::format("{:.0f}%", 100 * r.measures.within_range); });
