@@ -1,5 +1,6 @@
 #include "net/network.h"
 
+#include <absl/synchronization/mutex.h>
 #include <grpc/support/log.h>
 #include <grpcpp/create_channel.h>
 #include <grpcpp/security/server_credentials.h>
@@ -193,6 +194,8 @@ void prepare_process() {
   // Names are then looked up as every other program on the host does it.
   ::setenv("GRPC_DNS_RESOLVER", "native", 1);  // NOLINT(concurrency-mt-unsafe): there are no threads yet
   gpr_set_log_function(log_for_grpc);
+  // Debian's Abseil is built with this check on, which makes every lock of gRPC's search a graph.
+  absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
 }
 
 std::unique_ptr<Network> Network::make(host::EventLoop& loop, host::Post& post) {
