@@ -88,8 +88,7 @@ struct Tally {
   Duration decisions{0};
   Duration longest_turn{0};
   std::uint64_t starts = 0;
-  std::uint64_t turns = 0;
-  double use = 0;  // summed over the turns
+  double use = 0;  // times the seconds of each turn
 };
 
 // The core's clock follows the time that it takes, so it is never given a rest that it would not have.
@@ -159,8 +158,7 @@ class Driver {
     tally.inputs += heard - began;
     tally.decisions += Clock::now() - heard;
     tally.longest_turn = std::max<Duration>(tally.longest_turn, Clock::now() - began);
-    tally.use += use();
-    ++tally.turns;
+    tally.use += use() * Duration{Clock::now() - began}.count();
   }
 
   core::Core core_;
@@ -194,7 +192,7 @@ void measure(std::uint32_t nodes, SchedulingPolicy policy) {
   fmt::print("| {} | {} | {:.0f} | {:.0f} | {:.0f} | {:.0f}% | {:.0f} ms | {:.0f} | {:.1f} s |\n", nodes,
              waiting, static_cast<double>(waiting + running) / submitting.count(),
              starts / turnover.decisions.count(), starts / turning.count(),
-             100 * turnover.use / static_cast<double>(turnover.turns), 1000 * longest.count(), bytes_each,
+             100 * turnover.use / turning.count(), 1000 * longest.count(), bytes_each,
              (submitting + turning).count());
   std::fflush(stdout);
 }
