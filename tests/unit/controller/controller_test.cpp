@@ -179,8 +179,7 @@ TEST_F(ControllerTest, AWaitingStepStartsWhenTheOneBeforeEnds) {
 }
 
 TEST_F(ControllerTest, LongAnswersComeInParts) {
-  for (int count = 1; count < 300; ++count) begin(batch());
-  submit();
+  for (int count = 0; count < 300; ++count) submit();
   const auto answer = begin(call::QueryQueue{});
   const auto first = std::get<wire::QueueRows>(next_from(answer->replies));
   const auto second = std::get<wire::QueueRows>(next_from(answer->replies));
