@@ -191,14 +191,12 @@ Result<Trial, Refusal> Core::try_out(Instant now, UserId owner, JobRequest reque
   const Instant eligible = std::max(now, admitted->submission.request.begin.value_or(now));
   const auto opening = options.later(eligible);
   if (!opening) return refuse(opening.error());
-  Submission submission = admitted->submission;
-  submission.id = state_->next_id;
-  submission.request.array.reset();
-  const auto job =
-      std::make_shared<const Job>(Job{.id = submission.id,
-                                      .submission = std::make_shared<const Submission>(submission),
-                                      .eligible = eligible});
   const Instant not_before = options.lack_of_licences() ? opening->window.start : eligible;
+  const auto submission = std::make_shared<Submission>(std::move(admitted->submission));
+  submission->id = state_->next_id;
+  submission->request.array.reset();
+  const auto job =
+      std::make_shared<const Job>(Job{.id = submission->id, .submission = submission, .eligible = eligible});
   return Trial{job->id, state_->forecaster.suppose(now, job, *opening, not_before),
                std::move(admitted->cpus_raised)};
 }

@@ -126,7 +126,7 @@ class Gate {
     std::vector<TallyKey> counted;
     if (again_) {
       const Job& job = again_->job;
-      jobs = job.array ? job.array->tasks.size() : 1;
+      jobs = task_count(job);
       if (counts_as_submitted(job)) counted = tallies_of(rules, *job.submission, job.request().partitions);
     }
     for (const std::string& name : request.partitions) {

@@ -99,7 +99,13 @@ void alert_watchers(State& state, const Job& before, const Job& after) {
   for (const JobId group : state.watchers.task_by_task(id)) state.to_separate.emplace_back(group, tasks);
 }
 
+// The site has changed its policy since the job started.
+bool has_stale_prediction(const State& state, const Job& job) {
+  return is_on_nodes(job) && job.run->expected && state.site().policy != SchedulingPolicy::predictive;
+}
+
 JobPtr replace(State& state, Job job) {
+  if (has_stale_prediction(state, job)) job.run->expected.reset();
   ALLOT_CHECK(is_over(job.state) == job.outcome.has_value());
   auto after = std::make_shared<const Job>(std::move(job));
   const JobPtr before = state.jobs.exchange(after->id, after);
@@ -111,16 +117,6 @@ JobPtr replace(State& state, Job job) {
   move_resources(state, before.get(), *after);
   if (before) alert_watchers(state, *before, *after);
   return after;
-}
-
-// The site has changed its policy since the job started.
-bool has_stale_prediction(const State& state, const Job& job) {
-  return is_on_nodes(job) && job.run->expected && state.site().policy != SchedulingPolicy::predictive;
-}
-
-Job without_prediction(Job job) {
-  job.run->expected.reset();
-  return job;
 }
 
 void drop(State& state, JobId id) {
@@ -146,10 +142,7 @@ JobPtr save(State& state, Job job, Event::Kind kind, std::optional<UserId> actor
   return save(state, std::move(job));
 }
 
-void restore(State& state, Job job) {
-  const bool is_stale = has_stale_prediction(state, job);
-  replace(state, is_stale ? without_prediction(std::move(job)) : std::move(job));
-}
+void restore(State& state, Job job) { replace(state, std::move(job)); }
 
 void reindex(State& state) {
   state.tallies = {};
@@ -157,12 +150,13 @@ void reindex(State& state) {
   state.planner = {state,
                    std::make_shared<const Ranking>(state.rules, state.people, state.consumptions, state.now)};
   state.planner.reconsider_all();
-  for (const JobPtr& job : state.jobs.all()) {
+  const std::vector<JobPtr> jobs = state.jobs.all();
+  for (const JobPtr& job : jobs) {
     index_by_rules(state, job);
     state.nodes.acquire(*job);
   }
-  for (const JobPtr& job : state.jobs.all()) {
-    if (has_stale_prediction(state, *job)) save(state, without_prediction(*job));
+  for (const JobPtr& job : jobs) {
+    if (has_stale_prediction(state, *job)) save(state, *job);
     if (job->state == JobState::running)
       charge(state, job.get(), *job);  // its QOS may weigh it otherwise now
   }

@@ -55,7 +55,7 @@ Quantities Ground::quantities(const Placement& placement, const JobRequest& requ
 
 void Ground::tally(const Job& job, bool counted) {
   if (counts_as_submitted(job)) {
-    const auto tasks = static_cast<std::int64_t>(job.array ? job.array->tasks.size() : 1);
+    const auto tasks = static_cast<std::int64_t>(task_count(job));
     tallies.add_submitted(tallies_of(*rules, *job.submission, job.request().partitions),
                           counted ? tasks : -tasks);
   }

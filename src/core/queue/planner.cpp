@@ -182,9 +182,11 @@ bool Planner::is_past_all_use() const {
 
 // Whether the group's leader can neither start nor be booked, and has no reason to give but the jobs ahead.
 bool Planner::is_ruled_out(Pass& pass, const Group& group) const {
-  if (bookings_.entries().empty()) return false;
+  // A sketch is dear, and of no use while every job may still be booked.
+  const auto is_full = [&](const Partition& each) { return bookings_.is_full(each, Line::ordinary); };
+  if (std::ranges::none_of(ground_->site().partitions, is_full)) return false;
   const Sketch& sketch = queue_.sketch(group, pass.now);
-  if (!sketch.is_plain || !bookings_.is_full(*sketch.partition, Line::ordinary)) return false;
+  if (!sketch.is_plain || !is_full(*sketch.partition)) return false;
   if (!bookings_.is_full(*sketch.partition, Line::overdue) && group.is_overdue(*group.leader(), pass.now))
     return false;
   const Promise* promise = group.promise();

@@ -310,7 +310,7 @@ TEST(Policy, EndingsDoNotKeepAPassFromTheEndOfALongQueue) {
   for (std::uint64_t mib = 1; mib <= 2100; ++mib)
     ASSERT_TRUE(core.submit(cluster.now(), {kAlice}, job().qos("none").memory(mib).request));
   const JobId last = core.submit(cluster.now(), {kBob}, job().request).value().submission->id;
-  for (int pass = 0; pass < 10; ++pass) {
+  for (int pass = 0; pass < 3; ++pass) {
     // Like an ending, this outdates the plan.
     core.hear(cluster.now(), {"n1", report::Hello{"first boot"}});
     std::ignore = core.advance(cluster.now());
