@@ -16,7 +16,7 @@ compile = cmake --build --preset $(PRESET) --parallel $(JOBS)
 lint = scripts/lint --jobs $(JOBS)
 
 .PHONY: help demo install test lint format test-clients test-cgroup2 test-systemd test-asan test-tsan \
-	record-slurm bench bench-core clean programs everything suites
+	record-slurm bench bench-core bench-answers clean programs everything suites
 .NOTPARALLEL:
 MAKEFLAGS += --no-print-directory
 
@@ -79,6 +79,10 @@ bench: programs ## Measure allot against tuned Slurm (needs root and an idle mac
 bench-core: programs ## Measure the core alone, with up to a million waiting jobs (needs 4 GiB)
 	@$(compile) --target core-scale
 	@"$$ALLOT_BUILD/bench/core-scale" $(BENCH_FLAGS)
+
+bench-answers: programs ## Time why and doctor; with TRACE=FILE, also replay fit on that log
+	@bench/answers $(BENCH_FLAGS)
+	@$(if $(TRACE),$(compile) --target fit-replay && "$$ALLOT_BUILD/bench/fit-replay" "$(TRACE)")
 
 clean: ## Remove every build
 	rm -rf build

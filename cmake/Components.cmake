@@ -22,6 +22,19 @@ function(allot_component folder)
   target_link_libraries(allot_${folder} PUBLIC ${arg_USES} PRIVATE ${arg_LINKS})
 endfunction()
 
+# allot_embed(FOLDER TEMPLATE VARIABLE GLOB)
+#
+# Makes the header FOLDER_VARIABLE.h from the template, in which @VARIABLE@ is the files' text in order of name.
+function(allot_embed folder template variable glob)
+  file(GLOB files CONFIGURE_DEPENDS ${glob})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
+  foreach(name IN LISTS files)
+    file(READ ${name} text)
+    string(APPEND ${variable} "${text}")
+  endforeach()
+  configure_file(${template} ${PROJECT_BINARY_DIR}/include/allot_${folder}/${folder}_${variable}.h @ONLY)
+endfunction()
+
 # allot_program(NAME MAIN file USES folder DESTINATION dir [QUICK_START])
 #
 # QUICK_START links the C++ runtime statically: loading it takes longer than most commands run.

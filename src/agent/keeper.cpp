@@ -44,6 +44,7 @@ Keeper::Keeper(host::EventLoop& loop, Ground ground, wire::ReportSink& controlle
       ground_(std::move(ground)),
       controller_(controller),
       boot_id_(trim(host::read_small("/proc/sys/kernel/random/boot_id"))),
+      appraiser_(loop, controller, ground_.settings.socket, commands_dir(ground_.settings)),
       answer_timer_(loop) {}
 
 Keeper::~Keeper() {
@@ -91,6 +92,8 @@ void Keeper::obey(std::vector<Order> orders) {
       caretaker_of(order.node).brief(std::move(brief->upkeep));
     } else if (const auto* reboot = std::get_if<order::Reboot>(&order.body)) {
       if (reboot->boot_id == boot_id_) caretaker_of(order.node).reboot();
+    } else if (auto* appraise = std::get_if<order::Appraise>(&order.body)) {
+      appraiser_.appraise(order.node, order.run, std::move(*appraise));
     } else {
       carry_out(ledger_.ordered(std::move(order)));
     }

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "agent/agent.h"
+#include "agent/appraiser.h"
 #include "agent/caretaker.h"
 #include "agent/ledger.h"
 #include "agent/nursery.h"
@@ -68,6 +69,7 @@ class Keeper {
 
   std::map<RunKey, Sweeper> sweepers_;
   std::map<std::string, Caretaker> caretakers_;  // by node
+  Appraiser appraiser_;
   bool told_of_open_gpus_ = false;
   std::map<std::string, host::CgroupPlace> earlier_roots_;  // of agents that ran in other cgroups
 

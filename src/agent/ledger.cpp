@@ -92,7 +92,7 @@ Actions Ledger::ordered(Order order) {
       actions.emplace_back(action::Repeat{{key.node, each}});
   };
   std::visit(Overloaded{launch, forget, enlist, [](order::Brief& /*brief*/) {},
-                        [](order::Reboot& /*reboot*/) {}, instruct},
+                        [](order::Reboot& /*reboot*/) {}, [](order::Appraise& /*appraise*/) {}, instruct},
              order.body);
   return actions;
 }

@@ -15,7 +15,7 @@ class Assembly final : public Controller {
       : store_path_(std::move(store_path)),
         read_site_(read_site),
         readers_(view_),
-        scheduler_(std::move(state), view_, std::move(on_shutdown)) {}
+        scheduler_(std::move(state), view_, postman_, std::move(on_shutdown)) {}
 
   std::vector<std::string> node_names() override {
     std::vector<std::string> names;
@@ -25,12 +25,14 @@ class Assembly final : public Controller {
   }
 
   Result<> start(wire::OrderSink& nodes, wire::DaemonFacts facts) override {
+    postman_.start(nodes);
     scheduler_.start(nodes, facts.socket);
     return readers_.start(store_path_, nodes, std::move(facts));
   }
 
   void stop() override {
     scheduler_.stop();
+    postman_.stop();
     readers_.stop();
   }
 
@@ -42,14 +44,20 @@ class Assembly final : public Controller {
   void hang_up(std::shared_ptr<wire::ReplySink> answer) override {
     scheduler_.post(HangUp{std::move(answer)});
   }
-  void send(Report report) override { scheduler_.post(std::move(report)); }
+  void send(Report report) override {
+    if (auto* appraisal = std::get_if<report::Appraised>(&report.body))
+      return postman_.take(std::move(report.node), std::move(*appraisal));
+    scheduler_.post(std::move(report));
+  }
 
   std::shared_ptr<const Site> site() override {
     const auto rules = view_.rules();
     return {rules, &rules->site()};
   }
   JobPtr job(JobId id) override { return view_.job(id); }
-  bool has_job_on(UserId user, const std::string& node) override { return view_.has_job_on(user, node); }
+  bool has_job_on(UserId user, const std::string& node) override {
+    return view_.has_job_on(user, node) || postman_.awaits(user, node);
+  }
 
   void call_doubting_groups(Identity caller, wire::Call body,
                             std::shared_ptr<wire::ReplySink> answer) override {
@@ -145,6 +153,7 @@ class Assembly final : public Controller {
   std::mutex file_mutex_;  // so that readings of the site file reach the scheduler in their order
   View view_;
   Readers readers_;
+  Postman postman_;
   Scheduler scheduler_;
   Directory directory_;  // last, since its errands use the scheduler
 };

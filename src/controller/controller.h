@@ -33,6 +33,7 @@ class Controller : public wire::CallSink, public wire::ReportSink {
   [[nodiscard]] virtual std::shared_ptr<const Site> site() = 0;
   // Null if the queue does not have it.
   [[nodiscard]] virtual JobPtr job(JobId id) = 0;
+  // A job counts until the mail of its end has been made there.
   [[nodiscard]] virtual bool has_job_on(UserId user, const std::string& node) = 0;
   // As call(), but the caller keeps only the groups that this host's directory agrees with.
   virtual void call_doubting_groups(Identity caller, wire::Call call,

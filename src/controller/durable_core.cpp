@@ -90,10 +90,11 @@ Result<wire::Submitted, Refusal> DurableCore::submit(Instant now, const Identity
   if (call.test_only) {
     auto trial = core_->try_out(now, owner.user, std::move(call.request));
     ALLOT_TRY(trial);
-    return wire::Submitted{.job = trial->job,
+    return wire::Submitted{.job = trial->submission->id,
                            .cluster = core_->site().name,
                            .forecast = std::move(trial->forecast),
-                           .cpus_raised = std::move(trial->cpus_raised)};
+                           .cpus_raised = std::move(trial->cpus_raised),
+                           .admitted = *trial->submission};
   }
   const auto earlier = submitted_before(owner.user, call.token);
   if (!earlier) return unreadable(earlier.error());
@@ -142,10 +143,12 @@ Result<Committed> DurableCore::commit(Instant now) {
   people_.clear();
   std::vector<Order> orders = std::move(effects.orders);
   std::vector<core::Errand> errands = std::move(effects.errands);
+  std::vector<Letter> letters = std::move(effects.letters);
   ViewUpdate view = view_update(std::move(effects));
   if (core_->next_foresight().value_or(Instant::max()) <= now)
     view.foresight = std::make_shared<const core::Foresight>(core_->foresee(now));
-  return Committed{with_payloads(std::move(orders), now), std::move(errands), std::move(view)};
+  return Committed{with_payloads(std::move(orders), now), std::move(errands), std::move(letters),
+                   std::move(view)};
 }
 
 std::vector<Order> DurableCore::with_payloads(std::vector<Order> orders, Instant now) {
@@ -195,6 +198,7 @@ ViewUpdate DurableCore::view_update(core::Effects effects) {
   for (auto& [user, person] : effects.journal.people) update.people.push_back(std::move(person));
   for (auto& [payer, consumption] : effects.journal.consumption)
     update.consumptions.push_back(std::move(consumption));
+  update.experience = std::move(effects.experience);
   update.census = core_->census();
   return update;
 }

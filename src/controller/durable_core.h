@@ -12,6 +12,7 @@ namespace allot::controller {
 struct Committed {
   std::vector<Order> orders;  // with their payloads
   std::vector<core::Errand> errands;
+  std::vector<Letter> letters;
   ViewUpdate view;
 };
 

@@ -15,6 +15,7 @@ wire::Reply unreadable(const Error& error) {
 struct Readers::QueueStream {
   Caller caller;
   QueueSnapshot snapshot;
+  bool follows_head = false;  // of a Snapshot
   std::size_t sent = 0;
 };
 
@@ -65,9 +66,23 @@ void Readers::send_next(const std::shared_ptr<QueueStream>& stream) {
     Job& job = part.rows.emplace_back(snapshot.row(stream->sent)).job;
     job = shown_to(stream->caller.identity.user, site, std::move(job));
   }
-  if (last) return stream->caller.answer->finish(std::move(part));
+  const wire::Reply reply = stream->follows_head
+                                ? wire::SnapshotPart{.rows = std::move(part.rows), .last = last}
+                                : wire::Reply{std::move(part)};
+  if (last) return stream->caller.answer->finish(reply);
   stream->caller.answer->send_part(
-      std::move(part), [this, stream] { view_tasks_.post([this, stream] { send_next(stream); }); });
+      reply, [this, stream] { view_tasks_.post([this, stream] { send_next(stream); }); });
+}
+
+void Readers::serve(Caller caller, wire::call::QuerySnapshot query) {
+  view_tasks_.post([this, caller = std::move(caller), query] {
+    auto [head, queue] = view_.snapshot(query);
+    const wire::Reply first = wire::SnapshotPart{.head = std::move(head), .last = queue.jobs.empty()};
+    if (queue.jobs.empty()) return caller.answer->finish(first);
+    const auto stream = std::make_shared<QueueStream>(QueueStream{caller, std::move(queue), true});
+    caller.answer->send_part(first,
+                             [this, stream] { view_tasks_.post([this, stream] { send_next(stream); }); });
+  });
 }
 
 void Readers::serve(Caller caller, wire::call::QueryHistory query) {

@@ -25,6 +25,7 @@ class Readers {
 
   // Any thread may call these.
   void serve(Caller caller, wire::call::QueryQueue query);
+  void serve(Caller caller, wire::call::QuerySnapshot query);
   void serve(Caller caller, wire::call::QueryHistory query);
   void serve(Caller caller, wire::call::QueryCluster query);
   void serve(Caller caller, wire::call::QueryAssociations query);

@@ -21,6 +21,7 @@ struct Caller {
   if (reader == job.user() || site.is_administrator(reader)) return job;
   auto submission = std::make_shared<Submission>(*job.submission);
   submission->request.labels.submit_line.clear();
+  submission->request.labels.script.reset();
   job.submission = std::move(submission);
   return job;
 }

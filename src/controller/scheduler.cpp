@@ -26,8 +26,8 @@ wire::Reply done_unless(std::optional<Rejection> rejection) {
 
 }  // namespace
 
-Scheduler::Scheduler(DurableCore state, View& view, std::function<void()> on_shutdown)
-    : state_(std::move(state)), view_(view), on_shutdown_(std::move(on_shutdown)) {
+Scheduler::Scheduler(DurableCore state, View& view, Postman& postman, std::function<void()> on_shutdown)
+    : state_(std::move(state)), view_(view), postman_(postman), on_shutdown_(std::move(on_shutdown)) {
   view_.publish(state_.first_view());
 }
 
@@ -77,6 +77,10 @@ void Scheduler::act_on(Committed committed) {
   view_.publish(std::move(committed.view));
   if (!committed.orders.empty()) nodes_->send(std::move(committed.orders));
   for (core::Errand& errand : committed.errands) errands_->run(std::move(errand));
+  if (!committed.letters.empty()) {
+    const auto rules = view_.rules();
+    postman_.post(std::move(committed.letters), {rules, &rules->site()});
+  }
   for (auto& [call, reply] : std::exchange(answered_, {})) {
     auto* submitted = std::get_if<wire::Submitted>(&reply);
     const JobPtr job =
@@ -127,7 +131,9 @@ void Scheduler::take(const HangUp& hang_up) {
 
 Scheduler::Handled Scheduler::handle(const Caller& caller, wire::call::Submit& call) {
   if (!closers_.empty()) return unavailable("the cluster is being shut down");
+  const bool wants_mail = !call.request.labels.mail_types.empty();
   auto submitted = state_.submit(now_, caller.identity, std::move(call));
+  if (submitted && wants_mail) submitted->gets_no_mail = sendmail_of(state_.core().site().mail).empty();
   return submitted ? wire::Reply{std::move(*submitted)} : wire::Reply{std::move(submitted.error())};
 }
 

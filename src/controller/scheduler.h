@@ -1,14 +1,16 @@
 // The thread that runs the core against the real clock.
 //
 // It works in turns. A turn takes all the inputs that have queued up, commits their effects together, and
-// only then publishes the view, sends orders, begins errands and answers callers, in that order. So nobody
-// hears of a change that a crash could undo, and a caller that has its answer sees the change everywhere.
+// only then publishes the view, sends orders, begins errands, posts mail and answers callers, in that order.
+// So nobody hears of a change that a crash could undo, and a caller that has its answer sees the change
+// everywhere.
 #pragma once
 
 #include <thread>
 
 #include "controller/durable_core.h"
 #include "controller/errands.h"
+#include "controller/mail/postman.h"
 #include "controller/mailbox.h"
 #include "controller/waiters.h"
 
@@ -22,8 +24,8 @@ using Input = std::variant<OpenCall, Report, core::ErrandResult, HangUp, Person>
 
 class Scheduler {
  public:
-  // Refers to the view, which must outlive it. `on_shutdown` is called on its thread.
-  Scheduler(DurableCore state, View& view, std::function<void()> on_shutdown);
+  // Refers to the view and the postman, which must outlive it. `on_shutdown` is called on its thread.
+  Scheduler(DurableCore state, View& view, Postman& postman, std::function<void()> on_shutdown);
   ~Scheduler() { stop(); }
 
   // Any thread may call this at any time.
@@ -71,6 +73,7 @@ class Scheduler {
 
   DurableCore state_;
   View& view_;
+  Postman& postman_;
   std::function<void()> on_shutdown_;
   wire::OrderSink* nodes_ = nullptr;
   Mailbox<Input> inbox_;

@@ -78,6 +78,9 @@ void View::Contents::apply(ViewUpdate update) {
   for (const Consumption& each : update.consumptions)
     consumptions.insert_or_assign({each.user, each.account}, each);
   census = std::move(update.census);
+  if (!update.experience) return;
+  for (auto& [user, runs] : update.experience->users) past_runs[user] = std::move(runs);
+  usual_stay = update.experience->usual_stay;
 }
 
 std::vector<JobPtr> View::Contents::select(const std::vector<JobSelector>& selectors) const {
@@ -135,6 +138,7 @@ const Site& View::site_without_members() {
     brief_site_ = rules->site();
     brief_site_.memberships = {};
     brief_site_.users = {};
+    brief_site_.problems = {};
   }
   return brief_site_;
 }
@@ -142,6 +146,42 @@ const Site& View::site_without_members() {
 QueueSnapshot View::queue(const wire::call::QueryQueue& query) {
   const std::lock_guard lock{contents_mutex_};
   catch_up();
+  return select(query);
+}
+
+std::pair<Snapshot, QueueSnapshot> View::snapshot(const wire::call::QuerySnapshot& query) {
+  const std::lock_guard lock{contents_mutex_};
+  catch_up();
+  QueueSnapshot queue =
+      query.with_jobs ? select({.unsettled_only = true}) : QueueSnapshot{.time = wall_clock()};
+  const core::Plan& plan = *contents_.plan;
+  Snapshot head{.time = queue.time,
+                .site = contents_.ranking->rules()->site(),
+                .experience = experience_for(queue.jobs),
+                .ranked_at = queue.time};
+  for (const wire::NodeState& node : contents_.nodes) head.nodes.push_back(node.status);
+  for (const auto& [user, person] : contents_.people.all()) head.people.push_back(person);
+  for (const auto& [payer, consumption] : contents_.consumptions) head.consumptions.push_back(consumption);
+  // Until a sweep has ended under a new site, the plan is of the old one's nodes.
+  if (query.with_jobs && plan.revision == head.site.revision) {
+    head.ranked_at = plan.ranked_at;
+    head.bookings = plan.rooms;
+  }
+  return {std::move(head), std::move(queue)};
+}
+
+Experience View::experience_for(const std::vector<JobPtr>& jobs) const {
+  std::set<UserId> users;
+  for (const JobPtr& job : jobs) users.insert(job->user());
+  Experience experience{.usual_stay = contents_.usual_stay};
+  for (const UserId user : users) {
+    if (const auto found = contents_.past_runs.find(user); found != contents_.past_runs.end())
+      experience.users.push_back({user, found->second});
+  }
+  return experience;
+}
+
+QueueSnapshot View::select(const wire::call::QueryQueue& query) {
   QueueSnapshot snapshot{.plan = contents_.plan, .foresight = contents_.foresight, .time = wall_clock()};
   snapshot.ranking = recent_ranking(snapshot.time);
   const auto consider = [&](const JobPtr& job) {

@@ -23,6 +23,7 @@ struct ViewUpdate {
   std::shared_ptr<const core::Ranking> ranking;                // never null, and so its rules have the site
   std::vector<Person> people;
   std::vector<Consumption> consumptions;
+  std::optional<Experience> experience;  // of the users for whom it has changed
   core::Census census;
 };
 
@@ -46,6 +47,8 @@ class View {
   void publish(ViewUpdate update);
 
   [[nodiscard]] QueueSnapshot queue(const wire::call::QueryQueue& query);
+  // The snapshot lacks its jobs, which are those of the queue.
+  [[nodiscard]] std::pair<Snapshot, QueueSnapshot> snapshot(const wire::call::QuerySnapshot& query);
   // All but the daemon's facts.
   [[nodiscard]] wire::ClusterState cluster(const wire::call::QueryCluster& query);
   [[nodiscard]] wire::Shares shares();
@@ -66,6 +69,8 @@ class View {
     std::vector<wire::NodeState> nodes;
     core::People people;
     core::Consumptions consumptions;
+    std::map<UserId, std::vector<PastRun>> past_runs;
+    Seconds usual_stay{0};
     core::Census census;
 
     void apply(ViewUpdate update);
@@ -74,6 +79,8 @@ class View {
 
   // These require that contents_mutex_ is held.
   void catch_up();
+  [[nodiscard]] QueueSnapshot select(const wire::call::QueryQueue& query);
+  [[nodiscard]] Experience experience_for(const std::vector<JobPtr>& jobs) const;
   [[nodiscard]] std::shared_ptr<const core::Ranking> recent_ranking(Instant now);
   [[nodiscard]] const Site& site_without_members();
 

@@ -35,13 +35,6 @@ Result<Admitted, Refusal> admit_from(const State& state, Instant now, const Iden
   return admit(state, {.owner = owner, .time = now, .request = std::move(request)}, now);
 }
 
-std::uint64_t startable_tasks(const State& state, const Job& job) {
-  const std::uint64_t throttle = job.array ? job.array->throttle : 0;
-  if (throttle == 0) return task_count(job);
-  return std::min(task_count(job),
-                  throttle - std::min(throttle, state.family(job.submission->id)->running()));
-}
-
 void ring_alarms(State& state) {
   while (const auto id = state.alarms.take_due(state.now)) {
     const JobPtr job = state.job(*id);
@@ -52,14 +45,9 @@ void ring_alarms(State& state) {
 
 void start_jobs(State& state) {
   if (!state.planner.next_pass()) return;
-  const bool is_whole = state.planner.pass(
-      state.now, {.job = [&](JobId id) { return state.job(id); },
-                  .startable_tasks = [&](const Job& job) { return startable_tasks(state, job); },
-                  .start = [&](const JobPtr& job, const Opening& room) { start_run(state, job, room); },
-                  .preempt = [&](const Victim& victim, const Job& by) { preempt(state, victim, by.id); }});
-  if (!is_whole) return;
+  if (!state.planner.pass(state.now, hooks_of(state))) return;
   state.forecaster.note_change();
-  state.effects.plan = state.planner.bookings().plan();
+  state.effects.plan = state.planner.plan();
   note_needs(state, *state.effects.plan);
 }
 
@@ -168,6 +156,7 @@ Effects Core::advance(Instant now) {
   review_waiting_jobs(state);  // a start can meet an "after" dependency
   switch_nodes(state);
   expire(state);
+  state.effects.experience = state.habits.take_news();
   return std::exchange(state.effects, {});
 }
 
@@ -197,7 +186,7 @@ Result<Trial, Refusal> Core::try_out(Instant now, UserId owner, JobRequest reque
   submission->request.array.reset();
   const auto job =
       std::make_shared<const Job>(Job{.id = submission->id, .submission = submission, .eligible = eligible});
-  return Trial{job->id, state_->forecaster.suppose(now, job, *opening, not_before),
+  return Trial{submission, state_->forecaster.suppose(now, job, *opening, not_before),
                std::move(admitted->cpus_raised)};
 }
 

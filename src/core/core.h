@@ -24,7 +24,7 @@ struct Accepted {
 };
 
 struct Trial {
-  JobId job{};  // the id that it would get
+  std::shared_ptr<const Submission> submission;  // with the id that it would get
   Forecast forecast;
   std::optional<CpusRaised> cpus_raised;
 };

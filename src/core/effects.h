@@ -17,6 +17,8 @@ struct Effects {
   std::vector<Errand> errands;
   std::vector<JobId> expired;  // finished jobs that have left the queue's listings, and are history only
   std::optional<Plan> plan;    // if it may have changed
+  std::optional<Experience> experience;  // what has been learnt
+  std::vector<Letter> letters;
 };
 
 }  // namespace allot::core

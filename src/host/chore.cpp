@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -16,7 +17,7 @@
 namespace allot::host {
 namespace {
 
-constexpr std::size_t kTailBytes = 4096;
+constexpr std::size_t kReadBytes = 4096;
 constexpr std::size_t kLineBytes = 200;
 // A chore that floods its output must leave time for the rest of the loop.
 constexpr int kReadsAtOnce = 16;
@@ -33,11 +34,11 @@ std::vector<char*> pointers_into(std::vector<std::string>& strings) {
 }
 
 // After a fork() among threads, so it makes only system calls.
-[[noreturn]] void become_chore(char* const* arguments, char* const* environment, int output) {
+[[noreturn]] void become_chore(char* const* arguments, char* const* environment, int input, int output) {
   ::setsid();
   ::dup2(output, STDOUT_FILENO);
   ::dup2(output, STDERR_FILENO);
-  ::dup2(::open("/dev/null", O_RDONLY), STDIN_FILENO);
+  ::dup2(input, STDIN_FILENO);
   ::closefrom(STDERR_FILENO + 1);
   std::ignore = ::chdir("/");
   for (int signal = 1; signal < NSIG; ++signal) std::signal(signal, SIG_DFL);
@@ -49,6 +50,14 @@ std::vector<char*> pointers_into(std::vector<std::string>& strings) {
   for (const char* piece : {static_cast<const char*>(arguments[0]), ": ", why})
     std::ignore = ::write(STDERR_FILENO, piece, std::strlen(piece));
   ::_exit(127);
+}
+
+// Not a pipe, which a chore that never reads would fill.
+Result<Fd> file_holding(std::string_view text) {
+  Fd file{text.empty() ? ::open("/dev/null", O_RDONLY | O_CLOEXEC) : ::memfd_create("input", MFD_CLOEXEC)};
+  if (!file || !write_all(file.get(), text) || ::lseek(file.get(), 0, SEEK_SET) < 0)
+    return fail_errno("its input");
+  return file;
 }
 
 // It may not have made its session yet.
@@ -85,6 +94,7 @@ RunningChore::RunningChore(EventLoop& loop, const Chore& chore, Done done)
     : loop_(loop),
       name_(chore.name),
       outlives_us_(chore.outlives_us),
+      kept_bytes_(chore.kept_bytes),
       done_(std::move(done)),
       look_timer_(loop),
       limit_timer_(loop) {
@@ -107,6 +117,8 @@ RunningChore::~RunningChore() {
 
 // Not posix_spawn(), which would wait for a program that lies on a hung file system.
 Result<> RunningChore::start(const Chore& chore) {
+  const auto input = file_holding(chore.input);
+  ALLOT_TRY(input);
   std::array<int, 2> ends{};
   if (::pipe2(ends.data(), O_CLOEXEC) != 0) return fail_errno("pipe");
   Fd ours{ends[0]};
@@ -118,7 +130,7 @@ Result<> RunningChore::start(const Chore& chore) {
   if (child < 0) return fail_errno("fork");
   if (child == 0) {
     if (!outlives_us_) ::prctl(PR_SET_PDEATHSIG, SIGKILL);
-    become_chore(arguments.data(), environment.data(), theirs.get());
+    become_chore(arguments.data(), environment.data(), input->get(), theirs.get());
   }
   pid_ = child;
   output_ = std::move(ours);
@@ -131,12 +143,12 @@ Result<> RunningChore::start(const Chore& chore) {
 }
 
 void RunningChore::read_output() {
-  std::array<char, kTailBytes> buffer{};
+  std::array<char, kReadBytes> buffer{};
   for (int round = 0; output_ && round < kReadsAtOnce; ++round) {
     const ssize_t size = ::read(output_.get(), buffer.data(), buffer.size());
     if (size < 0) return;
     tail_.append(buffer.data(), static_cast<std::size_t>(size));
-    tail_.erase(0, tail_.size() - std::min(tail_.size(), kTailBytes));
+    tail_.erase(0, tail_.size() - std::min(tail_.size(), kept_bytes_));
     if (size > 0) continue;
     output_watch_.reset();
     output_.reset();

@@ -14,6 +14,9 @@ struct Chore {
   std::vector<std::string> environment;  // all that it gets
   Seconds timeout{0};
   bool outlives_us = false;  // otherwise its first process is killed when the thread that started it ends
+  // These two are not stored.
+  std::string input;
+  std::size_t kept_bytes = 4096;  // of the end of its output
 
   static void fields(auto& s, auto& f) {
     f(1, s.name)(2, s.command)(3, s.environment)(4, s.timeout)(5, s.outlives_us);
@@ -27,7 +30,7 @@ struct Chore {
 [[nodiscard]] std::vector<std::string> chore_environment(const std::string& node, const std::string& socket,
                                                          const std::string& commands_dir);
 
-// It runs in / and in a session of its own, with no input. Nobody else may reap it while this object lives.
+// It runs in / and in a session of its own. Nobody else may reap it while this object lives.
 class RunningChore {
  public:
   // Gets nothing after a success, and otherwise one printable line with the end of the chore's output.
@@ -54,6 +57,7 @@ class RunningChore {
   EventLoop& loop_;
   std::string name_;
   bool outlives_us_;
+  std::size_t kept_bytes_;
   Done done_;
   pid_t pid_ = 0;
   Fd output_;

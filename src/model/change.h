@@ -119,6 +119,7 @@ struct Update {
   std::optional<std::string> reservation;
   std::optional<std::string> licences;
   std::optional<std::string> prefer;
+  std::optional<GpuRequest> gpus;  // a count of 0 is none
 
   static void fields(auto& s, auto& f) {
     f(1, s.name)(2, s.comment)(3, s.time_limit)(4, s.requeue)(5, s.array_throttle)(6, s.time_min);
@@ -126,8 +127,8 @@ struct Update {
     f(13, s.account)(14, s.qos)(15, s.wckey)(16, s.work_dir)(17, s.output)(18, s.error)(19, s.mail_user);
     f(20, s.mail_types)(21, s.min_nodes)(22, s.max_nodes)(23, s.tasks)(24, s.tasks_per_node);
     f(25, s.cpus_per_task)(26, s.min_cpus_per_node)(27, s.memory)(28, s.constraint);
-    f(29, s.required_nodes)(30, s.excluded_nodes)(31, s.cpus)(32, s.reservation)(33, s.licences)(34,
-                                                                                                 s.prefer);
+    f(29, s.required_nodes)(30, s.excluded_nodes)(31, s.cpus)(32, s.reservation)(33, s.licences);
+    f(34, s.prefer)(35, s.gpus);
   }
 };
 

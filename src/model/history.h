@@ -18,9 +18,12 @@ struct HistoryQuery {
   bool with_steps = true;
   bool every_attempt = false;  // sacct --duplicates; otherwise a job's latest
   bool with_samples = false;
+  // Only the rows of so many runs are looked at: those that ended last. Not with `filter.jobs`.
+  std::optional<std::uint32_t> latest;
 
   static void fields(auto& s, auto& f) {
     f(1, s.filter)(2, s.since)(3, s.until)(4, s.with_steps)(5, s.every_attempt)(6, s.with_samples);
+    f(7, s.latest);
   }
 };
 

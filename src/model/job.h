@@ -101,12 +101,14 @@ struct Run {
   // How long the predictive policy plans it to run, for as long as that is believed. It is never stopped
   // then.
   std::optional<Seconds> expected;
+  bool step_out_of_memory = false;   // some step was killed for the job's memory
+  std::uint32_t mailed_percent = 0;  // the last share of its time limit that a mail has told of
 
   static void fields(auto& s, auto& f) {
     f(1, s.start)(2, s.partition)(3, s.placement)(4, s.time_limit)(5, s.suspended_for);
     f(6, s.suspended_at)(7, s.busy_nodes)(8, s.steps_made)(9, s.usage)(10, s.worst_step);
     f(11, s.billing)(12, s.preemption)(13, s.boots_until)(14, s.lost_nodes)(15, s.fencing);
-    f(16, s.expected);
+    f(16, s.expected)(17, s.step_out_of_memory)(18, s.mailed_percent);
   }
 };
 
@@ -159,6 +161,9 @@ struct Job {
     f(8, s.awaited)(9, s.eligible)(10, s.wait)(11, s.run)(12, s.outcome)(13, s.failed_prologs);
   }
 };
+
+// A job's record is never changed in place, so the core, the store and the readers can share it.
+using JobPtr = std::shared_ptr<const Job>;
 
 [[nodiscard]] inline std::uint64_t task_count(const Job& job) {
   return job.array ? job.array->tasks.size() : 1;

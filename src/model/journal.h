@@ -12,9 +12,6 @@
 
 namespace allot {
 
-// A job's record is never changed in place, so the core, the store and the readers can share it.
-using JobPtr = std::shared_ptr<const Job>;
-
 // A line of the audit trail: what happened to a run, and at whose word.
 struct Event {
   // Stored by number: add new kinds at the end.

@@ -10,7 +10,9 @@ inline constexpr std::size_t kScriptBytes = 4 << 20;
 inline constexpr std::size_t kEnvironmentBytes = 2 << 20;  // with the script's arguments
 inline constexpr std::size_t kNameBytes = 1024;            // a job's or step's name, comment, account, key
 inline constexpr std::size_t kPathBytes = 4096;
-inline constexpr std::size_t kCommandLineBytes = 8192;  // kept for display; a longer one is cut
+inline constexpr std::size_t kCommandLineBytes = 8192;    // kept for display; a longer one is cut
+inline constexpr std::size_t kRemarks = 50;               // that are kept of a script, each up to kNameBytes
+inline constexpr std::size_t kAppraisalBytes = 16 << 10;  // in a mail
 inline constexpr std::uint32_t kArrayIndex = 4'000'000;
 // Evenly spaced runs of tasks that wait together. Each start of a task writes them all.
 inline constexpr std::size_t kArrayRanges = 20'000;

@@ -8,6 +8,8 @@
 //   StepEnded for each step         --->
 //   RunEnded, after its StepEndeds  --->
 //                                   <---   Forget, once that is on disk
+//                                   <---   Appraise, if a mail is due
+//   Appraised                       --->
 //
 // A node keeps a run, and repeats its StepEndeds and RunEnded after each Hello, until it is told to forget.
 // It repeats its Health too.
@@ -77,6 +79,15 @@ struct GrantStep {
 
 struct Forget {};
 
+// Asks for the part of a mail that comes from the job's logs, which only its owner may read. The run may have
+// been forgotten. It is not repeated.
+struct Appraise {
+  Identity owner;
+  std::string job;  // as `allot doctor` takes it
+
+  static void fields(auto& s, auto& f) { f(1, s.owner)(2, s.job); }
+};
+
 // The rest name no run.
 
 // The node is to say Hello: the site has gained it, or its agent has connected anew.
@@ -102,7 +113,7 @@ struct Order {
   std::string node;
   RunId run;
   std::variant<order::Launch, order::Control, order::GrantStep, change::Signal, order::Forget, order::Enlist,
-               order::Brief, order::Reboot>
+               order::Brief, order::Reboot, order::Appraise>
       body;
 
   static void fields(auto& s, auto& f) { f(1, s.node)(2, s.run)(3, s.body); }
@@ -178,6 +189,13 @@ struct Health {
   static void fields(auto& s, auto& f) { f(1, s.complaint); }
 };
 
+struct Appraised {
+  RunId run;
+  std::string text;  // empty if it could not be made
+
+  static void fields(auto& s, auto& f) { f(1, s.run)(2, s.text); }
+};
+
 // Not from the node, but from the controller's end of its link: it has been lost, until the next Hello.
 struct Silent {};
 
@@ -186,7 +204,7 @@ struct Silent {};
 struct Report {
   std::string node;
   std::variant<report::Hello, report::StepEnded, report::RunEnded, report::Unkillable, report::Health,
-               report::Silent>
+               report::Silent, report::Appraised>
       body;
 
   static void fields(auto& s, auto& f) { f(1, s.node)(2, s.body); }

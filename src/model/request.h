@@ -92,6 +92,14 @@ enum class JobKind : std::uint8_t {
   detached,  // salloc --no-shell: ends by scancel or at its time limit
 };
 
+// Tells runs of the same work apart from others, and says nothing of what that is.
+struct Fingerprint {
+  std::uint64_t exact = 0;  // of a script's commands, without its comments and directives
+  std::uint64_t loose = 0;  // the same without their numbers
+
+  static void fields(auto& s, auto& f) { f(1, s.exact)(2, s.loose); }
+};
+
 // Kept and shown as given, with no bearing on scheduling.
 struct JobLabels {
   std::string comment;
@@ -103,10 +111,11 @@ struct JobLabels {
   std::string submit_host;
   std::uint32_t submit_session = 0;
   std::string submit_node;  // set by the controller: the cluster's name for that host, if it has several
+  std::optional<Fingerprint> script;  // only its owner is shown it
 
   static void fields(auto& s, auto& f) {
     f(1, s.comment)(2, s.wckey)(3, s.mail_user)(4, s.mail_types)(5, s.command)(6, s.submit_line);
-    f(7, s.submit_host)(8, s.submit_session)(9, s.submit_node);
+    f(7, s.submit_host)(8, s.submit_session)(9, s.submit_node)(10, s.script);
   }
 };
 
@@ -137,13 +146,15 @@ struct JobRequest {
   JobLabels labels;
   bool requeue_left_to_site = false;   // neither --requeue nor --no-requeue was given
   std::optional<Seconds> switch_wait;  // how long it waits for resources.switches, once eligible
+  // After an out-of-memory kill it is run again with twice the memory, up to this much on a node.
+  std::optional<std::uint64_t> retry_memory_mib;
 
   static void fields(auto& s, auto& f) {
     f(1, s.kind)(2, s.name)(3, s.partitions)(4, s.account)(5, s.qos)(6, s.reservation)(7, s.licences);
     f(8, s.resources)(9, s.time_limit)(10, s.time_min)(11, s.begin)(12, s.deadline)(13, s.dependency);
     f(14, s.cancel_on_failed_dependency)(15, s.array)(16, s.hold)(17, s.nice)(18, s.priority);
     f(19, s.requeue)(20, s.warning)(21, s.work_dir)(22, s.files)(23, s.labels)(24, s.requeue_left_to_site);
-    f(25, s.switch_wait);
+    f(25, s.switch_wait)(26, s.retry_memory_mib);
   }
 };
 
@@ -168,13 +179,26 @@ struct ProcessContext {
   }
 };
 
+// Something in a script or its options that may not do what was meant, with what to write instead.
+struct Remark {
+  std::string text;
+  std::uint32_t line = 0;  // of the script; 0 if it is about no line
+
+  [[nodiscard]] std::string located() const {
+    return line == 0 ? text : "line " + std::to_string(line) + ": " + text;
+  }
+  friend bool operator==(const Remark&, const Remark&) = default;
+  static void fields(auto& s, auto& f) { f(1, s.text)(2, s.line); }
+};
+
 // Empty unless the job is a batch job.
 struct Payload {
   std::string script;
   std::vector<std::string> arguments;
   ProcessContext context;
+  std::vector<Remark> remarks;  // sbatch's, for `allot doctor`
 
-  static void fields(auto& s, auto& f) { f(1, s.script)(2, s.arguments)(3, s.context); }
+  static void fields(auto& s, auto& f) { f(1, s.script)(2, s.arguments)(3, s.context)(4, s.remarks); }
 };
 
 }  // namespace allot

@@ -4,7 +4,9 @@
 #include <algorithm>
 
 #include "model/cluster.h"
+#include "model/mail.h"
 #include "model/policy.h"
+#include "model/problems.h"
 #include "model/scheduling.h"
 #include "model/upkeep.h"
 
@@ -91,6 +93,9 @@ struct Site {
   PowerPolicy power;
   SchedulingPolicy policy = SchedulingPolicy::backfill;
   std::string controller_node;  // on a cluster of many machines; it is never powered off
+  MailPolicy mail;
+  std::vector<KnownProblem> problems;
+  std::string support;  // whom users should write to
 
   [[nodiscard]] bool is_administrator(UserId user) const {
     return user == UserId::root || user == administrator ||
@@ -107,6 +112,7 @@ struct Site {
     f(12, s.variables)(13, s.requeue_by_default)(14, s.priority)(15, s.half_life)(16, s.qos)(17, s.accounts);
     f(18, s.memberships)(19, s.users)(20, s.licences)(21, s.reservations)(22, s.switches);
     f(23, s.mpi)(24, s.upkeep)(25, s.failure)(26, s.power)(27, s.policy)(28, s.controller_node);
+    f(29, s.mail)(30, s.problems)(31, s.support);
   }
 };
 

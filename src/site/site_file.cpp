@@ -33,7 +33,7 @@ void read_parts(const Value& root, Draft& draft) {
   note_declared(root, "switches", simple_name, draft.switches);
   Section::read_table(draft, root, "", [](Section& top) {
     for (const auto read : {read_settings, read_nodes, read_partitions, read_qos, read_accounts, read_users,
-                            read_licences, read_reservations, read_switches, read_upkeep}) {
+                            read_licences, read_reservations, read_switches, read_upkeep, read_problems}) {
       read(top);
     }
   });
@@ -84,6 +84,14 @@ Reading read_site(std::string_view text) {
   Reading reading{.findings = draft.findings.in_order(), .states_age = draft.states_age};
   if (!draft.findings.any_error()) reading.site = std::move(draft.site);
   return reading;
+}
+
+Result<std::vector<KnownProblem>> read_catalogue(std::string_view text) {
+  Draft draft;
+  if (const auto root = parse_document(text, draft.findings))
+    Section::read_table(draft, *root, "", read_problems);
+  if (draft.findings.any_error()) return fail(describe("catalogue", draft.findings.in_order()));
+  return std::move(draft.site.problems);
 }
 
 Reading read_site_file(const std::string& path) {

@@ -32,6 +32,9 @@ struct Reading {
 // Does no I/O but to read the zone database.
 [[nodiscard]] Reading read_site(std::string_view text);
 
+// A text that has only [problems.NAME].
+[[nodiscard]] Result<std::vector<KnownProblem>> read_catalogue(std::string_view text);
+
 // Sets Site::file. Refuses, without waiting, what is not a regular file or is over 4 MiB.
 [[nodiscard]] Reading read_site_file(const std::string& path);
 

@@ -92,6 +92,14 @@ std::vector<Candidate> list_candidates(Sql& sql, const HistoryQuery& query) {
     }
   }
   if (!query.filter.jobs.empty()) return found;
+  if (query.latest) {
+    for (const UserId user : query.filter.users)
+      collect(ALLOT_CANDIDATES_WHERE "user = ?5 AND ended < ?6 ORDER BY ended DESC LIMIT ?7", user, kNotEnded,
+              *query.latest);
+    if (query.filter.users.empty())
+      collect(ALLOT_CANDIDATES_WHERE "ended < ?5 ORDER BY ended DESC LIMIT ?6", kNotEnded, *query.latest);
+    return found;
+  }
   for (const UserId user : query.filter.users) collect(ALLOT_CANDIDATES_WHERE "user = ?5", user);
   if (query.filter.users.empty()) collect(ALLOT_CANDIDATES_WHERE "TRUE");
   return found;

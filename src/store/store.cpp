@@ -27,7 +27,7 @@ void write_arrival(Sql& sql, const Arrival& arrival) {
   const std::int64_t context = intern(sql, encode(arrival.payload.context));
   sql.run("INSERT INTO submissions VALUES (?, ?, nullif(?, 0), ?, ?, ?, ?)", submission.id,
           submission.owner.user, arrival.token, script, context, Blob{encode(submission)},
-          Blob{encode(Payload{.arguments = arrival.payload.arguments})});
+          Blob{encode(Payload{.arguments = arrival.payload.arguments, .remarks = arrival.payload.remarks})});
   sql.run("INSERT OR IGNORE INTO associations VALUES (?, ?)", submission.owner.user,
           submission.request.account);
 }

@@ -275,7 +275,7 @@ RunningStep* RunningJob::step(StepId id) {
 }
 
 session::UsageReport RunningJob::usage_report() {
-  session::UsageReport report;
+  session::UsageReport report{.samples = series_.samples()};
   for (auto& [id, step] : steps_) {
     if (step.awaits_tasks()) continue;
     session::StepUsage& now = report.steps.emplace_back(step.usage_now());

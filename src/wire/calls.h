@@ -11,7 +11,7 @@
 #include "base/host_vitals.h"
 #include "model/change.h"
 #include "model/history.h"
-#include "model/step.h"
+#include "model/snapshot.h"
 
 namespace allot::wire {
 
@@ -55,7 +55,7 @@ using QueryHistory = HistoryQuery;
 struct QueryCluster {
   // For a report: the maintenance in this period, in place of each reservation's next occurrence.
   std::optional<Window> maintenance_in;
-  bool with_members = false;  // the site's memberships and users, which may be most of it
+  bool with_members = false;  // the site's memberships, users and known problems, which may be most of it
 
   static void fields(auto& s, auto& f) { f(1, s.maintenance_in)(2, s.with_members); }
 };
@@ -182,6 +182,13 @@ struct QueryPolicyChanges {
   static void fields(auto& s, auto& f) { f(1, s.since)(2, s.until); }
 };
 
+// Answer: SnapshotParts.
+struct QuerySnapshot {
+  bool with_jobs = true;
+
+  static void fields(auto& s, auto& f) { f(1, s.with_jobs); }
+};
+
 }  // namespace call
 
 using Call =
@@ -189,7 +196,7 @@ using Call =
                  call::QueryAssociations, call::QueryPayload, call::ChangeJobs, call::ChangeNodes,
                  call::CreateStep, call::Attach, call::Shutdown, call::Amend, call::Reconfigure,
                  call::QueryShares, call::QueryPolicyChanges, call::Introduce, call::Tunnel, call::QueryHost,
-                 call::MakeToken, call::Revoke, call::QueryEnrolments>;
+                 call::MakeToken, call::Revoke, call::QueryEnrolments, call::QuerySnapshot>;
 
 struct Request {
   std::uint32_t version = kProtocolVersion;
@@ -207,9 +214,12 @@ struct Submitted {
   std::optional<Forecast> forecast;
   std::vector<JobId> unknown_dependencies;  // ids that no job ever had; as in Slurm, they count as met
   std::optional<CpusRaised> cpus_raised;
+  std::optional<Submission> admitted;  // for `test_only`: with the site's defaults and adjustments
+  bool gets_no_mail = false;           // it asks for some, and the cluster sends none
 
   static void fields(auto& s, auto& f) {
     f(1, s.job)(2, s.cluster)(3, s.started)(4, s.forecast)(5, s.unknown_dependencies)(6, s.cpus_raised);
+    f(7, s.admitted)(8, s.gets_no_mail);
   }
 };
 
@@ -220,15 +230,7 @@ struct JobReached {
   static void fields(auto& s, auto& f) { f(1, s.job); }
 };
 
-struct QueueRow {
-  Job job;
-  std::optional<Forecast> forecast;
-  std::vector<Step> steps;
-  // Of a waiting job, unless jobs go in order of submission or an administrator has set its priority.
-  std::optional<PriorityFactors> factors;
-
-  static void fields(auto& s, auto& f) { f(1, s.job)(2, s.forecast)(3, s.steps)(4, s.factors); }
-};
+using allot::QueueRow;
 
 struct QueueRows {
   std::string cluster;
@@ -237,6 +239,14 @@ struct QueueRows {
   bool any_job_known = false;  // in the last reply: the queue has one of `filter.jobs`, whether shown or not
 
   static void fields(auto& s, auto& f) { f(1, s.cluster)(2, s.rows)(3, s.last)(4, s.any_job_known); }
+};
+
+struct SnapshotPart {
+  std::optional<Snapshot> head;  // in the first part; it has all but the jobs
+  std::vector<QueueRow> rows;
+  bool last = false;
+
+  static void fields(auto& s, auto& f) { f(1, s.head)(2, s.rows)(3, s.last); }
 };
 
 using allot::HistoryRow;
@@ -409,6 +419,6 @@ struct Enrolments {
 
 using Reply = std::variant<Refusal, Done, Submitted, JobReached, QueueRows, HistoryRows, ClusterState,
                            Associations, Payload, JobsChanged, StepCreated, Shares, PolicyChanges,
-                           Introductions, ControllerAway, HostState, JoinToken, Enrolments>;
+                           Introductions, ControllerAway, HostState, JoinToken, Enrolments, SnapshotPart>;
 
 }  // namespace allot::wire

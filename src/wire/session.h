@@ -218,8 +218,9 @@ struct StepUsage {
 
 struct UsageReport {
   std::vector<StepUsage> steps;  // those that are running here
+  std::vector<Sample> samples;   // of the run here, so far
 
-  static void fields(auto& s, auto& f) { f(1, s.steps); }
+  static void fields(auto& s, auto& f) { f(1, s.steps)(2, s.samples); }
 };
 
 // From the agent, in place of Attached: see call::Attach.

@@ -91,11 +91,11 @@ def test_an_environment_over_the_limit_is_refused(cluster):
 
 
 def test_warnings_go_only_to_a_terminal(cluster):
-    command = ["sbatch", "-H", "--contiguous", "--mail-type=END", "-d", "afterok:999999", "--wrap=true"]
+    command = ["sbatch", "-H", "--contiguous", "-d", "afterok:999999", "--wrap=true"]
     assert cluster.run(*command).stderr == ""
     terminal = cluster.terminal(*command)
     assert terminal.wait() == 0
-    for words in ["--contiguous has no effect", "sends no mail", "no job 999999"]:
+    for words in ["--contiguous has no effect", "no job 999999"]:
         assert words in terminal.output
 
 

@@ -8,6 +8,7 @@ import tempfile
 from pathlib import Path
 
 from . import processes
+from .programs import ROOT
 from .shell import Shell
 from .users import switch_to
 from .waiting import PATIENCE_S, wait_for
@@ -37,7 +38,9 @@ class Cluster(Shell):
         folder = make_folder(owner)
         super().__init__(folder, folder / "state/allot.sock", owner)
         self.daemon = None
-        self.daemon_env = dict(daemon_env or {})
+        # So that no test's mail reaches a real mailer.
+        path = f"{self.environment()['PATH']}:{ROOT}/tests/stand_ins"
+        self.daemon_env = {"PATH": path} | (daemon_env or {})
         self.hardware = {"--cpus": cpus, "--memory": memory, "--nodes": nodes}
         if site:
             self.hardware = {"--site": site}

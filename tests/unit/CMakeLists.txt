@@ -28,6 +28,13 @@ target_compile_definitions(agent_test PRIVATE ALLOT_STAND_INS="$<TARGET_FILE_DIR
 # These look into the database itself.
 target_link_libraries(store_test PRIVATE ${SQLITECPP} SQLite::SQLite3)
 
+# These run the core on a virtual clock.
+add_library(scenario STATIC ../scenario/test_cluster.cpp ../scenario/random_sites.cpp)
+target_include_directories(scenario PUBLIC ../scenario)
+target_link_libraries(scenario PUBLIC allot_core GTest::gtest)
+target_compile_options(scenario PRIVATE -O0)
+target_link_libraries(advice_test PRIVATE scenario)
+
 # These run the example sites.
-target_link_libraries(core_test PRIVATE allot_site)
+target_link_libraries(core_test PRIVATE scenario allot_site)
 target_compile_definitions(core_test PRIVATE ALLOT_EXAMPLES="${PROJECT_SOURCE_DIR}/examples")

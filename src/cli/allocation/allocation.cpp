@@ -8,10 +8,10 @@
 #include "cli/common/attach.h"
 #include "cli/common/client.h"
 #include "cli/common/console.h"
-#include "cli/common/refusal_text.h"
-#include "cli/common/slurm_words.h"
+#include "cli/common/failure_text.h"
 #include "cli/submit/request.h"
 #include "wire/session.h"
+#include "words/slurm_words.h"
 
 namespace allot::cli {
 namespace {

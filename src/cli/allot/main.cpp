@@ -10,6 +10,7 @@
 #include "base/text/strings.h"
 #include "base/text/times.h"
 #include "base/version.h"
+#include "cli/allot/answers/commands.h"
 #include "cli/allot/hosts/commands.h"
 #include "cli/allot/report.h"
 #include "cli/allot/simulate/command.h"
@@ -37,6 +38,7 @@ struct Arguments {
   wire::call::MakeToken token{kUsualTokenLife};
   wire::call::Revoke revocation;
   Simulation simulation;
+  Question question;                                // less its style
   std::optional<std::vector<std::string>> command;  // what follows "--"
 };
 
@@ -221,6 +223,42 @@ void add_simulate(CLI::App& app, Arguments& arguments) {
   simulate.footer("Give --policy, --processors or --site more than once to compare them side by side.");
 }
 
+void add_answers(CLI::App& app, Arguments& arguments) {
+  Question& question = arguments.question;
+  const auto add = [&](const char* name, const char* help, const char* subject = "JOB") -> CLI::App& {
+    CLI::App& command = *app.add_subcommand(name, help);
+    command.add_option(subject, question.subject, "As in 123 or 123_7; by default your latest job")
+        ->type_name("");
+    command.add_flag("--json", arguments.json, "Print the result as JSON");
+    return command;
+  };
+  add("why", "Say why a job waits, and what would start it sooner");
+  CLI::App& doctor = add("doctor", "Say why a job died, and what to do about it");
+  add_values(doctor, "--log", "FILE", "Read this log in place of a job's, with no cluster; - for stdin",
+             [&](const std::string& path) { question.logs.push_back(path); });
+  add_text(doctor, "--exit-code", "N", "With --log: how that job ended, as in 137 or 0:9",
+           question.exit_code);
+  add_text(doctor, "--site", "FILE", "With --log: use this site file's known problems", question.site_file);
+  add("fit", "Say what memory, time, CPUs and GPUs to ask for", "JOB_OR_SCRIPT");
+  add("cost", "Say what a job costs, and what that does to your fair share");
+  add_text(add("report", "Pack up a job's script, logs and diagnosis for support"), "-o,--output", "FILE",
+           "The archive, if not allot-report-JOB.tar.gz", question.archive);
+  CLI::App& check =
+      *app.add_subcommand("check", "Check a script, and say when it would start and what it would cost");
+  check.add_flag("--json", arguments.json, "Print the result as JSON");
+  check.footer(
+      "`allot check [OPTIONS OF SBATCH] SCRIPT [ARGUMENTS]` takes what sbatch takes, and submits nothing.");
+}
+
+void check_question(const Question& question) {
+  constexpr std::size_t kMostLogs = 64;
+  if (question.logs.size() > kMostLogs) throw CLI::ValidationError("give at most 64 logs");
+  if (!question.logs.empty() && !question.subject.empty())
+    throw CLI::ValidationError("give a job or --log, and not both");
+  if (question.logs.empty() && (!question.exit_code.empty() || !question.site_file.empty()))
+    throw CLI::ValidationError("--exit-code and --site go with --log FILE");
+}
+
 void check_options(const CLI::App& app, const Arguments& arguments) {
   if (app.got_subcommand("site") && arguments.file.empty()) throw CLI::ValidationError(kSiteUsage);
   if (app.got_subcommand("simulate") && arguments.simulation.trace.empty())
@@ -250,7 +288,9 @@ std::string advice_for_extras(const CLI::App& app) {
   if (app.got_subcommand("site")) return kSiteUsage;
   if (!app.get_subcommands().empty()) return "unexpected argument '" + word + "'";
   return "unknown command '" + word +
-         "'; the commands are up, status, down, site, simulate, init, join, token, hosts and revoke";
+         "'; the commands are why, doctor, fit, cost, check, report, up, status, down, site, simulate, init, "
+         "join, "
+         "token, hosts and revoke";
 }
 
 Result<int> up(const Arguments& arguments, Style style) {
@@ -265,11 +305,35 @@ Result<int> up(const Arguments& arguments, Style style) {
   return up_in_background(arguments.state_dir, claim, style);
 }
 
+// These two take words that are not allot's own options.
+std::optional<Result<int>> run_unparsed(std::vector<std::string> words) {
+  const Style style = std::erase(words, "--json") > 0 ? Style::json : Style::text;
+  if (words.empty() || std::ranges::count(words, "--help") > 0 || words.back() == "-h") return std::nullopt;
+  if (words.front() == "check") return check_script(std::span{words}.subspan(1), style);
+  if (words.front() == "appraise") return appraise(std::span{words}.subspan(1));
+  return std::nullopt;
+}
+
+int finish(Result<int> status) {
+  if (std::fflush(stdout) != 0) status = fail_errno("could not write the output");
+  if (!status) print_error(status.error().message);
+  return status.value_or(1);
+}
+
 Result<int> run(const CLI::App& app, const Arguments& arguments) {
   const Style style = arguments.json ? Style::json : Style::text;
   if (arguments.version) {
     print(arguments.json ? version_json() : "allot " + std::string(version()) + '\n');
     return 0;
+  }
+  Question question = arguments.question;
+  question.style = style;
+  for (const auto& [name, answer] : {std::pair{"why", &answer_why},
+                                     {"doctor", &answer_doctor},
+                                     {"fit", &answer_fit},
+                                     {"cost", &answer_cost},
+                                     {"report", &write_report}}) {
+    if (app.got_subcommand(name)) return answer(question);
   }
   if (app.got_subcommand("status")) return status(arguments.state_dir, style);
   if (app.got_subcommand("down")) return down(arguments.state_dir, arguments.cancel_jobs, style);
@@ -292,11 +356,13 @@ Result<int> run(const CLI::App& app, const Arguments& arguments) {
 
 int main(int argc, char** argv) {
   fill_standard_streams();
+  if (auto status = run_unparsed({argv + 1, argv + argc})) return finish(std::move(*status));
   Arguments arguments;
   CLI::App app{"A batch system that takes Slurm's commands and job scripts.", "allot"};
   app.require_subcommand(0, 1);
   app.add_flag("--version", arguments.version, "Print allot's version");
   app.add_flag("--json", arguments.json, "Print the result as JSON");
+  add_answers(app, arguments);
   add_up(app, arguments);
   add_command(app, "status", "Show the cluster's nodes and jobs, and how it contains them", arguments);
   add_command(app, "down", "Stop the cluster; running jobs go on", arguments)
@@ -314,6 +380,7 @@ int main(int argc, char** argv) {
     app.parse(static_cast<int>(dashes - argv), argv);
     check_command(app, arguments);
     check_options(app, arguments);
+    check_question(arguments.question);
   } catch (const CLI::Success& request) {
     return app.exit(request);
   } catch (const CLI::ExtrasError&) {
@@ -324,8 +391,5 @@ int main(int argc, char** argv) {
     return kUsageStatus;
   }
 
-  auto status = run(app, arguments);
-  if (std::fflush(stdout) != 0) status = fail_errno("could not write the output");
-  if (!status) print_error(status.error().message);
-  return status.value_or(1);
+  return finish(run(app, arguments));
 }

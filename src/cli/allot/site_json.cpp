@@ -221,7 +221,39 @@ Json json_of(const PowerPolicy& power) {
           {"keep_on", compress_hostlist(power.keep_on)}};
 }
 
+Json json_of(const MailPolicy& mail) {
+  return {
+      {"enabled", mail.enabled}, {"sendmail", mail.sendmail}, {"from", mail.from}, {"domain", mail.domain}};
+}
+
+Json json_of(const KnownProblem& problem) {
+  const auto symptom = [&] {
+    return word(*problem.symptom, {"out-of-memory", "leak", "time-limit", "hang", "idle-cpus", "idle-gpus"});
+  };
+  return {{"name", problem.name},
+          {"kind", word(problem.gravity, {"fatal", "crash", "warning", "harmless"})},
+          {"symptom", problem.symptom ? Json(symptom()) : Json()},
+          {"text", problem.texts},
+          {"pattern", problem.patterns},
+          {"unless", problem.unless},
+          {"near", problem.near},
+          {"unless_near", problem.unless_near},
+          {"catchable", problem.catchable},
+          {"exit_codes", problem.exit_codes},
+          {"explains", problem.explains},
+          {"partitions", problem.partitions},
+          {"features", problem.features},
+          {"programs", problem.programs},
+          {"modules", problem.modules},
+          {"since", json_of(problem.since)},
+          {"until", json_of(problem.until)},
+          {"cause", problem.cause},
+          {"remedy", problem.remedy}};
+}
+
 Json site_json(const Site& site) {
+  Json problems = Json::array();
+  for (const KnownProblem& each : site.problems) problems.push_back(json_of(each));
   Json variables = Json::object();
   for (const std::string& each : site.variables) {
     const auto [name, value] = cut(each, '=');
@@ -249,7 +281,10 @@ Json site_json(const Site& site) {
           {"switches", list_of(site.switches)},
           {"upkeep", json_of(site.upkeep)},
           {"failure", json_of(site.failure)},
-          {"power", json_of(site.power)}};
+          {"power", json_of(site.power)},
+          {"mail", json_of(site.mail)},
+          {"support", site.support},
+          {"problems", problems}};
 }
 
 Json json_of(const site::Finding& finding) {

@@ -5,8 +5,8 @@
 #include <thread>
 
 #include "cli/common/client.h"
+#include "cli/common/failure_text.h"
 #include "cli/common/lifelines.h"
-#include "cli/common/refusal_text.h"
 #include "wire/session.h"
 
 namespace allot::cli {

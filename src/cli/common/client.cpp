@@ -184,6 +184,16 @@ Answer<void> read_history(wire::call::QueryHistory query,
   return read_rows(std::move(query), take);
 }
 
+Answer<Snapshot> read_snapshot(wire::call::QuerySnapshot query) {
+  Snapshot snapshot;
+  ALLOT_TRY(read_rows<wire::SnapshotPart>(query, [&](wire::SnapshotPart& part) {
+    if (part.head) snapshot = std::move(*part.head);
+    snapshot.jobs.insert(snapshot.jobs.end(), std::move_iterator{part.rows.begin()},
+                         std::move_iterator{part.rows.end()});
+  }));
+  return snapshot;
+}
+
 Result<std::optional<wire::Connection>> attach_here(wire::call::Attach call) {
   auto begun = begin<wire::session::FromSupervisor>(std::move(call));
   ALLOT_TRY(begun);

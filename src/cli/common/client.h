@@ -38,6 +38,7 @@ template <class Expected>
                                       const std::function<void(wire::QueueRows&)>& take);
 [[nodiscard]] Answer<void> read_history(wire::call::QueryHistory query,
                                         const std::function<void(wire::HistoryRows&)>& take);
+[[nodiscard]] Answer<Snapshot> read_snapshot(wire::call::QuerySnapshot query);
 
 // A connection to a supervisor on this host, which has said Attached. Nothing if the answer is Elsewhere.
 // Commands use attach.h.

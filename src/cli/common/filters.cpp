@@ -10,7 +10,7 @@
 #include "base/text/strings.h"
 #include "cli/common/accounts_of_host.h"
 #include "cli/common/console.h"
-#include "cli/common/job_spelling.h"
+#include "words/job_spelling.h"
 
 namespace allot::cli {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "base/text/hostlist.h"
 #include "base/text/sizes.h"
-#include "cli/common/slurm_words.h"
+#include "words/slurm_words.h"
 
 namespace allot::cli {
 namespace {

@@ -5,8 +5,8 @@
 #include <optional>
 
 #include "cli/accounting/arguments.h"
-#include "cli/common/slurm_words.h"
 #include "model/history.h"
+#include "words/slurm_words.h"
 
 namespace allot::cli::sacct {
 

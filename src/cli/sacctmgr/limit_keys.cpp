@@ -8,8 +8,8 @@
 #include "base/text/strings.h"
 #include "base/text/times.h"
 #include "cli/accounting/arguments.h"
-#include "cli/common/job_spelling.h"
 #include "cli/sacctmgr/keywords.h"
+#include "words/job_spelling.h"
 
 namespace allot::cli::sacctmgr {
 namespace {

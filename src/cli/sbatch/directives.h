@@ -16,8 +16,9 @@ struct Directives {
   Words sbatch;
   Words pbs;
   Words bsub;
+  Words allot;
   std::optional<submit::Mistake> foreign_mistake;  // in a #PBS or #BSUB line, which may yet be ignored
-  std::vector<std::string> warnings;               // about lines that look like directives, and are not read
+  std::vector<Remark> warnings;                    // about lines that are not read as they look
 };
 
 // `name` is the script's, for messages. Takes time in proportion to the text.
@@ -27,5 +28,8 @@ struct Directives {
 // Translates #BSUB lines or, if there are none, #PBS lines, and applies them.
 [[nodiscard]] Result<void, submit::Mistake> apply_foreign(submit::Options& options,
                                                           const Directives& directives);
+
+// Applies the #ALLOT lines, and then the variables that stand for them. Requires: settle().
+[[nodiscard]] Result<void, submit::Mistake> apply_own(submit::Options& options, const Directives& directives);
 
 }  // namespace allot::cli::sbatch

@@ -26,7 +26,7 @@ struct Output {
   }
   void add(std::string_view option, std::uint64_t value) { add(option, std::to_string(value)); }
   void skip(std::string_view what) const {
-    options.warnings.push_back(fmt::format("line {}: {} {} has no effect", line, mark, what));
+    options.warnings.push_back({fmt::format("{} {} has no effect", mark, what), line});
   }
 };
 

@@ -89,7 +89,8 @@ Result<Script, Mistake> load_script(const submit::Options& options) {
   if (!saved) return unreadable(from_stdin ? "stdin" : options.command.front(), saved.error());
   auto text = runnable_text(*saved);
   ALLOT_TRY(text);
-  return Script{path, std::move(*text)};
+  const bool was_mended = *text != *saved;
+  return Script{path, std::move(*text), was_mended};
 }
 
 }  // namespace allot::cli::sbatch

@@ -10,6 +10,7 @@ namespace allot::cli::sbatch {
 struct Script {
   std::string path;  // as scontrol shows it; empty for --wrap and stdin
   std::string text;
+  bool was_mended = false;  // by runnable_text()
 };
 
 // From --wrap, from the file that `options.command` names, or from stdin.

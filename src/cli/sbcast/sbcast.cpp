@@ -11,10 +11,10 @@
 #include "base/text/strings.h"
 #include "cli/commands.h"
 #include "cli/common/console.h"
+#include "cli/common/failure_text.h"
 #include "cli/common/filters.h"
 #include "cli/common/options.h"
 #include "cli/common/process.h"
-#include "cli/common/refusal_text.h"
 #include "cli/sbcast/transfer.h"
 
 namespace allot::cli {

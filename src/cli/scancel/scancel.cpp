@@ -14,9 +14,9 @@
 #include "base/text/strings.h"
 #include "cli/commands.h"
 #include "cli/common/console.h"
-#include "cli/common/refusal_text.h"
-#include "cli/common/slurm_words.h"
+#include "cli/common/failure_text.h"
 #include "cli/scancel/settings.h"
+#include "words/slurm_words.h"
 
 namespace allot::cli {
 namespace {

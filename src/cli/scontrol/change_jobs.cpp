@@ -3,12 +3,12 @@
 #include "base/text/strings.h"
 #include "cli/common/accounts_of_host.h"
 #include "cli/common/console.h"
+#include "cli/common/failure_text.h"
 #include "cli/common/filters.h"
-#include "cli/common/job_spelling.h"
 #include "cli/common/options.h"
-#include "cli/common/refusal/parts.h"
-#include "cli/common/refusal_text.h"
 #include "cli/scontrol/words.h"
+#include "words/job_spelling.h"
+#include "words/refusal/parts.h"
 
 namespace allot::cli::scontrol {
 namespace {
@@ -25,7 +25,7 @@ std::string message_for(const Rejection& rejection, const JobChange& change) {
   ResourceRequest asked;
   asked.constraint = update->constraint.value_or("");
   asked.prefer = update->prefer.value_or("");
-  return std::string(refusal::job_message(rejection, asked));
+  return std::string(wording::job_message(rejection, asked));
 }
 
 // The refusals that one list of jobs met with.

@@ -9,7 +9,7 @@
 #include "base/text/strings.h"
 #include "base/text/times.h"
 #include "cli/common/filters.h"
-#include "cli/common/job_spelling.h"
+#include "words/job_spelling.h"
 
 namespace allot::cli::scontrol {
 namespace {
@@ -121,6 +121,13 @@ Result<> read_mail_types(Value value, Update& update) {
   return {};
 }
 
+Result<> read_gres(Value value, Update& update) {
+  auto gpus = parse_gres(value.text);
+  ALLOT_TRY(gpus);
+  update.gpus = std::move(*gpus);
+  return {};
+}
+
 struct Key {
   Keyword keyword;
   Result<> (*read)(Value, Update&);
@@ -136,6 +143,7 @@ constexpr auto kKeys = std::to_array<Key>({
     {{"EligibleTime", 2}, read_instant<&Update::begin>},
     {{"ExcNodeList", 3}, read_text<&Update::excluded_nodes>},
     {{"Features"}, read_text<&Update::constraint>},
+    {{"Gres", 4}, read_gres},
     {{"JobName", 4}, read_text<&Update::name>},
     {{"Licenses"}, read_text<&Update::licences>},
     {{"MailType", 5}, read_mail_types},

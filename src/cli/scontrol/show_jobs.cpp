@@ -6,13 +6,13 @@
 #include "base/text/strings.h"
 #include "base/text/times.h"
 #include "cli/common/console.h"
+#include "cli/common/failure_text.h"
 #include "cli/common/filters.h"
-#include "cli/common/job_spelling.h"
 #include "cli/common/options.h"
-#include "cli/common/refusal_text.h"
 #include "cli/listing/job_facts.h"
 #include "cli/scontrol/job_records.h"
 #include "cli/scontrol/words.h"
+#include "words/job_spelling.h"
 
 namespace allot::cli::scontrol {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "base/text/strings.h"
 #include "cli/common/console.h"
-#include "cli/common/refusal_text.h"
+#include "cli/common/failure_text.h"
 
 namespace allot::cli::scontrol {
 

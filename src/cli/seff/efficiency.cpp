@@ -7,7 +7,7 @@
 #include "base/text/strings.h"
 #include "base/text/times.h"
 #include "cli/common/accounts_of_host.h"
-#include "cli/common/slurm_words.h"
+#include "words/slurm_words.h"
 
 namespace allot::cli::seff {
 namespace {

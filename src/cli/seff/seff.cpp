@@ -4,10 +4,10 @@
 #include "cli/accounting/arguments.h"
 #include "cli/commands.h"
 #include "cli/common/console.h"
-#include "cli/common/refusal_text.h"
-#include "cli/common/slurm_words.h"
+#include "cli/common/failure_text.h"
 #include "cli/seff/efficiency.h"
 #include "cli/sstat/steps.h"
+#include "words/slurm_words.h"
 
 namespace allot::cli {
 namespace seff {

@@ -4,7 +4,7 @@
 #include "cli/accounting/arguments.h"
 #include "cli/commands.h"
 #include "cli/common/client.h"
-#include "cli/common/refusal_text.h"
+#include "cli/common/failure_text.h"
 #include "cli/listing/job_facts.h"
 #include "cli/sprio/fields.h"
 

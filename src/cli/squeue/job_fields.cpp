@@ -7,11 +7,11 @@
 #include "base/text/sizes.h"
 #include "base/text/times.h"
 #include "cli/common/accounts_of_host.h"
-#include "cli/common/job_spelling.h"
-#include "cli/common/slurm_words.h"
 #include "cli/listing/job_facts.h"
 #include "cli/squeue/lines.h"
 #include "jobenv/file_names.h"
+#include "words/job_spelling.h"
+#include "words/slurm_words.h"
 
 namespace allot::cli::squeue {
 namespace {

@@ -7,8 +7,8 @@
 
 #include "cli/common/client.h"
 #include "cli/common/filters.h"
-#include "cli/common/slurm_words.h"
 #include "cli/squeue/lines.h"
+#include "words/slurm_words.h"
 
 namespace allot::cli::squeue {
 

@@ -3,7 +3,7 @@
 
 #include "base/text/strings.h"
 #include "cli/commands.h"
-#include "cli/common/refusal_text.h"
+#include "cli/common/failure_text.h"
 #include "cli/squeue/settings.h"
 
 namespace allot::cli {

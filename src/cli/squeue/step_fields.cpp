@@ -3,9 +3,9 @@
 #include "base/text/hostlist.h"
 #include "base/text/times.h"
 #include "cli/common/accounts_of_host.h"
-#include "cli/common/slurm_words.h"
 #include "cli/listing/job_facts.h"
 #include "cli/squeue/lines.h"
+#include "words/slurm_words.h"
 
 namespace allot::cli::squeue {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/text/strings.h"
-#include "cli/common/slurm_words.h"
+#include "words/slurm_words.h"
 
 namespace allot::cli::sreport {
 namespace {

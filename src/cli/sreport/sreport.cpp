@@ -2,7 +2,7 @@
 #include "cli/commands.h"
 #include "cli/common/client.h"
 #include "cli/common/console.h"
-#include "cli/common/refusal_text.h"
+#include "cli/common/failure_text.h"
 #include "cli/sreport/capacity.h"
 #include "cli/sreport/layout.h"
 

@@ -10,7 +10,7 @@
 #include "cli/common/attach.h"
 #include "cli/common/client.h"
 #include "cli/common/console.h"
-#include "cli/common/refusal_text.h"
+#include "cli/common/failure_text.h"
 #include "cli/srun/hooks.h"
 #include "cli/srun/plan/mpi_plan.h"
 

@@ -5,7 +5,7 @@
 #include "cli/commands.h"
 #include "cli/common/client.h"
 #include "cli/common/console.h"
-#include "cli/common/refusal_text.h"
+#include "cli/common/failure_text.h"
 #include "cli/srun/hooks.h"
 #include "cli/srun/plan/step_request.h"
 #include "cli/srun/preparation.h"

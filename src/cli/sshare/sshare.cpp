@@ -9,10 +9,10 @@
 #include "cli/common/accounts_of_host.h"
 #include "cli/common/client.h"
 #include "cli/common/console.h"
-#include "cli/common/refusal_text.h"
-#include "cli/common/slurm_words.h"
+#include "cli/common/failure_text.h"
 #include "cli/listing/job_facts.h"
 #include "cli/sshare/fields.h"
+#include "words/slurm_words.h"
 
 namespace allot::cli {
 namespace sshare {

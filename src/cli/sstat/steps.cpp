@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "cli/common/attach.h"
-#include "wire/session.h"
 
 namespace allot::cli::sstat {
 namespace {
@@ -11,6 +10,8 @@ namespace {
 namespace session = wire::session;
 
 constexpr Seconds kPatience{30};
+
+}  // namespace
 
 Result<session::UsageReport> ask_supervisor(RunId run, const std::string& node) {
   auto connection = attach(run, node, IfSilent::give_up);
@@ -22,8 +23,6 @@ Result<session::UsageReport> ask_supervisor(RunId run, const std::string& node) 
   const auto* failed = std::get_if<session::Failed>(&*answer);
   return fail(failed != nullptr ? failed->message : "the node gave an answer of the wrong kind");
 }
-
-}  // namespace
 
 std::vector<Step> named_steps(const std::vector<wire::QueueRow>& jobs, const JobOrStep& id, bool all_steps) {
   std::vector<Step> named;

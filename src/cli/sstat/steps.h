@@ -7,6 +7,7 @@
 #include "cli/accounting/usage_fields.h"
 #include "cli/common/client.h"
 #include "cli/common/filters.h"
+#include "wire/session.h"
 
 namespace allot::cli::sstat {
 
@@ -14,6 +15,8 @@ namespace allot::cli::sstat {
 // that srun started.
 [[nodiscard]] std::vector<Step> named_steps(const std::vector<wire::QueueRow>& jobs, const JobOrStep& id,
                                             bool all_steps);
+
+[[nodiscard]] Result<wire::session::UsageReport> ask_supervisor(RunId run, const std::string& node);
 
 struct NodeReading {
   std::string node;

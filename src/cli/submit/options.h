@@ -126,6 +126,14 @@ struct Deferred {
   Gpus gpus_per_task;
 };
 
+// One use of an option.
+struct Given {
+  std::string_view name;
+  std::string value;
+  Origin origin{};
+  std::uint32_t line = 0;  // of the script
+};
+
 struct Options {
   enum class Action : std::uint8_t { run, help, usage, version };
 
@@ -153,8 +161,8 @@ struct Options {
   AllocationOptions allocation;
   BatchOptions batch;
 
-  std::vector<std::pair<std::string_view, std::string>> given;  // each option and its value, for --verbose
-  std::vector<std::string> warnings;                            // not printed yet: see print_remarks()
+  std::vector<Given> given;
+  std::vector<Remark> warnings;  // not printed yet: see print_remarks()
 };
 
 // A mistake in the options. Slurm exits with 255 for most that one option shows, and with 1 for the rest.

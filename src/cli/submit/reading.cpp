@@ -22,7 +22,7 @@ std::string for_display(std::string_view line) {
 
 void print_given(const Options& options) {
   std::map<std::string_view, std::string_view> latest;
-  for (const auto& [name, value] : options.given) latest[name] = value;
+  for (const Given& each : options.given) latest[each.name] = each.value;
   constexpr std::string_view kRule = "-------------------- --------------------";
   print_note("defined options");
   print_note(kRule);
@@ -84,8 +84,8 @@ bool answer_question(const Options& options) {
 void print_remarks(Options& options) {
   if (options.verbosity > 0) print_given(options);
   std::set<std::string> said;
-  for (std::string& warning : std::exchange(options.warnings, {})) {
-    const auto [text, is_new] = said.insert(std::move(warning));
+  for (const Remark& warning : std::exchange(options.warnings, {})) {
+    const auto [text, is_new] = said.insert(warning.located());
     if (is_new && !options.quiet) print_warning(for_display(*text));
   }
 }

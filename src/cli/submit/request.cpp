@@ -17,7 +17,7 @@
 #include "base/text/times.h"
 #include "cli/common/client.h"
 #include "cli/common/console.h"
-#include "cli/common/refusal_text.h"
+#include "cli/common/failure_text.h"
 #include "cli/submit/corrections.h"
 #include "model/limits.h"
 
@@ -246,6 +246,7 @@ int try_out(wire::call::Submit call) {
 }
 
 void warn_of_surprises(const wire::Submitted& submitted) {
+  if (submitted.gets_no_mail) print_warning("--mail-type has no effect: this cluster sends no mail");
   for (const JobId job : submitted.unknown_dependencies) {
     print_warning(
         fmt::format("there has been no job {}, so the dependency on it counts as met", number(job)));

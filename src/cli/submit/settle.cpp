@@ -8,10 +8,10 @@
 #include "base/fd.h"
 #include "base/text/hostlist.h"
 #include "base/text/strings.h"
-#include "cli/common/job_spelling.h"
-#include "cli/common/refusal_text.h"
-#include "cli/submit/corrections.h"
+#include "cli/common/failure_text.h"
+#include "cli/submit/misreadings.h"
 #include "cli/submit/reading.h"
+#include "words/job_spelling.h"
 
 namespace allot::cli::submit {
 namespace {
@@ -96,36 +96,6 @@ Settled settle_host_file(Options& options) {
   return {};
 }
 
-// "2", "a100:2" or, for one GPU, "a100".
-Result<GpuRequest> parse_gpus(std::string_view text, GpuRequest::Per per) {
-  const auto [first, second] = cut(text, ':');
-  if (const auto count = parse_count(second.value_or(first))) {
-    return GpuRequest{per, *count, std::string(second ? first : "")};
-  }
-  if (second || text.empty() || text.find_first_of(",=-$ ") == 0) {
-    return fail(fmt::format("\"{}\" is not a number of GPUs; write 2, or MODEL:2", text));
-  }
-  return GpuRequest{per, 1, std::string(text)};
-}
-
-// "gpu", "gpu:2", "gpu:a100:2" or "none". Others in the list are fine only if none of them is asked for.
-Result<GpuRequest> parse_gres(std::string_view text) {
-  GpuRequest gpus;
-  for (std::string_view item : split(text, ',')) {
-    if (item.starts_with("gres:") || item.starts_with("gres/")) item.remove_prefix(5);
-    if (equals_ignoring_case(item, "none") || item.ends_with(":0")) continue;
-    const auto [name, amount] = cut(item, ':');
-    if (name != "gpu") {
-      return fail(fmt::format("there is no generic resource \"{}\"; write gpu:N or gpu:MODEL:N", name));
-    }
-    if (gpus.count > 0) return fail("a job can have GPUs of only one model");
-    const auto parsed = parse_gpus(amount.value_or("1"), GpuRequest::Per::node);
-    ALLOT_TRY(parsed);
-    gpus = *parsed;
-  }
-  return gpus;
-}
-
 struct GpuOption {
   std::string_view name;
   Deferred::Gpus Deferred::* typed;
@@ -149,7 +119,7 @@ void combine_gpus(Options& options, const GpuRequest& further, std::string_view 
   } else if (chosen.per == GpuRequest::Per::job && further.per == GpuRequest::Per::task && !resources.tasks) {
     resources.tasks = std::max(chosen.count / further.count, 1U);
   } else if (further != chosen) {
-    options.warnings.push_back(fmt::format("--{} has no effect beside another option for GPUs", name));
+    options.warnings.push_back({fmt::format("--{} has no effect beside another option for GPUs", name)});
   }
 }
 
@@ -193,6 +163,7 @@ Result<void, Mistake> settle(Options& options) {
   ALLOT_TRY(settle_host_file(options));
   ALLOT_TRY(settle_gpus(options));
   settle_hint(options);
+  warn_of_combinations(options);
   return {};
 }
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "base/text/strings.h"
-#include "cli/submit/corrections.h"
+#include "cli/submit/misreadings.h"
 #include "cli/submit/reading.h"
 #include "cli/submit/table/table.h"
 
@@ -141,11 +141,15 @@ Applied apply_found(Options& options, std::span<const Word> words, const Found& 
                             : correct_unknown_option(options.program, word.text));
   }
   const Correction doubt = doubt_about(options.program, words, found);
+  const std::size_t earlier_warnings = options.warnings.size();
   if (auto applied = apply(*found.spec, options, found.value, origin); !applied) {
     return located(std::move(applied.error()), word,
                    doubt ? doubt : rest_of_value(options.program, words, found));
   }
-  if (doubt) options.warnings.push_back(on_line(word, *doubt));
+  if (auto misreading = doubt ? doubt : correct_misreading(word.text, found.spec->name, found.value))
+    options.warnings.push_back({std::move(*misreading)});
+  for (Remark& warning : std::span{options.warnings}.subspan(earlier_warnings)) warning.line = word.line;
+  options.given.back().line = word.line;
   return {};
 }
 

@@ -24,7 +24,7 @@ bool is_for_agents_to_make(const Report& report) {
       []<class Body>(const Body& /*body*/) {
         return std::is_same_v<Body, report::Hello> || std::is_same_v<Body, report::StepEnded> ||
                std::is_same_v<Body, report::RunEnded> || std::is_same_v<Body, report::Unkillable> ||
-               std::is_same_v<Body, report::Health>;
+               std::is_same_v<Body, report::Health> || std::is_same_v<Body, report::Appraised>;
       },
       report.body);
 }
@@ -57,7 +57,13 @@ void Links::send(std::vector<Order> orders) {
     for (Order& order : orders) {
       if (order.node == own_name_) {
         own.push_back(std::move(order));
-      } else if (const auto link = by_host_.find(order.node); link != by_host_.end()) {
+        continue;
+      }
+      const auto link = by_host_.find(order.node);
+      const std::uint32_t version = link == by_host_.end() ? 0 : *link->second->version;
+      if (std::holds_alternative<order::Appraise>(order.body) && version < net::kFirstWithAppraisals) {
+        controller_.send({order.node, report::Appraised{order.run}});  // so that the mail need not wait
+      } else if (link != by_host_.end()) {
         link->second->stream->send(net::encode(net::Down{std::move(order)}));
       }
     }

@@ -132,11 +132,15 @@ Fault fault_in(const JobRequest& request) {
 }
 
 Fault fault_in(const Payload& payload) {
+  std::size_t longest_remark = 0;
+  for (const Remark& each : payload.remarks) longest_remark = std::max(longest_remark, each.text.size());
   return first_of({
       over_limit("script bytes", payload.script.size(), limits::kScriptBytes),
       over_limit("environment bytes", bytes_in(payload.context.environment) + bytes_in(payload.arguments),
                  limits::kEnvironmentBytes),
       over_limit("resource limits", payload.context.limits.size(), kMostResourceLimits),
+      over_limit("warnings", payload.remarks.size(), limits::kRemarks),
+      over_limit("warning bytes", longest_remark, limits::kNameBytes),
   });
 }
 

@@ -62,6 +62,7 @@ Result<bool, Rejection> assign_for_waiting(JobRequest& request, const change::Up
   assign(resources.min_cpus_per_node, update.min_cpus_per_node)(resources.memory, update.memory);
   assign(resources.constraint, update.constraint)(resources.prefer, update.prefer);
   assign(request.reservation, update.reservation)(request.licences, update.licences);
+  assign(resources.gpus, update.gpus);
   const bool moves = !update.partitions.empty() && update.partitions != request.partitions;
   if (moves) request.partitions = update.partitions;
   if (update.min_nodes && resources.max_nodes < update.min_nodes) resources.max_nodes = update.min_nodes;

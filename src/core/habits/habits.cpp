@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "core/plan/node_pool.h"
 
@@ -59,6 +60,20 @@ void Habits::add(const Job& job, double lasted_s) {
   runs.insert(runs.begin(), {job.id, std::max(1U, job.submission->asked.cpus), job.submission->time,
                              limit_of(job), lasted_s, std::log(lasted_s)});
   ++habit.revision;
+  changed_.insert(job.user());
+}
+
+std::optional<Experience> Habits::take_news() {
+  if (changed_.empty()) return std::nullopt;
+  Experience news{.usual_stay = usual_stay()};
+  for (const UserId user : std::exchange(changed_, {})) news.users.push_back({user, habits_[user].runs});
+  return news;
+}
+
+void Habits::restore(const Experience& experience) {
+  for (const auto& [user, runs] : experience.users) habits_[user] = {runs, 1};
+  work_ = experience.usual_stay > Seconds{0} ? 1 : 0;
+  work_times_log_ = std::log(std::max(1.0, seconds(experience.usual_stay)));
 }
 
 // Runs that are read back from the store come in no order.

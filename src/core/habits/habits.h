@@ -5,9 +5,10 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <vector>
 
-#include "model/job.h"
+#include "model/snapshot.h"
 
 namespace allot::core {
 
@@ -35,16 +36,12 @@ class Habits {
   // jobs do not move it.
   [[nodiscard]] Seconds usual_stay() const;
 
+  // Of the users whose runs have changed since the last call. Nothing if there is none.
+  [[nodiscard]] std::optional<Experience> take_news();
+  // For a copy of the plan, which learns nothing further.
+  void restore(const Experience& experience);
+
  private:
-  struct PastRun {
-    JobId job{};
-    std::uint32_t cpus = 0;
-    Instant submitted;
-    double limit_s = 0;
-    double lasted_s = 0;
-    double log_lasted = 0;
-    double credit = 1;  // lowered by later runs that belie it
-  };
   struct Habit {
     std::vector<PastRun> runs;  // newest first
     std::uint64_t revision = 0;
@@ -54,6 +51,7 @@ class Habits {
   void count_work(const PastRun& run, Instant ended);
 
   std::map<UserId, Habit> habits_;
+  std::set<UserId> changed_;
   // Decaying sums over all runs: of CPUs times seconds, and of that times the logarithm of the seconds.
   double work_ = 0;
   double work_times_log_ = 0;

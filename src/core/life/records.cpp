@@ -2,6 +2,7 @@
 
 #include "base/check.h"
 #include "core/life/charges.h"
+#include "core/life/letters.h"
 
 namespace allot::core {
 namespace {
@@ -133,6 +134,7 @@ JobPtr save(State& state, Job job) {
   const JobPtr before = state.job(job.id);
   JobPtr saved = replace(state, std::move(job));
   charge(state, before.get(), *saved);
+  if (before) note_letters(state, before, saved);
   state.effects.journal.jobs[saved->run_id()] = saved;
   return saved;
 }

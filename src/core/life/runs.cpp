@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/life/letters.h"
+#include "core/life/more_memory.h"
 #include "core/life/records.h"
 #include "core/life/steps.h"
 #include "core/life/waiting.h"
@@ -57,7 +59,7 @@ void send_launch(State& state, const std::string& node, const Job& job) {
 
 void watch_time_limit(State& state, const Job& job) {
   const Instant due = std::min(job.due().value_or(Instant::max()), grace_end(job).value_or(Instant::max()));
-  Instant alarm = expected_end(job).value_or(Instant::max());
+  Instant alarm = std::min(expected_end(job).value_or(Instant::max()), next_reminder(job).time);
   if (due != Instant::max()) alarm = std::min(alarm, std::max(due, state.now) + kReportGrace);
   state.alarms.set(job.id, job.outcome || alarm == Instant::max() ? std::nullopt : std::optional{alarm});
 }
@@ -145,6 +147,7 @@ Job with_report(State& state, Job job, const std::string& node, const report::Ru
                 .failure = rebooted ? node + " restarted while the job was running" : report.failure},
                time);
     if (report.ending == Ending::node_fault && !report.drain_reason.empty()) count_failed_prolog(job);
+    if (with_more_memory(state, job)) job.outcome->requeue = Hold::none;
   }
   if (from_lead) {
     job.outcome->exit = report.exit;
@@ -175,7 +178,21 @@ void stop_configuring(State& state, Job job, const Stop& stop) {
   dismiss(state, job, stop.state, stop.actor);
 }
 
+std::uint64_t startable_tasks(const State& state, const Job& job) {
+  const std::uint64_t throttle = job.array ? job.array->throttle : 0;
+  if (throttle == 0) return task_count(job);
+  return std::min(task_count(job),
+                  throttle - std::min(throttle, state.family(job.submission->id)->running()));
+}
+
 }  // namespace
+
+Hooks hooks_of(State& state) {
+  return {.job = [&](JobId id) { return state.job(id); },
+          .startable_tasks = [&](const Job& job) { return startable_tasks(state, job); },
+          .start = [&](const JobPtr& job, const Opening& room) { start_run(state, job, room); },
+          .preempt = [&](const Victim& victim, const Job& by) { preempt(state, victim, by.id); }};
+}
 
 void start_run(State& state, const JobPtr& job, const Opening& opening) {
   const auto first_task = [&] {
@@ -261,17 +278,22 @@ void enforce_time_limit(State& state, const Job& job) {
     stop_run(state, job, {.state = JobState::timeout});
   } else if (expected_end(job).value_or(Instant::max()) <= state.now) {
     outlive_prediction(state, job);
+  } else if (const Reminder reminder = next_reminder(job); reminder.time <= state.now) {
+    Job next = job;
+    next.run->mailed_percent = reminder.percent;
+    watch_time_limit(state, *save(state, std::move(next)));
   } else {
     watch_time_limit(state, job);
   }
 }
 
 void requeue_settled(State& state, const Job& job, Hold hold, std::optional<UserId> actor) {
+  auto larger = actor ? std::nullopt : with_more_memory(state, job);
   state.to_review.insert(job.id);
   save(state,
        {.id = job.id,
         .attempt = job.attempt + 1,
-        .submission = job.submission,
+        .submission = larger ? std::make_shared<const Submission>(std::move(*larger)) : job.submission,
         .array = job.array,
         .hold = hold,
         .priority = job.priority,

@@ -50,4 +50,7 @@ void write_off(State& state, const Job& job, NodeIndex node, const std::string& 
 // Ends the jobs on a node that has failed, and requeues those that allow it.
 void evict(State& state, NodeIndex node, const std::string& failure);
 
+// How the planner starts and preempts jobs. Refers to the state.
+[[nodiscard]] Hooks hooks_of(State& state);
+
 }  // namespace allot::core

@@ -129,9 +129,13 @@ void step_ended(State& state, const std::string& node, const report::StepEnded& 
   save_step(state, step);
 
   const JobPtr job = state.job(report.run.job);
-  if (step.id == StepId::batch || worse(job->run->worst_step, step.exit) == job->run->worst_step) return;
+  if (step.id == StepId::batch) return;
+  const ExitStatus worst = worse(job->run->worst_step, step.exit);
+  const bool lacked_memory = report.ending == Ending::out_of_memory && step.placement.front().memory_mib == 0;
+  if (worst == job->run->worst_step && !lacked_memory) return;
   Job next = *job;
-  next.run->worst_step = step.exit;
+  next.run->worst_step = worst;
+  next.run->step_out_of_memory = next.run->step_out_of_memory || lacked_memory;
   save(state, std::move(next));
 }
 

@@ -100,6 +100,7 @@ void hear_node(State& state, NodeIndex node, decltype(Report::body) report) {
                  [&](const report::Unkillable& stuck) { unkillable_reported(state, node, stuck); },
                  [&](const report::Health& health) { health_reported(state, node, health); },
                  [&](const report::Silent& /*silent*/) { node_fell_silent(state, node); },
+                 [](const report::Appraised& /*for_the_mail*/) {},
              },
              report);
 }

@@ -18,6 +18,7 @@ class People {
   [[nodiscard]] Person operator[](UserId user) const;
   // Says whether that changed anything. A group that the person has left is kept as a former one.
   bool learn(Person person);
+  [[nodiscard]] const std::map<UserId, Person>& all() const { return known_; }
 
  private:
   std::map<UserId, Person> known_;

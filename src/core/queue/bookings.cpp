@@ -24,6 +24,21 @@ std::size_t ordinary_depth(const Ground& ground, const Partition& partition) {
   return kinds.size() > 1 ? std::min(kUsualDepth, kDepthForEachKind * kinds.size()) : 1;
 }
 
+Room room_of(const Opening& opening) {
+  Room room{.partition = opening.partition, .window = opening.window};
+  room.parts.reserve(opening.layout.size());
+  for (const auto& [node, tasks, amounts] : opening.layout)
+    room.parts.push_back({number(node), tasks, amounts.cpus, amounts.memory_mib, amounts.gpus});
+  return room;
+}
+
+Opening opening_of(const Room& room) {
+  Opening opening{.partition = room.partition, .window = room.window};
+  for (const Room::Part& part : room.parts)
+    opening.layout.push_back({NodeIndex{part.node}, part.tasks, {part.cpus, part.memory_mib, part.gpus}});
+  return opening;
+}
+
 }  // namespace
 
 Bookings::Bookings(Ground& ground) : ground_(&ground), depths_(ground.site().partitions.size()) {
@@ -69,6 +84,12 @@ void Bookings::book(Entry& entry, const Options& options, Booking booking) {
     booking.claim = ground_->claim(search->terms(), opening.layout, search->demand().gpu_model());
   }
   count(entry.bookings.emplace_back(std::move(booking)), true);
+}
+
+void Bookings::book(Entry& entry, const Options& options, const BookedRoom& room) {
+  book(entry, options,
+       Booking{opening_of(room.room), room.line,
+               room.guarantee ? std::optional{opening_of(*room.guarantee)} : std::nullopt});
 }
 
 void Bookings::keep(Entry entry) {
@@ -121,13 +142,17 @@ void Bookings::count(const Booking& booking, bool booked) {
 }
 
 Plan Bookings::plan() const {
-  Plan plan;
+  Plan plan{.revision = ground_->site().revision};
   for (const auto& [rank, entry] : entries_) {
     const Job& job = *entry.entrant.job;
     if (entry.bookings.empty()) {
       plan.stuck.emplace(Shape{job}, entry.wait);
     } else {
       plan.booked[job.id] = {entry.wait, forecast_of(entry.bookings.front().opening, ground_->nodes)};
+    }
+    for (const Booking& each : entry.bookings) {
+      plan.rooms.push_back({job.id, each.line, room_of(each.opening),
+                            each.guarantee ? std::optional{room_of(*each.guarantee)} : std::nullopt});
     }
   }
   return plan;

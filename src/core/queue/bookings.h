@@ -7,10 +7,6 @@
 
 namespace allot::core {
 
-// Each has a depth of its own, so that jobs which wait for a night, a maintenance or a limit do not leave
-// today's without a booking, and so that an overdue job gets one whoever is ahead.
-enum class Line : std::uint8_t { ordinary, deferred, preempting, overdue };
-
 struct Booking {
   Opening opening;
   Line line = Line::ordinary;
@@ -41,6 +37,8 @@ class Bookings {
 
   // The entry must then be kept.
   void book(Entry& entry, const Options& options, Booking booking);
+  // The same from Plan::rooms. Requires: they are of this site.
+  void book(Entry& entry, const Options& options, const BookedRoom& room);
   void keep(Entry entry);
   // Takes the entry's bookings off the timelines, or puts them back.
   std::optional<Entry> take(Rank rank);

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "core/queue/shape.h"
+#include "model/snapshot.h"
 
 namespace allot::core {
 
@@ -15,6 +16,10 @@ struct Prospect {
 struct Plan {
   std::map<JobId, Prospect> booked;
   std::map<Shape, Rejection> stuck;  // for the jobs of that shape that are not booked
+  // These three are for a copy of the plan.
+  std::vector<BookedRoom> rooms;
+  Instant ranked_at;
+  std::uint64_t revision = 0;  // of the site
 
   // Requires: the job waits only for resources.
   [[nodiscard]] Prospect of(const Job& job) const {

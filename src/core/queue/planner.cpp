@@ -43,6 +43,8 @@ struct Planner::Pass {
   Sieve sieve;
   std::size_t starts = 0;
   std::uint64_t counted_from = nodes.looks();
+  const Entrant* goal = nullptr;  // at which the sweep ends
+  bool met_goal = false;
 
   [[nodiscard]] std::uint64_t looks() const { return nodes.looks() - counted_from; }
   [[nodiscard]] bool is_spent(std::uint64_t most) const {
@@ -94,22 +96,67 @@ bool Planner::pass(Instant now, const Hooks& hooks) {
     reconsider_all();
   }
   if (!cursor_ && !stale_from_) return false;
-  const auto begin = [&] {
-    return Pass{ground_->nodes, hooks, now, {*ground_, bookings_, hooks, now}, {ground_->nodes, now}};
-  };
   if (!cursor_ && (now < rest_.start || now >= rest_.end)) {
     begin_sweep(now);
   } else if (wants_glance_) {
-    Pass brief = begin();
+    Pass brief = begin_pass(now, hooks);
     glance(brief);
   }
   newcomers_.clear();
   if (!cursor_) return false;
-  Pass slice = begin();
+  Pass slice = begin_pass(now, hooks);
   sweep_on(slice);
   sweep_looks_ += slice.looks();
   if (!cursor_) end_sweep(now);
   return !cursor_;
+}
+
+Plan Planner::plan() const {
+  Plan plan = bookings_.plan();
+  plan.ranked_at = queue_.ranked_at();
+  return plan;
+}
+
+void Planner::adopt(Instant now, const Hooks& hooks, const std::vector<BookedRoom>& rooms) {
+  const Examiner examiner{*ground_, bookings_, hooks, now};
+  std::map<Rank, Entry> entries;
+  for (const BookedRoom& room : rooms) {
+    const JobPtr job = hooks.job(room.job);
+    if (!job || job->state != JobState::pending || job->wait) continue;
+    const Entrant entrant = queue_.entrant_of(job);
+    const Entry unbooked{entrant, {Cause::resources, Outlook::not_now}};
+    bookings_.book(entries.try_emplace(entrant.rank, unbooked).first->second, examiner.options_of(entrant),
+                   room);
+  }
+  for (auto& [rank, entry] : entries) bookings_.keep(std::move(entry));
+  stale_from_.reset();
+}
+
+Result<Opening, Rejection> Planner::sweep_to(Instant now, const Hooks& hooks, const JobPtr& job) {
+  reconsider_from(queue_.entrant_of(job).rank);
+  begin_sweep(now);
+  const Entrant goal = queue_.entrant_of(job);
+  bool is_its_turn = false;
+  while (cursor_) {
+    Pass slice = begin_pass(now, hooks);
+    slice.goal = &goal;
+    sweep_on(slice);
+    is_its_turn = slice.met_goal;
+  }
+  const Entrant entrant = queue_.entrant_of(job);
+  stale_from_ = std::min(goal.rank, entrant.rank);
+  bookings_.take(entrant.rank);
+  Examiner examiner{*ground_, bookings_, hooks, now};
+  Options options = examiner.options_of(entrant);
+  if (auto room = is_its_turn ? examiner.room_now(*job, options) : std::nullopt) return std::move(*room);
+  Entry entry = examiner.make_wait(entrant, options);
+  Rejection wait = entry.wait;
+  bookings_.keep(std::move(entry));
+  return tl::make_unexpected(std::move(wait));
+}
+
+Planner::Pass Planner::begin_pass(Instant now, const Hooks& hooks) {
+  return {ground_->nodes, hooks, now, {*ground_, bookings_, hooks, now}, {ground_->nodes, now}};
 }
 
 void Planner::begin_sweep(Instant now) {
@@ -136,6 +183,8 @@ void Planner::sweep_on(Pass& pass) {
     if (!next) break;
     cursor_ = next->rank;
     if (pass.is_spent(kLooksPerSlice)) return;
+    pass.met_goal = pass.goal != nullptr && next->job == pass.goal->job;
+    if (pass.met_goal || (pass.goal != nullptr && next->rank > pass.goal->rank)) break;
     examine(pass, *next, followers);
   }
   cursor_.reset();

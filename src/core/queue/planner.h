@@ -24,6 +24,7 @@ class Planner {
 
   [[nodiscard]] const Queue& queue() const { return queue_; }
   [[nodiscard]] const Bookings& bookings() const { return bookings_; }
+  [[nodiscard]] Plan plan() const;
   [[nodiscard]] const std::shared_ptr<const Ranking>& ranking() const { return latest_; }
   [[nodiscard]] std::uint32_t priority(const Job& job, Instant now) const;
   // It takes effect with the next sweep.
@@ -42,6 +43,13 @@ class Planner {
   // Does a bounded amount of work. Says whether it has finished a sweep, and so the plan is whole.
   bool pass(Instant now, const Hooks& hooks);
 
+  // These two are for a copy of the plan.
+  // Takes the rooms for the result of a whole sweep. Passes over those of absent jobs.
+  void adopt(Instant now, const Hooks& hooks, const std::vector<BookedRoom>& rooms);
+  // Sweeps up to a job of the queue, and no further. Gives the room in which it would then start, without
+  // starting it, or why it would wait.
+  [[nodiscard]] Result<Opening, Rejection> sweep_to(Instant now, const Hooks& hooks, const JobPtr& job);
+
  private:
   struct Pass;
   using Followers = std::map<Rank, Entrant>;
@@ -51,6 +59,7 @@ class Planner {
   [[nodiscard]] bool keeps_bookings() const { return policy() == SchedulingPolicy::conservative; }
   void reconsider_from(Rank rank);
 
+  [[nodiscard]] Pass begin_pass(Instant now, const Hooks& hooks);
   void begin_sweep(Instant now);
   void sweep_on(Pass& pass);
   void end_sweep(Instant now);

@@ -107,6 +107,11 @@ Rank Queue::rank(const Job& job, const Group& group) const {
   return ranking_->rank(job, ranked_at_, &trial);
 }
 
+Entrant Queue::entrant_of(const JobPtr& job) const {
+  const Group& group = groups_.at(Shape{*job});
+  return {group.leader() == job ? group.rank_ : rank(*job, group), job, &group};
+}
+
 std::optional<Entrant> Queue::follower_of(const Job& job, const Group& group) const {
   const auto follower = group.jobs_.upper_bound(ranking_->place(job));
   if (follower == group.jobs_.end()) return std::nullopt;

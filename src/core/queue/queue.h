@@ -70,6 +70,8 @@ class Queue {
 
   [[nodiscard]] const Leaders& leaders() const { return leaders_; }
   [[nodiscard]] Rank rank(const Job& job, const Group& group) const;
+  // Requires: the job is in the queue.
+  [[nodiscard]] Entrant entrant_of(const JobPtr& job) const;
   // The first job of the same shape that ranks after this one.
   [[nodiscard]] std::optional<Entrant> follower_of(const Job& job, const Group& group) const;
 

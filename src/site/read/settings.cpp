@@ -98,6 +98,7 @@ void read_settings(Section& top) {
   top.read("time_zone", site.time_zone, zone_name);
   top.draft().calendar = Calendar::of(site.time_zone).value_or(Calendar::utc());
   top.read_names("administrators", site.administrator_names, unix_name);
+  top.read("support", site.support, prose);
   top.read("policy", site.policy, scheduling_policy);
   top.read_table("jobs", [&](Section& jobs) {
     jobs.read("requeue", site.requeue_by_default, flag);

@@ -1,4 +1,4 @@
-// [upkeep], [failure] and [power]: the programs that look after the machines, and their times.
+// [upkeep], [failure], [power] and [mail]: the programs that the cluster runs, and their times.
 #include <fmt/core.h>
 
 #include "base/text/strings.h"
@@ -128,12 +128,34 @@ void read_power(Section& section) {
       "raise boot_timeout");
 }
 
+Parsed<std::string> sender(std::string_view text) {
+  const auto addresses = mail_addresses(text);
+  if (addresses && addresses->size() == 1) return addresses->front();
+  return mistake(in_quotes(text) + " is not one plain address", R"(write it as in "hpc@example.org")");
+}
+
+Parsed<std::string> mail_domain(std::string_view text) {
+  text = trim(text);
+  if (text.starts_with('@')) text.remove_prefix(1);
+  if (sender(fmt::format("user@{}", text))) return std::string(text);
+  return mistake(in_quotes(text) + " is not a domain", R"(write it as in "example.org")");
+}
+
+void read_mail(Section& section) {
+  MailPolicy& mail = section.draft().site.mail;
+  section.read("enabled", mail.enabled, flag);
+  read_command(section, "sendmail", mail.sendmail);
+  section.read("from", mail.from, sender);
+  section.read("domain", mail.domain, mail_domain);
+}
+
 }  // namespace
 
 void read_upkeep(Section& top) {
   top.read_table("upkeep", read_node_upkeep);
   top.read_table("failure", read_failure);
   top.read_table("power", read_power);
+  top.read_table("mail", read_mail);
 }
 
 }  // namespace allot::site

@@ -2,11 +2,8 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <grp.h>
-#include <linux/keyctl.h>
 #include <pwd.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -20,6 +17,7 @@
 #include "base/fd.h"
 #include "base/text/strings.h"
 #include "host/files.h"
+#include "host/identity.h"
 #include "model/limits.h"
 #include "supervisor/track/children.h"
 
@@ -36,14 +34,6 @@ void set_soft_limit(int resource, rlim_t soft) {
   if (::getrlimit(resource, &limit) != 0) return;
   limit.rlim_cur = std::min(soft, limit.rlim_max);
   ::setrlimit(resource, &limit);
-}
-
-// Whoever inherits a session keyring may use its keys, such as the tickets of the administrator who started
-// the daemon. Root makes the new one, since a user's quota would allow only 200 jobs.
-Result<> leave_session_keyring() {
-  const bool left = ::syscall(SYS_keyctl, KEYCTL_JOIN_SESSION_KEYRING, nullptr) >= 0;
-  const bool has_no_keys = !left && (errno == ENOSYS || errno == EPERM);  // as under a container's filter
-  return left || has_no_keys ? Result<>{} : fail_errno("cannot make a keyring for the job");
 }
 
 [[noreturn]] void list_login_environment(const Account& account, int output) {
@@ -87,25 +77,7 @@ Result<> become_keeping(const Identity& owner, std::vector<int> kept) {
   ::dup2(STDIN_FILENO, STDOUT_FILENO);
   ::dup2(STDIN_FILENO, STDERR_FILENO);
 
-  const uid_t user = number(owner.user);
-  const gid_t group = number(owner.group);
-  if (::geteuid() != 0) {
-    return user == ::geteuid() ? Result<>{} : fail("a cluster that is not root's runs only its owner's jobs");
-  }
-  if (user != 0) ALLOT_TRY(leave_session_keyring());
-  std::vector<gid_t> groups;
-  groups.reserve(owner.supplementary_groups.size());
-  for (const GroupId extra : owner.supplementary_groups) groups.push_back(number(extra));
-  // Root of a user namespace may be unable to set its groups, which is harmless for its own jobs.
-  const bool has_groups = ::setgroups(groups.size(), groups.data()) == 0 || user == 0;
-  if (!has_groups || ::setresgid(group, group, group) != 0 || ::setresuid(user, user, user) != 0) {
-    return fail_errno(fmt::format("cannot become user {}", user));
-  }
-  // As a login does, so that the user's own keys are found.
-  if (user != 0) ::syscall(SYS_keyctl, KEYCTL_LINK, KEY_SPEC_USER_KEYRING, KEY_SPEC_SESSION_KEYRING);
-  // Until exec, this process holds the supervisor's memory and a socket that the supervisor trusts.
-  ::prctl(PR_SET_DUMPABLE, 0);
-  return {};
+  return host::assume(owner);
 }
 
 void drop_oom_protection() {

@@ -1,5 +1,5 @@
 // Job ids, arrays and dependencies as users write them.
-#include "cli/common/job_spelling.h"
+#include "words/job_spelling.h"
 
 #include <gtest/gtest.h>
 #include <rapidcheck.h>

@@ -3,8 +3,8 @@
 
 #include <set>
 
-#include "cli/common/refusal_text.h"
-#include "cli/common/slurm_words.h"
+#include "cli/common/failure_text.h"
+#include "words/slurm_words.h"
 
 namespace allot::cli {
 namespace {

@@ -65,7 +65,7 @@ TEST(OptionTable, EveryIdleOptionSaysSo) {
   for (const OptionSpec& spec : idle_options()) {
     Options options;
     ASSERT_TRUE(apply(spec, options, "enforce-binding", Origin::command_line)) << spec.name;
-    EXPECT_EQ(options.warnings, Lines{"--" + std::string(spec.name) + " has no effect"});
+    EXPECT_EQ(options.warnings, std::vector{Remark{"--" + std::string(spec.name) + " has no effect"}});
   }
 }
 
@@ -185,7 +185,7 @@ TEST(Directives, WhatSlurmMisreadsSilentlyGetsAWarning) {
   }
   for (const auto* header :
        {"##SBATCH -t 5", "# SBATCH -t 5", "#Script - runs", "cat <<END\n#SBATCH -t 5\nEND"}) {
-    EXPECT_EQ(from_header(header)->warnings, Lines{}) << header;
+    EXPECT_TRUE(from_header(header)->warnings.empty()) << header;
   }
 }
 

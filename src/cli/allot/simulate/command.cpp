@@ -12,7 +12,7 @@
 #include "cli/common/accounts_of_host.h"
 #include "cli/common/client.h"
 #include "cli/common/console.h"
-#include "cli/common/refusal_text.h"
+#include "cli/common/failure_text.h"
 #include "sim/read/sources.h"
 #include "site/site_file.h"
 

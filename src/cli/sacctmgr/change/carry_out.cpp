@@ -4,7 +4,7 @@
 #include "cli/accounting/amend.h"
 #include "cli/common/accounts_of_host.h"
 #include "cli/common/console.h"
-#include "cli/common/refusal_text.h"
+#include "cli/common/failure_text.h"
 #include "cli/sacctmgr/change/plan.h"
 #include "cli/sacctmgr/input.h"
 

@@ -8,9 +8,9 @@
 #include "base/text/strings.h"
 #include "base/text/times.h"
 #include "cli/common/accounts_of_host.h"
-#include "cli/common/slurm_words.h"
 #include "cli/sacctmgr/limit_keys.h"
 #include "cli/sacctmgr/qos_words.h"
+#include "words/slurm_words.h"
 
 namespace allot::cli::sacctmgr {
 namespace {

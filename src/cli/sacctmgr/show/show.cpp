@@ -9,7 +9,7 @@
 #include "cli/accounting/indentation.h"
 #include "cli/common/accounts_of_host.h"
 #include "cli/common/console.h"
-#include "cli/common/refusal_text.h"
+#include "cli/common/failure_text.h"
 
 namespace allot::cli::sacctmgr {
 namespace {

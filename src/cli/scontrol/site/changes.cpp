@@ -8,7 +8,7 @@
 #include "cli/accounting/amend.h"
 #include "cli/common/accounts_of_host.h"
 #include "cli/common/console.h"
-#include "cli/common/refusal_text.h"
+#include "cli/common/failure_text.h"
 #include "cli/listing/partition_facts.h"
 #include "cli/scontrol/site/partition_settings.h"
 #include "cli/scontrol/site/reservation_edit.h"

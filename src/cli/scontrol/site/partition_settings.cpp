@@ -6,9 +6,9 @@
 
 #include "base/text/sizes.h"
 #include "base/text/strings.h"
-#include "cli/common/job_spelling.h"
 #include "cli/listing/partition_facts.h"
 #include "cli/scontrol/site/values.h"
+#include "words/job_spelling.h"
 
 namespace allot::cli::scontrol {
 namespace {

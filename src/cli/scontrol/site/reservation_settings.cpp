@@ -6,7 +6,7 @@
 
 #include "base/text/strings.h"
 #include "base/text/times.h"
-#include "cli/common/job_spelling.h"
+#include "words/job_spelling.h"
 
 namespace allot::cli::scontrol {
 namespace {

@@ -10,7 +10,7 @@
 #include "base/version.h"
 #include "cli/common/accounts_of_host.h"
 #include "cli/common/console.h"
-#include "cli/common/refusal_text.h"
+#include "cli/common/failure_text.h"
 #include "cli/listing/job_facts.h"
 #include "cli/listing/partition_facts.h"
 #include "cli/scontrol/words.h"

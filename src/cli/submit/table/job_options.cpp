@@ -9,8 +9,8 @@
 #include "base/text/signals.h"
 #include "base/text/strings.h"
 #include "base/text/times.h"
-#include "cli/common/job_spelling.h"
 #include "cli/submit/table/setters.h"
+#include "words/job_spelling.h"
 
 namespace allot::cli::submit {
 namespace {
@@ -93,7 +93,6 @@ Applied add_mail_types(const Setting& setting) {
   if (added->empty()) return {};
   std::string& types = setting.options.job.labels.mail_types;
   types = parse_mail_types(types + ',' + *added).value();
-  setting.options.warnings.emplace_back("--mail-type has no effect: this cluster sends no mail");
   return {};
 }
 
@@ -211,8 +210,8 @@ constexpr auto kOptions = std::to_array<OptionSpec>({
     {kAll, 0, "cluster", takes("NAMES"), set_clusters},
     {kAll, 0, "comment", takes("TEXT"), store<&JobLabels::comment>, "shown by squeue and sacct"},
     {kAll, 0, "wckey", takes("KEY"), store<&JobLabels::wckey>, "another label"},
-    {kAll, 0, "mail-type", takes("TYPES"), add_mail_types, "recorded, but no mail is sent"},
-    {kAll, 0, "mail-user", takes("ADDRESS"), store<&JobLabels::mail_user>, "likewise"},
+    {kAll, 0, "mail-type", takes("TYPES"), add_mail_types, "when to send mail: BEGIN, END, FAIL, ALL, ..."},
+    {kAll, 0, "mail-user", takes("ADDRESS"), store<&JobLabels::mail_user>, "where to send it, if not to you"},
     {kSbatch, 'a', "array", takes("INDEXES"), store<&Deferred::array>, "one job for each, as in 0-99:3%10"},
     {kAll, 'd', "dependency", takes("LIST"), store<&Deferred::dependency>, "wait for jobs, as in afterok:12"},
     {kSbatch, 0, "kill-on-invalid-dep", takes("YN"), set_kill_on_invalid_dependency,

@@ -8,8 +8,8 @@
 #include "base/text/sizes.h"
 #include "base/text/strings.h"
 #include "base/text/times.h"
-#include "cli/common/job_spelling.h"
 #include "cli/submit/table/setters.h"
+#include "words/job_spelling.h"
 
 namespace allot::cli::submit {
 namespace {
@@ -96,13 +96,13 @@ Applied set_exclusive(const Setting& setting) {
   ALLOT_TRY(choice);
   setting.options.job.resources.exclusive = *choice <= 1;
   if (*choice >= 3)
-    setting.options.warnings.push_back(fmt::format("--exclusive={} has no effect", setting.value));
+    setting.options.warnings.push_back({fmt::format("--exclusive={} has no effect", setting.value)});
   return {};
 }
 
 Applied set_oversubscribe(const Setting& setting) {
   setting.options.job.resources.exclusive = false;
-  setting.options.warnings.emplace_back("--oversubscribe has no effect: jobs share nodes, but never CPUs");
+  setting.options.warnings.push_back({"--oversubscribe has no effect: jobs share nodes, but never CPUs"});
   return {};
 }
 
@@ -131,8 +131,8 @@ Applied set_distribution(const Setting& setting) {
     if (level != "*" && level != "block" && level != "cyclic" && level != "fcyclic") return wrong();
   }
   if ((within_node || text.ends_with("pack")) && setting.origin != Origin::environment) {
-    setting.options.warnings.emplace_back(
-        "--distribution orders tasks over nodes; the rest of it has no effect");
+    setting.options.warnings.push_back(
+        {"--distribution orders tasks over nodes; the rest of it has no effect"});
   }
   setting.options.distribution = std::move(distribution);
   return {};
@@ -144,7 +144,7 @@ Applied set_switch_wait(const Setting& setting) {
   const std::string_view text = setting.value;
   const auto limit = parse_time_limit(text);
   if (!limit) {
-    setting.options.warnings.push_back("the wait for --switches has no effect: " + limit.error().message);
+    setting.options.warnings.push_back({"the wait for --switches has no effect: " + limit.error().message});
   } else if (!*limit) {
     wait = text.find_first_not_of("0:-") == text.npos ? Seconds{0} : std::chrono::days{365};
   } else {

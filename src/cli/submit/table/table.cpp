@@ -71,7 +71,7 @@ const OptionSpec* find_option(Program program, std::string_view name) {
 }
 
 Applied apply(const OptionSpec& spec, Options& options, std::string_view value, Origin origin) {
-  options.given.emplace_back(spec.name, value);
+  options.given.push_back({spec.name, std::string(value), origin});
   return spec.apply({options, spec.name, value, origin});
 }
 
@@ -114,7 +114,7 @@ Result<std::size_t, Mistake> one_of(const Setting& setting, std::initializer_lis
 }
 
 Applied no_effect(const Setting& setting) {
-  setting.options.warnings.push_back(fmt::format("--{} has no effect", setting.name));
+  setting.options.warnings.push_back({fmt::format("--{} has no effect", setting.name)});
   return {};
 }
 

@@ -1,0 +1,25 @@
+// What a cluster says of a job that has not been submitted.
+#pragma once
+
+#include <functional>
+
+#include "base/result.h"
+#include "model/job.h"
+
+namespace allot::advice {
+
+struct Quote {
+  Submission admitted;  // with the site's defaults and adjustments
+  std::optional<Forecast> forecast;
+  std::optional<CpusRaised> cpus_raised;
+
+  // For each second that it runs.
+  [[nodiscard]] std::uint64_t billing() const {
+    return admitted.asked.billing.value_or(cpus_raised ? cpus_raised->given : admitted.asked.cpus);
+  }
+};
+
+// Fails with no rejections if the cluster could not be asked.
+using Quoter = std::function<Result<Quote, Refusal>(const JobRequest&)>;
+
+}  // namespace allot::advice

@@ -1,0 +1,43 @@
+// The parts of why().
+#pragma once
+
+#include "advice/why/why.h"
+#include "core/inquiry/inquiry.h"
+
+namespace allot::advice {
+
+// One waiting job, as somebody asks about it.
+struct Waiting {
+  const Snapshot& snapshot;
+  const QueueRow& row;
+  UserId asker;
+  core::Inquiry& inquiry;
+
+  [[nodiscard]] const Job& job() const { return row.job; }
+  [[nodiscard]] Rejection wait() const {
+    return row.job.wait.value_or(Rejection{Cause::priority, Outlook::not_now});
+  }
+  [[nodiscard]] Instant now() const { return snapshot.time; }
+};
+
+// causes.cpp: sets the summary, and adds the evidence and the steps.
+void explain_cause(const Waiting& waiting, Why& answer);
+
+// evidence.cpp: each gives whole sentences.
+[[nodiscard]] std::vector<std::string> node_evidence(const Waiting& waiting);
+[[nodiscard]] std::vector<std::string> rival_evidence(const Waiting& waiting,
+                                                      const std::vector<core::Rival>& rivals);
+// Who has what the job waits for, and until when.
+[[nodiscard]] std::vector<std::string> holder_evidence(const Waiting& waiting, std::vector<JobPtr> holders,
+                                                       std::string_view what);
+[[nodiscard]] std::vector<std::string> outage_evidence(const Waiting& waiting,
+                                                       const std::vector<std::string>& nodes);
+[[nodiscard]] std::string reservation_evidence(const Waiting& waiting, const std::string& name);
+[[nodiscard]] std::string person_text(const Snapshot& snapshot, UserId user);
+
+// variations.cpp.
+[[nodiscard]] std::vector<Suggestion> suggestions_for(const Waiting& waiting);
+// How scontrol names exactly this record: for an array, only the tasks that wait together.
+[[nodiscard]] std::string selector_text(const Job& job);
+
+}  // namespace allot::advice

@@ -1,0 +1,122 @@
+#include <fmt/core.h>
+
+#include "advice/prose.h"
+#include "advice/why/parts.h"
+#include "words/slurm_words.h"
+
+namespace allot::advice {
+namespace {
+
+using Foresee = core::Inquiry::Foresee;
+
+std::string start_text(const core::Chance& chance, Instant now) {
+  if (chance.starts_now) return "it would start at once";
+  if (chance.start) return "it would likely start " + when_and_how_soon(*chance.start, now);
+  return fmt::format("it would wait in the queue, as {}", reason_code(*chance.wait));
+}
+
+// A job that is not in the queue has no forecast, but it may help to know what comes next.
+std::string outlook_once_free(const Waiting& waiting) {
+  const Cause cause = waiting.wait().cause;
+  const auto chance = waiting.inquiry.suppose(waiting.job().id, {}, Foresee::later_too);
+  if (cause == Cause::dependency_failed) return "It will never start as it is.";
+  const bool is_held = cause == Cause::held_by_user || cause == Cause::held_by_admin;
+  const bool waits_for_more =
+      !waiting.job().awaited.conditions.empty() || waiting.job().request().begin > waiting.now();
+  if (is_held && waits_for_more)
+    return "Once it is released, it still waits for its --dependency or its --begin.";
+  if (!chance) return "Its start cannot be foreseen.";
+  return fmt::format("If it were {} now, {}.", is_held ? "released" : "free to start",
+                     start_text(*chance, waiting.now()));
+}
+
+// The controller's own forecast comes first, so that squeue --start says the same.
+std::optional<Forecast> forecast_of(const Waiting& waiting) {
+  if (waiting.row.forecast) return waiting.row.forecast;
+  const Cause cause = waiting.wait().cause;
+  if (cause != Cause::resources && cause != Cause::priority) return std::nullopt;
+  const auto chance = waiting.inquiry.suppose(waiting.job().id, {}, Foresee::later_too);
+  return chance && chance->start ? std::optional{Forecast{*chance->start}} : std::nullopt;
+}
+
+std::string outlook_of(const Waiting& waiting, const std::optional<Forecast>& forecast) {
+  const Instant now = waiting.now();
+  if (!forecast) {
+    if (waiting.wait().outlook == Outlook::never) return "It will never start as it is.";
+    return waiting.wait().cause == Cause::priority
+               ? "It is too far down the queue for its start to be foreseen."
+               : "Its start cannot be foreseen until that changes.";
+  }
+  std::string text = "It is likely to start " + when_and_how_soon(forecast->start, now);
+  if (const auto& range = forecast->range; range && range->end - range->start >= Minutes{2}) {
+    text += fmt::format(
+        "; four of five such jobs start {} {}",
+        range->start > now + Minutes{1}
+            ? "after " + span_text(std::chrono::round<Minutes>(range->start - now)) + " and within"
+            : "within",
+        span_text(std::chrono::round<Minutes>(range->end - now)));
+  }
+  return text + '.';
+}
+
+Why why_booting(const Snapshot& snapshot, const Job& job) {
+  std::vector<std::string> booting;
+  for (const NodeStatus& node : snapshot.nodes) {
+    if (node.power != Power::on && share_on(job.run->placement, node.name) != nullptr)
+      booting.push_back(node.name);
+  }
+  return {
+      .reason = reason_code(job),
+      .summary = fmt::format("Job {} has its nodes, and waits for {} to boot: they were off to save power.",
+                             job_name(job), booting.empty() ? "them" : nodes_text(booting)),
+      .outlook = "It should start " + when_and_how_soon(*job.run->boots_until, snapshot.time) + '.',
+      .forecast = Forecast{*job.run->boots_until, job.run->partition, node_names(job.run->placement)}};
+}
+
+Why why_not_waiting(const Snapshot& snapshot, const Job& job) {
+  Why answer{.reason = reason_code(job)};
+  const Instant now = snapshot.time;
+  if (job.outcome) {
+    answer.summary = fmt::format("Job {} is not waiting: it ended {}, as {}.", job_name(job),
+                                 when_text(job.outcome->time, now), long_name(slurm_state(job.state)));
+  } else {
+    answer.summary = fmt::format(
+        "Job {} is not waiting: it {} on {}.", job_name(job),
+        job.state == JobState::suspended ? "is suspended, until an administrator resumes it," : "is running",
+        nodes_text(node_names(job.run->placement)));
+  }
+  if (job.run) {
+    answer.evidence.push_back(fmt::format("It started {}, after a wait of {}.",
+                                          when_text(job.run->start, now),
+                                          span_text(job.run->start - job.submission->time)));
+  }
+  answer.steps.push_back({job.outcome ? "To see how it went" : "To see how it is doing",
+                          "allot doctor " + shell_word(job_name(job))});
+  return answer;
+}
+
+}  // namespace
+
+Why why(const Snapshot& snapshot, const QueueRow& row, UserId asker) {
+  if (row.job.configuring()) return why_booting(snapshot, row.job);
+  if (row.job.state != JobState::pending) return why_not_waiting(snapshot, row.job);
+  core::Inquiry inquiry{snapshot};
+  const Waiting waiting{snapshot, row, asker, inquiry};
+  Why answer{.reason = reason_code(waiting.wait())};
+  // Before any trial, which moves the bookings.
+  explain_cause(waiting, answer);
+  if (core::keeps_out_of_queue(waiting.wait().cause)) {
+    answer.outlook = outlook_once_free(waiting);
+  } else {
+    answer.forecast = forecast_of(waiting);
+    answer.outlook = outlook_of(waiting, answer.forecast);
+  }
+  answer.suggestions = suggestions_for(waiting);
+  if (answer.suggestions.empty() && answer.steps.empty()) {
+    answer.steps.push_back({"No change that was tried starts it sooner. To follow it",
+                            "squeue --start -j " + std::to_string(number(row.job.submission->id))});
+  }
+  return answer;
+}
+
+}  // namespace allot::advice

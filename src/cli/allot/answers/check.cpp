@@ -1,0 +1,139 @@
+// allot check.
+#include "advice/check.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include "advice/prose.h"
+#include "base/text/strings.h"
+#include "cli/allot/answers/commands.h"
+#include "cli/allot/answers/json.h"
+#include "cli/allot/answers/script.h"
+#include "cli/allot/answers/texts.h"
+#include "cli/common/client.h"
+#include "cli/common/console.h"
+#include "cli/common/failure_text.h"
+#include "model/limits.h"
+
+namespace allot::cli {
+namespace {
+
+using answers::Checked;
+
+std::uint32_t line_with(std::string_view script, std::string_view text) {
+  const std::size_t at = script.find(text);
+  return at == std::string_view::npos
+             ? 0
+             : static_cast<std::uint32_t>(std::ranges::count(script.substr(0, at), '\n') + 1);
+}
+
+// sbatch is silent on this, since allot makes the folder.
+void warn_of_missing_folders(std::vector<Remark>& warnings, const answers::ReadScript& script) {
+  const JobFiles& files = script.request.files;
+  for (const std::string& file :
+       files.error == files.output ? std::vector{files.output} : std::vector{files.output, files.error}) {
+    const std::string folder = file.substr(0, file.rfind('/') == std::string::npos ? 0 : file.rfind('/'));
+    const std::string path = folder.starts_with('/') ? folder : script.request.work_dir + '/' + folder;
+    if (folder.find_first_of("%$~") != std::string::npos || folder.empty() ||
+        ::access(path.c_str(), F_OK) == 0)
+      continue;
+    warnings.push_back({fmt::format("the folder {} does not exist. allot makes it, but before Slurm 23.02 "
+                                    "the job fails with no log, and a "
+                                    "mkdir in the script is too late; run `mkdir -p {}` first",
+                                    folder, advice::shell_word(folder)),
+                        line_with(script.payload.script, file)});
+  }
+}
+
+void ask_the_site(Checked& checked, const answers::ReadScript& script) {
+  const JobRequest& request = script.request;
+  const auto state = answers::snapshot(false);
+  if (!state)
+    return checked.notes.push_back("The site's rules were not checked. " +
+                                   advice::sentence(state.error().message));
+  auto answer = ask<wire::Submitted>(
+      wire::call::Submit{.request = request, .payload = script.payload, .test_only = true});
+  const auto* refusal = answer ? nullptr : std::get_if<Refusal>(&answer.error());
+  if (refusal != nullptr) {
+    checked.accepted = false;
+    checked.errors = refusal_lines("sbatch would say", *refusal, &request);
+    return;
+  }
+  if (!answer || !answer->admitted) {
+    checked.notes = {"The site's rules were not checked, since the cluster did not answer."};
+    return;
+  }
+  const advice::Quote quote{std::move(*answer->admitted), answer->forecast, answer->cpus_raised};
+  if (answer->gets_no_mail)
+    checked.warnings.push_back({"--mail-type has no effect: this cluster sends no mail",
+                                line_with(script.payload.script, "--mail-t")});
+  checked.accepted = true;
+  checked.adjustments = advice::adjustments(request, quote, state->site);
+  checked.notes = {advice::start_text(request, quote, wall_clock()),
+                   advice::cost_text(request, quote, state->site)};
+  checked.forecast = quote.forecast;
+  checked.billing = quote.billing();
+  checked.most_hours = advice::most_cost(request, quote);
+}
+
+Checked check(const answers::ReadScript& script) {
+  Checked checked{.script = script.path, .warnings = script.warnings, .errors = script.mistake};
+  if (script.mistake.empty()) {
+    warn_of_missing_folders(checked.warnings, script);
+    if (!script.path.empty())
+      std::ranges::move(advice::remarks_on_commands(script.payload.script, script.request),
+                        std::back_inserter(checked.warnings));
+    ask_the_site(checked, script);
+  } else {
+    checked.accepted = false;
+  }
+  std::ranges::stable_sort(checked.warnings, {}, &Remark::line);
+  checked.warnings.erase(std::ranges::unique(checked.warnings).begin(), checked.warnings.end());
+  checked.warnings.resize(std::min(checked.warnings.size(), 2 * limits::kRemarks));
+  // These quote the script, in which a word may be megabytes long.
+  for (Remark& each : checked.warnings) each.text = printable(each.text.substr(0, limits::kNameBytes));
+  for (std::string& each : checked.errors) each = printable(each.substr(0, limits::kNameBytes));
+  return checked;
+}
+
+void write(Page& page, const Checked& checked, std::span<const std::string> words) {
+  const std::string name = checked.script.empty() ? "The job" : checked.script;
+  const std::string warnings =
+      checked.warnings.empty() ? "" : ", with " + advice::counted(checked.warnings.size(), "warning");
+  if (checked.accepted == false) {
+    page.paragraph(name + " would be refused.", "", Tone::bad);
+  } else {
+    page.paragraph(
+        fmt::format("{} {}{}.", name, checked.accepted ? "would be accepted" : "can be read", warnings), "",
+        warnings.empty() ? Tone::good : Tone::doubtful);
+  }
+  for (const std::string& error : checked.errors) page.paragraph(error, "  ");
+  page.gap();
+  for (const Remark& warning : checked.warnings)
+    page.paragraph(warning.text, warning.line > 0 ? fmt::format("  line {}: ", warning.line) : "  - ");
+  page.gap();
+  for (const auto* sentences : {&checked.adjustments, &checked.notes}) {
+    for (const std::string& each : *sentences) page.paragraph(each);
+  }
+  const bool is_ready = checked.accepted != false;
+  std::string command = is_ready ? "sbatch" : "allot check";
+  for (const std::string& word : words) command += ' ' + advice::shell_word(word);
+  page.gap();
+  page.step(is_ready ? "To submit it" : "Mend that, and then type again", command);
+}
+
+}  // namespace
+
+Result<int> check_script(std::span<const std::string> words, Style style) {
+  if (words.empty()) return fail("name a script, as in `allot check job.sh`");
+  const answers::ReadScript script = answers::read_script(words);
+  if (!script.mistake.empty() && script.mistake.front().starts_with("Unable to open"))
+    return fail(printable(script.mistake.back()));
+  const Checked checked = check(script);
+  Page page{look_of_stdout()};
+  write(page, checked, words);
+  print(style == Style::json ? answers::json_of(checked) : page.text());
+  return checked.accepted == false ? 1 : 0;
+}
+
+}  // namespace allot::cli

@@ -1,0 +1,46 @@
+#include "cli/allot/answers/script.h"
+
+#include "base/text/strings.h"
+#include "cli/sbatch/submission.h"
+#include "model/limits.h"
+
+namespace allot::cli::answers {
+namespace {
+
+Result<void, submit::Mistake> read_into(ReadScript& read, submit::Options& options,
+                                        const std::vector<submit::Word>& words) {
+  const auto outside = sbatch::outside_options(words);
+  ALLOT_TRY(outside);
+  if (outside->command.empty() && !outside->batch.wrap)
+    return submit::mistake({"name a script, as in `allot check job.sh`"});
+  auto script = sbatch::script_for(*outside, words);
+  ALLOT_TRY(script);
+  read.path = script->path;
+  ALLOT_TRY(sbatch::read_all_options(options, *outside, words, *script));
+  if (script->was_mended)
+    options.warnings.push_back(
+        {"it has Windows line ends or a byte-order mark, which allot mends and Slurm refuses; run dos2unix "
+         "on it",
+         1});
+  auto call = sbatch::make_call(options, std::move(script->text));
+  ALLOT_TRY(call);
+  read.request = std::move(call->request);
+  read.payload = std::move(call->payload);
+  return {};
+}
+
+}  // namespace
+
+ReadScript read_script(std::span<const std::string> words) {
+  std::vector<submit::Word> typed;
+  for (const std::string& word : words) typed.push_back({word});
+  ReadScript read;
+  submit::Options options;
+  if (const auto whole = read_into(read, options, typed); !whole) read.mistake = whole.error().lines;
+  read.warnings = std::move(options.warnings);
+  read.request.labels.submit_line =
+      join({words.begin(), words.end()}, " ").substr(0, limits::kCommandLineBytes);
+  return read;
+}
+
+}  // namespace allot::cli::answers

@@ -1,0 +1,122 @@
+#include "core/inquiry/inquiry.h"
+
+#include "core/change/update.h"
+#include "core/inquiry/parts.h"
+#include "core/life/records.h"
+#include "core/life/runs.h"
+#include "core/nodes/status.h"
+
+namespace allot::core {
+namespace {
+
+constexpr std::uint64_t kLooksToRestore = 100;  // a job
+constexpr std::uint64_t kLooksToAdmit = 500;
+
+// The planner's reason is no part of a record.
+Job record_of(const QueueRow& row) {
+  Job job = row.job;
+  if (job.state == JobState::pending && job.wait && !keeps_out_of_queue(job.wait->cause)) job.wait.reset();
+  return job;
+}
+
+std::unique_ptr<State> state_of(const Snapshot& snapshot) {
+  const Calendar calendar = Calendar::of(snapshot.site.time_zone).value_or(Calendar::utc());
+  auto made = std::make_unique<State>(nullptr, std::make_shared<const Rules>(snapshot.site, calendar));
+  State& state = *made;
+  state.now = snapshot.time;
+  for (const NodeStatus& status : snapshot.nodes) restore(state, status);
+  for (const Person& person : snapshot.people) state.people.learn(person);
+  for (const Consumption& each : snapshot.consumptions)
+    state.consumptions.insert_or_assign({each.user, each.account}, each);
+  state.habits.restore(snapshot.experience);
+  state.planner = {state, std::make_shared<const Ranking>(state.rules, state.people, state.consumptions,
+                                                          snapshot.ranked_at)};
+  for (const QueueRow& row : snapshot.jobs) {
+    restore(state, record_of(row));
+    state.next_id = std::max(state.next_id, JobId{number(row.job.id) + 1});
+  }
+  state.planner.adopt(state.now, hooks_of(state), snapshot.bookings);
+  state.nodes.count_looks(kLooksToRestore * snapshot.jobs.size());
+  return made;
+}
+
+Job set_free(Job job, Instant now) {
+  if (!job.wait) return job;
+  job.wait.reset();
+  job.hold = Hold::none;
+  job.awaited = {};
+  job.eligible = now;
+  return job;
+}
+
+std::optional<Instant> likely_start(State& state, JobId id) {
+  const Foresight foresight = state.forecaster.foresee(state.now, {id});
+  const auto found = foresight.starts.find(id);
+  return found == foresight.starts.end() ? std::nullopt : std::optional{found->second.likely};
+}
+
+}  // namespace
+
+bool keeps_out_of_queue(Cause cause) {
+  return cause == Cause::held_by_user || cause == Cause::held_by_admin || cause == Cause::dependency ||
+         cause == Cause::dependency_failed || cause == Cause::begin_time;
+}
+
+Inquiry::Inquiry(const Snapshot& snapshot) : snapshot_(snapshot) {}
+Inquiry::~Inquiry() = default;
+
+State& Inquiry::state() {
+  if (!state_) state_ = state_of(snapshot_);
+  return *state_;
+}
+
+std::uint64_t Inquiry::looks() const { return earlier_looks_ + (state_ ? state_->nodes.looks() : 0); }
+
+std::vector<NodeCount> Inquiry::count_nodes(JobId id) { return core::count_nodes(state(), state().job(id)); }
+
+std::vector<Rival> Inquiry::rivals(JobId id) {
+  const JobPtr job = state().job(id);
+  return job->wait ? std::vector<Rival>{} : rivals_of(state(), job);
+}
+
+std::vector<JobPtr> Inquiry::users_of(JobId id, const Rejection& limit) {
+  return core::users_of(state(), *state().job(id), limit);
+}
+
+Result<Chance, Rejection> Inquiry::suppose(JobId id, const change::Update& update, Foresee foresee) {
+  State& own = state();
+  const JobPtr original = own.job(id);
+  own.nodes.count_looks(kLooksToAdmit);
+  auto updated = apply_update(own, original->user(), *original, update);
+  ALLOT_TRY(updated);
+  if (updated->grant) return tl::make_unexpected(Rejection{Cause::access_denied});
+
+  const Rank before = original->wait ? Rank{} : own.planner.queue().entrant_of(original).rank;
+  const JobPtr changed = save(own, set_free(std::move(updated->job), own.now));
+  // Under this policy, the jobs that it falls behind keep what they gain by that.
+  bool is_disturbed = own.site().policy == SchedulingPolicy::conservative && !original->wait &&
+                      before < own.planner.queue().entrant_of(changed).rank;
+  Chance chance;
+  const Hooks real = hooks_of(own);
+  Hooks hooks = real;
+  hooks.start = [&](const JobPtr& job, const Opening& room) {
+    is_disturbed = true;
+    real.start(job, room);
+  };
+  hooks.preempt = [&](const Victim& victim, const Job& by) {
+    (by.id == id ? chance.preempts : is_disturbed) = true;
+    if (by.id != id) real.preempt(victim, by);
+  };
+  if (auto room = own.planner.sweep_to(own.now, hooks, changed)) {
+    chance.starts_now = !room->boots_until;
+    chance.start = room->boots_until.value_or(own.now);
+  } else {
+    chance.wait = std::move(room.error());
+    if (foresee == Foresee::later_too) chance.start = likely_start(own, id);
+  }
+  save(own, *original);
+  if (is_disturbed) earlier_looks_ += std::exchange(state_, nullptr)->nodes.looks();
+  return chance;
+}
+
+}  // namespace allot::core
