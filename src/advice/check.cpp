@@ -5,7 +5,6 @@
 
 #include <array>
 
-#include "advice/cost.h"
 #include "advice/prose.h"
 #include "base/text/strings.h"
 #include "words/option_words.h"
@@ -81,10 +80,10 @@ std::vector<std::string> adjustments(const JobRequest& asked, const Quote& quote
     said.push_back(fmt::format("Partition {} allows {} of memory for each CPU, so it gets {} and not {}.",
                                printable(raised->partition), mib_text(raised->max_memory_per_cpu_mib),
                                counted(raised->given, "CPU"), raised->asked));
-  } else if (quote.forecast && quote.forecast->cpus > quote.admitted.asked.cpus) {
+  } else if (quote.bill.cpus > quote.admitted.asked.cpus) {
     said.push_back(fmt::format("Jobs get whole {}, so it has {} and not {}.",
                                given.resources.exclusive ? "nodes there" : "cores",
-                               counted(quote.forecast->cpus, "CPU"), quote.admitted.asked.cpus));
+                               counted(quote.bill.cpus, "CPU"), quote.admitted.asked.cpus));
   }
   std::vector<std::string> dropped = asked.partitions;
   std::erase_if(dropped,
@@ -115,16 +114,14 @@ std::optional<double> most_cost(const JobRequest& asked, const Quote& quote) {
   const auto limit = quote.admitted.request.time_limit;
   const std::uint64_t tasks = asked.array ? asked.array->tasks.size() : 1;
   if (!limit) return std::nullopt;
-  return static_cast<double>(quote.billing() * tasks) * static_cast<double>(limit->count()) / 60;
+  return static_cast<double>(quote.bill.billing * tasks) * static_cast<double>(limit->count()) / 60;
 }
 
-std::string cost_text(const JobRequest& asked, const Quote& quote, const Site& site) {
-  const JobRequest& given = quote.admitted.request;
-  const std::string parts =
-      billing_parts(named(site.partitions, given.partitions.front()), given, quote.admitted.asked);
+std::string cost_text(const JobRequest& asked, const Quote& quote) {
+  const std::string& parts = quote.bill.parts;
   const auto most = most_cost(asked, quote);
   const std::string tasks = asked.array ? " for " + counted(asked.array->tasks.size(), "task") : "";
-  return fmt::format("Its billing is {}{}, so it costs {}.", quote.billing(),
+  return fmt::format("Its billing is {}{}, so it costs {}.", quote.bill.billing,
                      parts.empty() ? "" : ", for " + parts,
                      most ? fmt::format("at most {} billing hours{}", figure(*most), tasks)
                           : "that much for each hour, with no time limit");

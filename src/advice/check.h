@@ -14,7 +14,7 @@ namespace allot::advice {
                                                    const Site& site);
 // Sentences on when it would start, and on what it would cost.
 [[nodiscard]] std::string start_text(const JobRequest& asked, const Quote& quote, Instant now);
-[[nodiscard]] std::string cost_text(const JobRequest& asked, const Quote& quote, const Site& site);
+[[nodiscard]] std::string cost_text(const JobRequest& asked, const Quote& quote);
 // In billing hours, of all its tasks at their time limit. Nothing if it has none.
 [[nodiscard]] std::optional<double> most_cost(const JobRequest& asked, const Quote& quote);
 

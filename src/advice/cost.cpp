@@ -5,10 +5,9 @@
 #include <cmath>
 
 #include "advice/prose.h"
+#include "advice/tariff.h"
 #include "base/text/strings.h"
 #include "core/policy/fair_tree.h"
-#include "core/policy/terms.h"
-#include "words/slurm_words.h"
 
 namespace allot::advice {
 namespace {
@@ -19,11 +18,6 @@ constexpr int kMostHalfLives = 10;
 double seconds(Millis span) { return std::chrono::duration<double>{span}.count(); }
 std::string hours_text(double hours) {
   return figure(hours) + (figure(hours) == "1" ? " billing hour" : " billing hours");
-}
-
-std::uint64_t billing_of(const Job& job) {
-  const Totals size = job_totals(job);
-  return (job.run ? job.run->billing : size.billing).value_or(size.cpus);
 }
 
 Millis time_run(const Job& job, Instant now) {
@@ -92,13 +86,16 @@ struct Sums {
   double weight_s = 0;  // what is left of that in the owner's usage
   std::optional<double> to_come_s = 0;
   Instant last_end;
+  Bill last_bill;
 };
 
 Sums sums_of(const std::vector<Job>& runs, const Ledger& ledger, Instant now) {
+  const Tariff tariff{ledger.rules().site()};
   Sums sums;
   for (const Job& job : runs) {
     const Qos* qos = ledger.rules().qos(job.request().qos);
-    const auto billing = static_cast<double>(billing_of(job));
+    sums.last_bill = tariff.bill(job);
+    const auto billing = static_cast<double>(sums.last_bill.billing);
     const Millis ran = time_run(job, now);
     const Instant end = job.outcome ? job.outcome->time : now;
     const double accrued =
@@ -123,7 +120,8 @@ void describe_billing(Cost& cost, const Snapshot& snapshot, const std::vector<Jo
   const std::string name =
       is_array ? fmt::format("Array {}", number(job.submission->id)) : "Job " + job_name(job);
   const bool is_done = sums.to_come_s == 0.0;
-  cost.billing = billing_of(job);
+  const Bill& bill = sums.last_bill;
+  cost.billing = bill.billing;
   cost.billed_hours = sums.billed_s / kHour;
   if (sums.to_come_s) cost.most_hours = (sums.billed_s + *sums.to_come_s) / kHour;
   cost.summary = sums.billed_s == 0 ? name + (is_done ? " has cost nothing." : " has cost nothing yet.")
@@ -131,13 +129,10 @@ void describe_billing(Cost& cost, const Snapshot& snapshot, const std::vector<Jo
                                                   hours_text(cost.billed_hours), is_done ? "" : " so far");
   if (!is_done && cost.most_hours)
     cost.summary += fmt::format(" At its time limit that will be {}.", hours_text(*cost.most_hours));
-  const Partition* partition =
-      named(snapshot.site.partitions, job.run ? job.run->partition : job.request().partitions.front());
-  const std::string parts = billing_parts(partition, job.request(), job_totals(job));
   cost.details.push_back(fmt::format(
       "{} billing is {}, for {}. That counts for each hour that it runs, and for what it holds, used or not.",
       is_array ? "Each task's" : "Its", cost.billing,
-      parts.empty() ? "its " + counted(job_totals(job).cpus, "CPU") : parts));
+      bill.parts.empty() ? "its " + counted(bill.cpus, "CPU") : bill.parts));
   if (runs.size() == 1 && job.run)
     cost.details.back() += " It has run for " + span_text(time_run(job, snapshot.time)) + '.';
   if (const Qos* qos = named(snapshot.site.qos, job.request().qos); qos != nullptr && qos->usage_factor != 1)
@@ -204,28 +199,6 @@ std::string busiest_account(const Snapshot& snapshot, UserId user) {
 }
 
 }  // namespace
-
-std::string billing_parts(const Partition* partition, const JobRequest& request, const Totals& size) {
-  if (partition == nullptr) return "";
-  const Quantities held = core::quantities_of(size, named_resources(request, size));
-  std::vector<std::string> parts;
-  for (const auto& [resource, each] : partition->billing) {
-    const std::uint64_t count = count_of(held, resource).value_or(0);
-    if (count == 0 || each == 0) continue;
-    if (resource.kind == Resource::Kind::memory) {
-      parts.push_back(fmt::format("{} of memory at {} a GB", mib_text(count), figure(each * 1024)));
-      continue;
-    }
-    const char* noun = resource.kind == Resource::Kind::cpu
-                           ? "CPU"
-                           : (resource.kind == Resource::Kind::gpu ? "GPU" : "node");
-    const std::string name = resource.name.empty() ? "" : resource.name + ' ';
-    parts.push_back(fmt::format(
-        "{} at {}", counted(count, name + (resource.kind == Resource::Kind::licence ? "license" : noun)),
-        figure(each)));
-  }
-  return listed(parts);
-}
 
 Cost cost(const Snapshot& snapshot, UserId user, const std::vector<Job>& runs) {
   Cost result{.summary = "No job has run yet, so nothing has been billed.",

@@ -32,8 +32,4 @@ struct Cost {
 // alone.
 [[nodiscard]] Cost cost(const Snapshot& snapshot, UserId user, const std::vector<Job>& runs);
 
-// "8 CPUs at 1 and 16G at 0.25 a GB". Empty if the partition bills only CPUs, at 1.
-[[nodiscard]] std::string billing_parts(const Partition* partition, const JobRequest& request,
-                                        const Totals& size);
-
 }  // namespace allot::advice

@@ -3,6 +3,7 @@
 
 #include <functional>
 
+#include "advice/tariff.h"
 #include "base/result.h"
 #include "model/job.h"
 
@@ -12,11 +13,7 @@ struct Quote {
   Submission admitted;  // with the site's defaults and adjustments
   std::optional<Forecast> forecast;
   std::optional<CpusRaised> cpus_raised;
-
-  // For each second that it runs.
-  [[nodiscard]] std::uint64_t billing() const {
-    return admitted.asked.billing.value_or(cpus_raised ? cpus_raised->given : admitted.asked.cpus);
-  }
+  Bill bill;
 };
 
 // Fails with no rejections if the cluster could not be asked.

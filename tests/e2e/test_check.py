@@ -61,6 +61,12 @@ def test_what_is_meant_gets_no_warning_and_nothing_is_submitted(cluster):
     assert "would start at once" in said["explanation"] and cluster.out("sacct", "-n") == ""
 
 
+def test_an_option_after_the_script_is_pointed_out(shared_cluster):
+    shared_cluster.write("job.sh", "#!/bin/sh\n")
+    (warning,) = answer(shared_cluster, "check", "job.sh", "input", "--mem=4G")["warnings"]
+    assert warning["message"].startswith("--mem=4G follows the script's name")
+
+
 def test_sbatch_warns_on_a_terminal_and_nowhere_else(shared_cluster):
     shared_cluster.write("job.sh", "#!/bin/sh\n#SBATCH -t 10:00 --hold\n")
     assert shared_cluster.run("sbatch", "job.sh").stderr == ""

@@ -162,7 +162,10 @@ def test_logs_are_private_and_root_reads_them_as_their_owner(cluster, as_root):
 
 
 def test_a_report_has_the_evidence_and_no_secret(shared_cluster):
-    script = "#!/bin/bash\nexport DB_PASSWORD=correct-horse\nset -x\nenv >/dev/null\necho $API_TOKEN $DB_PASSWORD $PROXY\nseq 200000\nnosuch\n"
+    script = (
+        "#!/bin/bash\nexport DB_PASSWORD=correct-horse\nset -x\nenv >/dev/null\n"
+        "echo $API_TOKEN $DB_PASSWORD $PROXY\nseq 200000\nnosuch\n"
+    )
     secrets = {
         "API_TOKEN": "tok-123456789",
         "PROXY": "http://me:swordfish@proxy",

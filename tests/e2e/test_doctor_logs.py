@@ -1,4 +1,4 @@
-"""`allot doctor --log`, with no cluster: each kind of failure that a log shows, and what only looks like it."""
+"""`allot doctor --log`, with no cluster: each failure that a log shows, and what only looks like it."""
 
 import json
 import os

@@ -78,6 +78,18 @@ def test_a_job_that_opts_in_is_run_again_with_more_memory(cluster, without_sanit
     assert cluster.out("sacct", "-nPXD", "-j", job, "-o", "State").split() == states
 
 
+def test_a_run_that_did_not_finish_lowers_nothing(cluster):
+    job = ended(cluster, "--mem=2G", "-t", "30", wrap="exit 1")
+    assert answer(cluster, "fit", job)["options"] == ["--mem=2G", "--time=0:30:00"]
+
+
+def test_check_foresees_the_billing_of_a_whole_node(make_cluster):
+    cluster = make_cluster(start=False).start_with_site(BILLED)
+    options = ["--exclusive", "--mem=2G"]
+    foreseen = answer(cluster, "check", *options, "--wrap=true")["billing"]
+    assert foreseen == answer(cluster, "cost", ended(cluster, *options, wrap="true"))["billing"] >= 33
+
+
 def test_cost_agrees_with_sacct_and_sshare(make_cluster):
     cluster = make_cluster(start=False).start_with_site(BILLED)
     assert "nothing has been billed" in cluster.out("allot", "cost")

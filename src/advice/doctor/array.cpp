@@ -56,7 +56,8 @@ std::string summary_of(JobId array, const Counts& counts) {
   add(counts.failed, "failed");
   add(counts.suspect, "completed with a failure in the log");
   add(counts.completed - counts.suspect, "completed");
-  add(counts.all - counts.failed - counts.completed, "did not end yet");
+  const std::uint64_t unfinished = counts.all - counts.failed - counts.completed;
+  add(unfinished, unfinished == 1 ? "has not ended yet" : "have not ended yet");
   return fmt::format("Of the {} of array {}, {}.", counted(counts.all, "task"), number(array), listed(parts));
 }
 

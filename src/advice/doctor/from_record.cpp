@@ -2,10 +2,12 @@
 #include <fmt/core.h>
 
 #include <csignal>
+#include <set>
 
 #include "advice/doctor/examination.h"
 #include "advice/fit/amounts.h"
 #include "advice/prose.h"
+#include "base/text/sizes.h"
 #include "base/text/strings.h"
 #include "words/option_words.h"
 #include "words/slurm_words.h"
@@ -14,8 +16,37 @@ namespace allot::advice {
 namespace {
 
 constexpr std::size_t kRemarksShown = 5;
+constexpr std::string_view kNeedIsUnknown = "It needs more than it had, and how much more is unknown.";
 
 std::string fit_command(const Job& job) { return "allot fit " + shell_word(job_name(job)); }
+
+// The most that a node of the job's partition can give it.
+std::uint64_t memory_ceiling_mib(const Site& site, const Job& job) {
+  const Partition* partition = named(site.partitions, job.run->partition);
+  if (partition == nullptr) return UINT64_MAX;
+  const std::set<std::string_view> members(partition->nodes.begin(), partition->nodes.end());
+  std::uint64_t most = 0;
+  for (const Node& node : site.nodes) {
+    if (members.contains(node.name)) most = std::max(most, node.memory_mib);
+  }
+  return std::min(most, partition->max_memory_per_node_mib.value_or(most));
+}
+
+std::string more_memory_text(const Examination& exam, const Job& job) {
+  const std::uint64_t had_mib = most_memory_mib(job.run->placement);
+  const std::uint64_t ceiling_mib = memory_ceiling_mib(exam.surroundings.site, job);
+  if (had_mib >= ceiling_mib)
+    return "It had all that a node of its partition can give. Choose one with larger nodes, which `sinfo -o "
+           "'%P %m'` lists, spread it over more nodes, or make the problem smaller.";
+  const std::uint64_t more_mib = std::min(tidy_mib(2 * had_mib), ceiling_mib);
+  std::string text = fmt::format(
+      "Ask for {}, with {}. {}", more_mib < 2 * had_mib ? "all that a node can give" : "twice as much",
+      as_option(memory_request(job, exam.surroundings.payload, more_mib)), kNeedIsUnknown);
+  if (job.request().kind == JobKind::batch && !job.request().retry_memory_mib && more_mib < ceiling_mib)
+    text += fmt::format(" With `#ALLOT --retry-mem={}` in its header, it is run again with more by itself.",
+                        format_size_exact(std::min(tidy_mib(8 * had_mib), ceiling_mib)));
+  return text;
+}
 
 void add_out_of_memory(Examination& exam, const Job& job, const Step* step) {
   const bool of_step = step != nullptr && step->id != StepId::batch && step->placement.front().memory_mib > 0;
@@ -25,14 +56,8 @@ void add_out_of_memory(Examination& exam, const Job& job, const Step* step) {
   finding.facts.push_back(fmt::format("{} could have {} on a node, and {} was the most that was seen in use.",
                                       of_step ? "Step " + step_id_text(job, step->id) : "It",
                                       mib_text(limit_mib), memory_text(usage.peak_memory_bytes)));
-  const MemoryRequest more = memory_request(job, exam.surroundings.payload, tidy_mib(2 * limit_mib));
-  finding.remedy = fmt::format("{} {}. It needs more than it had, and how much more is unknown.",
-                               of_step ? "Give that srun" : "Ask for twice as much, with",
-                               of_step ? "twice its --mem" : as_option(more));
-  if (job.request().kind == JobKind::batch && !job.request().retry_memory_mib && !of_step)
-    finding.remedy +=
-        fmt::format(" With `#ALLOT --retry-mem={}` in its header, it is run again with more by itself.",
-                    mib_text(tidy_mib(8 * limit_mib)));
+  finding.remedy = of_step ? "Give that srun twice its --mem. " + std::string(kNeedIsUnknown)
+                           : more_memory_text(exam, job);
   if (job.request().retry_memory_mib)
     finding.facts.push_back(fmt::format("That was attempt {}, and its --retry-mem is {}.", job.attempt + 1,
                                         mib_text(*job.request().retry_memory_mib)));
@@ -47,9 +72,14 @@ void add_time_limit(Examination& exam, const Job& job) {
   const std::string typed = job.request().labels.submit_line + (payload ? payload->script : "");
   if (payload && typed.find("-t") == std::string::npos && typed.find("walltime") == std::string::npos)
     finding.facts.emplace_back("It asked for no --time, and so got its partition's default.");
+  const Partition* partition =
+      job.run ? named(exam.surroundings.site.partitions, job.run->partition) : nullptr;
+  const Minutes more =
+      std::min(2 * limit, partition != nullptr ? partition->max_time.value_or(2 * limit) : 2 * limit);
   finding.remedy =
-      fmt::format("Raise the limit, as with --time={}, or have it save a checkpoint on --signal=B:USR1@300.",
-                  time_option(2 * limit));
+      (more > limit ? "Raise the limit, as with --time=" + time_option(more)
+                    : "Its partition allows no more, so choose another, which `sinfo -o '%P %l'` lists") +
+      ", or have it save a checkpoint on --signal=B:USR1@300.";
   finding.command = fit_command(job);
 }
 

@@ -130,13 +130,15 @@ std::string billing_saved(const Measuring& m, const Quote& before, const Quote& 
     return size == sizes.end() ? 0 : static_cast<double>(size->took.count());
   };
   const double slower = took(before) > 0 && took(after) > 0 ? took(after) / took(before) : 1;
-  const double ratio = slower * static_cast<double>(after.billing()) /
-                       static_cast<double>(std::max<std::uint64_t>(1, before.billing()));
-  if (after.billing() == before.billing())
-    return before.admitted.asked.billing ? "Its billing stays the same."
-                                         : "Its billing stays the same, since only CPUs are billed there.";
-  return fmt::format("Its billing goes from {} to {}, so a run costs {} {}.", before.billing(),
-                     after.billing(), percent(std::abs(1 - ratio)), ratio < 1 ? "less" : "more");
+  const double ratio = slower * static_cast<double>(after.bill.billing) /
+                       static_cast<double>(std::max<std::uint64_t>(1, before.bill.billing));
+  if (after.bill.billing == before.bill.billing)
+    return before.admitted.request.resources.exclusive
+               ? "Its billing stays the same, since it has whole nodes."
+               : (before.bill.parts.empty() ? "Its billing stays the same, since only CPUs are billed there."
+                                            : "Its billing stays the same.");
+  return fmt::format("Its billing goes from {} to {}, so a run costs {} {}.", before.bill.billing,
+                     after.bill.billing, percent(std::abs(1 - ratio)), ratio < 1 ? "less" : "more");
 }
 
 void add_savings(Measuring& m, const JobRequest& original) {

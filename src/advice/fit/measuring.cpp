@@ -120,16 +120,19 @@ void fit_memory(Measuring& m) {
   const std::uint64_t asked_mib =
       job.run ? most_memory_mib(job.run->placement) : asked.memory_mib / std::max(1U, asked.nodes);
   const bool any_killed = std::ranges::any_of(needs, &Need::was_stopped);
-  const std::uint64_t mib =
-      m.any_completed() || any_killed ? memory_for(needs) : std::max(asked_mib, memory_for(needs));
+  const std::uint64_t mib = memory_for(needs);
+  const char* what = asked.nodes > 1 ? "Memory a node" : "Memory";
+  const std::string asked_text = asked_mib > 0 ? mib_text(asked_mib) : "-";
+  m.fit.peak_memory_bytes = peak;
+  if (!m.any_completed() && !any_killed && mib <= asked_mib && m.request.resources.memory)
+    return m.fit.lines.push_back({what, asked_text, peak > 0 ? memory_text(peak) : "-", asked_text});
   Job measured = m.runs.front()->job;
   if (measured.request().resources.memory->per !=
       job.request().resources.memory.value_or(MemoryRequest{}).per)
     measured = job;
   m.request.resources.memory = memory_request(measured, m.fitting.payload, mib, m.cpus_on_node);
-  m.fit.peak_memory_bytes = peak;
   m.fit.lines.push_back(
-      {asked.nodes > 1 ? "Memory a node" : "Memory", asked_mib > 0 ? mib_text(asked_mib) : "-",
+      {what, asked_text,
        needs.front().was_stopped ? "over " + mib_text(needs.front().amount) : memory_text(peak),
        format_size_exact(mib)});
 }

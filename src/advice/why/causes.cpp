@@ -139,7 +139,7 @@ class Explainer {
   std::string for_its_time() {
     const auto begin = job_.request().begin;
     if (!begin || *begin <= waiting_.now()) return "is on its way back into the queue";
-    return "has asked, by --begin, to start no sooner than " + when_and_how_soon(*begin, waiting_.now());
+    return "waits for the time of its --begin, which comes " + when_and_how_soon(*begin, waiting_.now());
   }
 
   std::string held_by_user() {
@@ -217,6 +217,7 @@ class Explainer {
   [[nodiscard]] std::string details() const {
     std::string text = explain(wait_);
     if (text.empty()) return std::string(slurm_message(wait_.cause));
+    if (text == printable(wait_.subject)) return fmt::format("{} ({})", slurm_message(wait_.cause), text);
     return text.starts_with("asked ") ? "it " + text : text;
   }
 

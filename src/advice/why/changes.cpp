@@ -141,7 +141,10 @@ std::vector<Dial> dials_of(const Job& job) {
   std::vector<Dial> dials{time_dial(job.request())};
   if (r.cpus_per_task)
     dials.push_back(count_dial(*r.cpus_per_task, &Update::cpus_per_task, "cpus-per-task", "CPUsPerTask"));
-  if (r.tasks) dials.push_back(count_dial(*r.tasks, &Update::tasks, "ntasks", "NumTasks"));
+  if (r.tasks) {
+    dials.push_back(count_dial(*r.tasks, &Update::tasks, "ntasks", "NumTasks"));
+    dials.back().least = r.min_nodes.value_or(1);  // with fewer, sbatch would lower --nodes too
+  }
   if (r.tasks_per_node && !r.tasks)
     dials.push_back(
         count_dial(*r.tasks_per_node, &Update::tasks_per_node, "ntasks-per-node", "TasksPerNode"));

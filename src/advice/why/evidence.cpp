@@ -32,10 +32,13 @@ std::string need_text(const Job& job, const core::NodeCount& count) {
       mib_text(is_one ? static_cast<std::uint64_t>(count.each.memory_mib) : asked.memory_mib) + " of memory"};
   if (asked.gpus > 0) amounts.push_back(gpus_text(job, asked.gpus));
   const auto limit = job.request().time_limit;
-  const char* kind = job.request().resources.exclusive ? "whole node" : "node";
-  return fmt::format("It needs {} on {}{}, {}.", listed(amounts), is_one ? "" : "at least ",
-                     counted(count.needed, kind),
-                     limit ? "for up to " + span_text(*limit) : "with no time limit");
+  const std::string time = limit ? "for up to " + span_text(*limit) : "with no time limit";
+  const ResourceRequest& resources = job.request().resources;
+  const char* at_least = is_one || resources.max_nodes == count.needed ? "" : "at least ";
+  if (resources.exclusive)
+    return fmt::format("It needs {}{}, {}.", at_least, counted(count.needed, "whole node"), time);
+  return fmt::format("It needs {} on {}{}, {}.", listed(amounts), at_least, counted(count.needed, "node"),
+                     time);
 }
 
 // Follows the number of nodes, as in "3 have too few CPUs".
@@ -58,7 +61,9 @@ std::string hindrance_text(Hindrance hindrance, bool one, const Job& job, const 
     case Hindrance::out_of_service: return fmt::format("{} out of service", is);
     case Hindrance::reserved: return fmt::format("{} reserved before it would end", is);
     case Hindrance::gpus_busy: return fmt::format("{} too few free GPUs", has);
-    case Hindrance::cpus_busy: return fmt::format("{} too few free CPUs", has);
+    case Hindrance::cpus_busy:
+      return request.resources.exclusive ? fmt::format("{} in use", is)
+                                         : fmt::format("{} too few free CPUs", has);
     case Hindrance::memory_busy: return fmt::format("{} too little free memory", has);
     case Hindrance::booked: break;
   }

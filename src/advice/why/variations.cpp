@@ -59,15 +59,31 @@ class Seeker {
     return chance && chance->starts_now;
   }
 
+  // Another option may forbid the least: 200 tasks do not fit one node.
+  std::optional<std::uint64_t> least_admitted(const Change& base, const Dial& dial) {
+    const auto is_admitted = [&](std::uint64_t value) {
+      return waiting_.inquiry.admits(job_.id, with(base, dial, value).update);
+    };
+    if (is_admitted(dial.least)) return dial.least;
+    std::uint64_t good = dial.asked - 1;
+    if (!is_admitted(good)) return std::nullopt;
+    for (std::uint64_t bad = dial.least; good - bad > 1;) {
+      const std::uint64_t middle = bad + ((good - bad) / 2);
+      (is_admitted(middle) ? good : bad) = middle;
+    }
+    return good;
+  }
+
   // A search that is cut short still gives a value that has been tried.
   std::optional<std::uint64_t> most_that_starts(const Change& base, const Dial& dial) {
-    if (has_spent(kLooksForNow) || !starts_now(with(base, dial, dial.least))) return std::nullopt;
-    std::uint64_t good = dial.least;
+    const auto least = has_spent(kLooksForNow) ? std::nullopt : least_admitted(base, dial);
+    if (!least || !starts_now(with(base, dial, *least))) return std::nullopt;
+    std::uint64_t good = *least;
     for (std::uint64_t bad = dial.asked; bad - good > 1 && !has_spent(kLooksInAll);) {
       const std::uint64_t middle = good + ((bad - good) / 2);
       (starts_now(with(base, dial, middle)) ? good : bad) = middle;
     }
-    const std::uint64_t tidy = std::max(dial.least, dial.tidy(good));
+    const std::uint64_t tidy = std::max(*least, dial.tidy(good));
     return tidy == good || starts_now(with(base, dial, tidy)) ? tidy : good;
   }
 

@@ -30,9 +30,20 @@ std::string outlook_once_free(const Waiting& waiting) {
                      start_text(*chance, waiting.now()));
 }
 
+// The range comes of how other forecasts have turned out, and the hours of a reservation are no guess.
+Forecast within_fences(Forecast forecast, const Rejection& wait) {
+  if (wait.cause == Cause::reservation_not_open) forecast.range.reset();
+  if (!forecast.range || (wait.cause != Cause::maintenance && wait.cause != Cause::nodes_reserved))
+    return forecast;
+  const Instant opens{Seconds(wait.allowed)};
+  forecast.range->start = std::max(forecast.range->start, opens);
+  if (forecast.start < opens + Minutes{1}) forecast.range.reset();
+  return forecast;
+}
+
 // The controller's own forecast comes first, so that squeue --start says the same.
 std::optional<Forecast> forecast_of(const Waiting& waiting) {
-  if (waiting.row.forecast) return waiting.row.forecast;
+  if (waiting.row.forecast) return within_fences(*waiting.row.forecast, waiting.wait());
   const Cause cause = waiting.wait().cause;
   if (cause != Cause::resources && cause != Cause::priority) return std::nullopt;
   const auto chance = waiting.inquiry.suppose(waiting.job().id, {}, Foresee::later_too);
@@ -49,12 +60,10 @@ std::string outlook_of(const Waiting& waiting, const std::optional<Forecast>& fo
   }
   std::string text = "It is likely to start " + when_and_how_soon(forecast->start, now);
   if (const auto& range = forecast->range; range && range->end - range->start >= Minutes{2}) {
-    text += fmt::format(
-        "; four of five such jobs start {} {}",
-        range->start > now + Minutes{1}
-            ? "after " + span_text(std::chrono::round<Minutes>(range->start - now)) + " and within"
-            : "within",
-        span_text(std::chrono::round<Minutes>(range->end - now)));
+    const auto wait_text = [&](Instant time) { return span_text(std::chrono::round<Minutes>(time - now)); };
+    text += "; four of five such jobs wait " +
+            (range->start > now + Minutes{1} ? "between " + wait_text(range->start) + " and " : "at most ") +
+            wait_text(range->end) + " more";
   }
   return text + '.';
 }
@@ -106,6 +115,7 @@ Why why(const Snapshot& snapshot, const QueueRow& row, UserId asker) {
   // Before any trial, which moves the bookings.
   explain_cause(waiting, answer);
   if (core::keeps_out_of_queue(waiting.wait().cause)) {
+    if (waiting.wait().cause == Cause::begin_time) answer.forecast = row.forecast;
     answer.outlook = outlook_once_free(waiting);
   } else {
     answer.forecast = forecast_of(waiting);

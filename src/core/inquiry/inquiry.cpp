@@ -83,6 +83,13 @@ std::vector<JobPtr> Inquiry::users_of(JobId id, const Rejection& limit) {
   return core::users_of(state(), *state().job(id), limit);
 }
 
+bool Inquiry::admits(JobId id, const change::Update& update) {
+  const JobPtr job = state().job(id);
+  state().nodes.count_looks(kLooksToAdmit);
+  const auto updated = apply_update(state(), job->user(), *job, update);
+  return updated && !updated->grant;
+}
+
 Result<Chance, Rejection> Inquiry::suppose(JobId id, const change::Update& update, Foresee foresee) {
   State& own = state();
   const JobPtr original = own.job(id);

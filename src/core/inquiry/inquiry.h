@@ -29,6 +29,8 @@ class Inquiry {
   [[nodiscard]] std::vector<Rival> rivals(JobId id);
   // The running jobs that count against the limit or the licence for which it waits.
   [[nodiscard]] std::vector<JobPtr> users_of(JobId id, const Rejection& limit);
+  // Whether its owner could make the update.
+  [[nodiscard]] bool admits(JobId id, const change::Update& update);
   // As if its owner made the update, and nothing kept it out of the queue. Fails if they could not, or only
   // as an administrator.
   [[nodiscard]] Result<Chance, Rejection> suppose(JobId id, const change::Update& update, Foresee foresee);

@@ -42,6 +42,20 @@ MadeUp timed_out() {
   return {.state = JobState::timeout, .exit = {0, 15}, .seconds = 120, .limit_minutes = 2};
 }
 
+TEST(Doctor, NeverAdvisesMoreThanThePartitionGives) {
+  Visit visit;
+  Site& site = visit.surroundings.site;
+  site.nodes = {{.name = "n1", .memory_mib = 1500}};
+  site.partitions = {{.name = "main", .nodes = {"n1"}, .max_time = 3min}};
+  const auto remedy = [&](const MadeUp& run) { return visit.of(run.row()).findings.at(0).remedy; };
+  EXPECT_TRUE(remedy({.state = JobState::out_of_memory})
+                  .starts_with("Ask for all that a node can give, with --mem=1500M"));
+  EXPECT_TRUE(remedy({.state = JobState::out_of_memory, .limit_mib = 1500}).starts_with("It had all"));
+  EXPECT_TRUE(remedy(timed_out()).starts_with("Raise the limit, as with --time=0:03:00"));
+  site.partitions[0].max_time = 2min;
+  EXPECT_TRUE(remedy(timed_out()).starts_with("Its partition allows no more"));
+}
+
 TEST(Catalogue, NamesOnlyItsOwnProblemsAsConsequences) {
   for (const KnownProblem& problem : advice::catalogue()) {
     for (const std::string& name : problem.explains)

@@ -27,7 +27,9 @@ Fitted fit_of(const std::vector<MadeUp>& runs) {
   const auto quote = [](const JobRequest& request) -> Result<advice::Quote, Refusal> {
     const std::uint32_t cpus = *request.resources.cpus_per_task;
     return advice::Quote{{.request = request, .asked = {.cpus = cpus}},
-                         Forecast{kStart + (cpus > 2 ? 3h : 0h)}};
+                         Forecast{kStart + (cpus > 2 ? 3h : 0h)},
+                         std::nullopt,
+                         {cpus, cpus}};
   };
   advice::Fitting fitting{.now = kStart, .job = runs.front().row().job, .quote = quote};
   for (const MadeUp& run : runs) fitting.runs.push_back(run.row());
@@ -108,6 +110,21 @@ TEST(Likeness, GoesByNameAndCommands) {
   EXPECT_EQ(advice::likeness(job(1, "sim", {1, 9}), job(2, "sim", {2, 8})), Likeness::same_name);
   EXPECT_EQ(advice::likeness(job(1, "wrap", {1, 9}), job(2, "wrap", {2, 9})), Likeness::none);
   EXPECT_EQ(advice::likeness(job(1, "sim", {1, 9}), job(2, "sim", {1, 9}, 1001)), Likeness::none);
+}
+
+TEST(Cost, OfAWaitingJobIsOfAllThatItWouldHold) {
+  Site site = nodes(1, 8);
+  site.nodes[0].gpus = {"big"};
+  site.partitions[0].billing = {{{Resource::Kind::cpu}, 1}, {{Resource::Kind::gpu, "big"}, 100}};
+  TestCluster cluster{site};
+  const JobId first = cluster.submit(job().cpus(8).minutes(60), kBob);
+  const JobId id = cluster.submit(
+      job().gpus(1).minutes(60).with([](JobRequest& request) { request.resources.exclusive = true; }));
+  const auto billing = [&] { return advice::cost(cluster.snapshot(), kAlice, {cluster.record(id)}).billing; };
+  EXPECT_EQ(billing(), 108U);
+  cluster.finish(first);
+  EXPECT_EQ(cluster.record(id).run->billing, 108U);
+  EXPECT_EQ(billing(), 108U);
 }
 
 TEST(Cost, AgreesWithTheTreeOfSharesAndSaysWhenTheRankIsBack) {

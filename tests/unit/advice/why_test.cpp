@@ -34,6 +34,7 @@ TEST(Why, AShorterJobFitsBeforeTheMaintenance) {
   const advice::Why why = ask(cluster, id);
   EXPECT_TRUE(says(why, "would run into the maintenance repair: it asks for 4 h"));
   EXPECT_EQ(why.forecast->start, kDawn + 9h);
+  EXPECT_FALSE(why.forecast->range) << "the end of a maintenance is no guess";
   ASSERT_EQ(why.suggestions.size(), 1U);
   EXPECT_EQ(why.suggestions[0].step.purpose, "With --time=1:45:00 it starts now, before the maintenance");
   EXPECT_EQ(why.suggestions[0].step.command, "scontrol update JobId=1 TimeLimit=1:45:00");
@@ -103,6 +104,14 @@ TEST(Why, OffersTwoChangesWhereNeitherIsEnough) {
   cluster.submit(job().cpus(2).memory(3000).minutes(60), kBob);
   const advice::Why why = ask(cluster, cluster.submit(job().cpus(4).memory(4000).minutes(10)));
   EXPECT_EQ(why.suggestions.at(0).options, (Options{"--mem=1000M", "--cpus-per-task=2"}));
+}
+
+TEST(Why, OffersFewerNodesThoughOneWouldBeTooFew) {
+  TestCluster cluster{nodes(4, 4)};
+  cluster.submit(job().cpus(4).minutes(60), kBob);
+  const advice::Why why = ask(cluster, cluster.submit(job().nodes(4).tasks(10).memory(100).minutes(10)));
+  ASSERT_EQ(why.suggestions.size(), 1U);
+  EXPECT_EQ(why.suggestions[0].options, Options{"--nodes=3"});
 }
 
 TEST(Why, NeverOffersWhatOnlyAnAdministratorCouldGrant) {
@@ -217,7 +226,7 @@ void expect_it_starts(unsigned seed, const Job& job, const advice::Suggestion& s
 TEST(Why, InRandomClustersEverySuggestionThatSaysNowStartsTheJob) {
   std::size_t tried = 0;
   std::set<Cause> causes;
-  for_each_seed([&](unsigned seed) {
+  const auto try_cluster = [&](unsigned seed) {
     const Snapshot snapshot = BusyCluster{seed}.cluster.snapshot();
     for (const QueueRow& row : snapshot.jobs) {
       if (row.job.state != JobState::pending) continue;
@@ -229,6 +238,10 @@ TEST(Why, InRandomClustersEverySuggestionThatSaysNowStartsTheJob) {
         tried += each.starts_now ? 1 : 0;
       }
     }
+  };
+  for_each_seed([&](unsigned seed) {
+    try_cluster(2 * seed);
+    try_cluster((2 * seed) + 1);
   });
   RecordProperty("suggestions", static_cast<int>(tried));
   EXPECT_GT(tried, 100U);

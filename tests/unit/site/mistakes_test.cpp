@@ -177,6 +177,23 @@ TEST(Mistakes, RulesThatWorkButNotAsMeantAreWarnings) {
               });
 }
 
+TEST(Mistakes, OfKnownProblemsAndMail) {
+  const std::string problem = "[problems.x]\ncause = 'It broke.'\nremedy = 'Mend it.'\n";
+  expect_errors({
+      {problem, "or symptom = \"leak\""},
+      {problem + "text = 'a'", "would be found in any log"},
+      {problem + "pattern = 'a*'", "would be found in any line"},
+      {problem + "pattern = 'f(x'", "for plain words, use the key text"},
+      {problem + "pattern = '(x{30}y){30}(z{30}y){30}(w{30}y){30}'", "the pattern is too large"},
+      {problem + "symptom = 'leek'", "leak"},
+      {problem + "text = 'broken'\npartitions = 'mian'", "the closest is \"main\""},
+      {"[problems.x]\ntext = 'broken'\ncause = 'It broke.'", "What to do about it"},
+      {"[mail]\ndomain = 'a b'", "is not a domain"},
+  });
+  expect_each(Finding::Severity::warning,
+              {{problem + "text = 'broken'\nfeatures = 'none'", "no node has the feature"}});
+}
+
 TEST(Mistakes, PastALimit) {
   expect_errors({
       {"x = " + repeated("[", 100'000), "nested more than 16 deep"},

@@ -45,34 +45,44 @@ void warn_of_missing_folders(std::vector<Remark>& warnings, const answers::ReadS
   }
 }
 
+// And on this, since a script may well have options of its own.
+void warn_of_late_options(std::vector<Remark>& warnings, const answers::ReadScript& script) {
+  const auto& arguments = script.payload.arguments;
+  const auto option =
+      std::ranges::find_if(arguments, [](const std::string& word) { return word.starts_with('-'); });
+  if (option == arguments.end()) return;
+  warnings.push_back({*option + " follows the script's name, so the script gets it; if it is meant for "
+                                "sbatch, put it before the name"});
+}
+
 void ask_the_site(Checked& checked, const answers::ReadScript& script) {
   const JobRequest& request = script.request;
   const auto state = answers::snapshot(false);
   if (!state)
     return checked.notes.push_back("The site's rules were not checked. " +
                                    advice::sentence(state.error().message));
-  auto answer = ask<wire::Submitted>(
+  const auto answer = ask<wire::Submitted>(
       wire::call::Submit{.request = request, .payload = script.payload, .test_only = true});
   const auto* refusal = answer ? nullptr : std::get_if<Refusal>(&answer.error());
   if (refusal != nullptr) {
     checked.accepted = false;
-    checked.errors = refusal_lines("sbatch would say", *refusal, &request);
+    checked.errors = refusal_lines("Batch job submission failed", *refusal, &request);
     return;
   }
-  if (!answer || !answer->admitted) {
+  const auto quoted = answer ? answers::quote_of(*answer, advice::Tariff{state->site}) : std::nullopt;
+  if (!quoted) {
     checked.notes = {"The site's rules were not checked, since the cluster did not answer."};
     return;
   }
-  const advice::Quote quote{std::move(*answer->admitted), answer->forecast, answer->cpus_raised};
+  const advice::Quote& quote = *quoted;
   if (answer->gets_no_mail)
     checked.warnings.push_back({"--mail-type has no effect: this cluster sends no mail",
                                 line_with(script.payload.script, "--mail-t")});
   checked.accepted = true;
   checked.adjustments = advice::adjustments(request, quote, state->site);
-  checked.notes = {advice::start_text(request, quote, wall_clock()),
-                   advice::cost_text(request, quote, state->site)};
+  checked.notes = {advice::start_text(request, quote, wall_clock()), advice::cost_text(request, quote)};
   checked.forecast = quote.forecast;
-  checked.billing = quote.billing();
+  checked.billing = quote.bill.billing;
   checked.most_hours = advice::most_cost(request, quote);
 }
 
@@ -80,6 +90,7 @@ Checked check(const answers::ReadScript& script) {
   Checked checked{.script = script.path, .warnings = script.warnings, .errors = script.mistake};
   if (script.mistake.empty()) {
     warn_of_missing_folders(checked.warnings, script);
+    warn_of_late_options(checked.warnings, script);
     if (!script.path.empty())
       std::ranges::move(advice::remarks_on_commands(script.payload.script, script.request),
                         std::back_inserter(checked.warnings));
@@ -101,13 +112,13 @@ void write(Page& page, const Checked& checked, std::span<const std::string> word
   const std::string warnings =
       checked.warnings.empty() ? "" : ", with " + advice::counted(checked.warnings.size(), "warning");
   if (checked.accepted == false) {
-    page.paragraph(name + " would be refused.", "", Tone::bad);
+    page.paragraph(name + " would be refused. This is what sbatch would say:", "", Tone::bad);
   } else {
     page.paragraph(
         fmt::format("{} {}{}.", name, checked.accepted ? "would be accepted" : "can be read", warnings), "",
         warnings.empty() ? Tone::good : Tone::doubtful);
   }
-  for (const std::string& error : checked.errors) page.paragraph(error, "  ");
+  for (const std::string& error : checked.errors) page.paragraph(error, "  - ");
   page.gap();
   for (const Remark& warning : checked.warnings)
     page.paragraph(warning.text, warning.line > 0 ? fmt::format("  line {}: ", warning.line) : "  - ");

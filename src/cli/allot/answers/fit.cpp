@@ -29,6 +29,9 @@ Totals rough_totals(const ResourceRequest& resources) {
 Result<advice::Fitting> fitting_for_script(const std::string& path) {
   ReadScript script = read_script(std::array{path.starts_with('-') ? "./" + path : path});
   if (!script.mistake.empty()) return fail(printable(join(script.mistake, "; ")));
+  const auto cluster = snapshot(false);
+  ALLOT_TRY(cluster);
+  const advice::Quoter quote = quoter(cluster->site);
   const auto quoted = quote(script.request);
   Submission submission =
       quoted ? quoted->admitted
@@ -67,7 +70,7 @@ Result<advice::Fitting> fitting_for_job(const std::string& subject) {
   ALLOT_TRY(require_own(job, cluster->site));
   auto runs = runs_like(job, *records);
   ALLOT_TRY(runs);
-  return advice::Fitting{cluster->now, job, payload_of(job), std::move(*runs), quote};
+  return advice::Fitting{cluster->now, job, payload_of(job), std::move(*runs), quoter(cluster->site)};
 }
 
 void write_fit(Page& page, const advice::Fit& fit) {

@@ -27,6 +27,23 @@ std::size_t columns_of(std::string_view text) {
   return static_cast<std::size_t>(std::ranges::count_if(text, [](char c) { return (c & 0xc0) != 0x80; }));
 }
 
+// Its words, but that a number stays with its unit, and `something to type` stays whole if it is short.
+std::vector<std::string> unbroken_parts(std::string_view text, std::size_t longest) {
+  constexpr std::array<std::string_view, 5> kUnits{"s", "min", "h", "day", "days"};
+  std::vector<std::string> parts;
+  for (const std::string_view word : split(text, ' ')) {
+    const std::string_view last = parts.empty() ? std::string_view{} : parts.back();
+    const bool is_unit = !last.empty() && last.back() >= '0' && last.back() <= '9' &&
+                         std::ranges::count(kUnits, word.substr(0, word.find_first_of(".,;:)"))) > 0;
+    if (last.size() + word.size() < longest && (is_unit || std::ranges::count(last, '`') % 2 == 1)) {
+      parts.back().append(" ").append(word);
+    } else {
+      parts.emplace_back(word);
+    }
+  }
+  return parts;
+}
+
 }  // namespace
 
 Look look_of_stdout() {
@@ -45,7 +62,7 @@ void Page::gap() {
 void Page::paragraph(std::string_view text, std::string_view lead, Tone tone) {
   std::string before{lead};
   std::string words;
-  for (const std::string_view word : split(text, ' ')) {
+  for (const std::string& word : unbroken_parts(text, look_.width / 2)) {
     if (look_.width > 0 && !words.empty() &&
         columns_of(before) + columns_of(words) + 1 + columns_of(word) > look_.width) {
       line(std::exchange(words, {}), before, tone);

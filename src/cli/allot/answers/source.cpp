@@ -215,13 +215,19 @@ Result<std::vector<HistoryRow>> runs_like(const Job& job, const std::vector<Hist
   return runs;
 }
 
-Result<advice::Quote, Refusal> quote(const JobRequest& request) {
-  auto answer = ask<wire::Submitted>(wire::call::Submit{.request = request, .test_only = true});
-  if (answer && answer->admitted)
-    return advice::Quote{std::move(*answer->admitted), std::move(answer->forecast),
-                         std::move(answer->cpus_raised)};
-  const auto* refusal = answer ? nullptr : std::get_if<Refusal>(&answer.error());
-  return tl::make_unexpected(refusal != nullptr ? *refusal : Refusal{});
+std::optional<advice::Quote> quote_of(const wire::Submitted& answer, const advice::Tariff& tariff) {
+  if (!answer.admitted) return std::nullopt;
+  return advice::Quote{*answer.admitted, answer.forecast, answer.cpus_raised,
+                       tariff.bill(*answer.admitted, answer.forecast)};
+}
+
+advice::Quoter quoter(const Site& site) {
+  return [tariff = advice::Tariff{site}](const JobRequest& request) -> Result<advice::Quote, Refusal> {
+    const auto answer = ask<wire::Submitted>(wire::call::Submit{.request = request, .test_only = true});
+    if (auto quote = answer ? quote_of(*answer, tariff) : std::nullopt) return std::move(*quote);
+    const auto* refusal = answer ? nullptr : std::get_if<Refusal>(&answer.error());
+    return tl::make_unexpected(refusal != nullptr ? *refusal : Refusal{});
+  };
 }
 
 }  // namespace allot::cli::answers

@@ -6,6 +6,10 @@
 #include "advice/fit/fit.h"
 #include "model/snapshot.h"
 
+namespace allot::wire {
+struct Submitted;
+}
+
 namespace allot::cli::answers {
 
 // "12", "12_3" or "12_[1-5]". A step, as in "12.0", stands for its job.
@@ -34,7 +38,9 @@ namespace allot::cli::answers {
 
 // `own` are runs of the job itself, which may be too old to be among its owner's latest.
 [[nodiscard]] Result<std::vector<HistoryRow>> runs_like(const Job& job, const std::vector<HistoryRow>& own);
-// An advice::Quoter.
-[[nodiscard]] Result<advice::Quote, Refusal> quote(const JobRequest& request);
+// Nothing if the cluster is of a release that does not say how it would admit a job.
+[[nodiscard]] std::optional<advice::Quote> quote_of(const wire::Submitted& answer,
+                                                    const advice::Tariff& tariff);
+[[nodiscard]] advice::Quoter quoter(const Site& site);
 
 }  // namespace allot::cli::answers
