@@ -200,7 +200,8 @@ std::string busiest_account(const Snapshot& snapshot, UserId user) {
 
 }  // namespace
 
-Cost cost(const Snapshot& snapshot, UserId user, const std::vector<Job>& runs) {
+Cost cost(const Snapshot& snapshot, UserId asker, const std::vector<Job>& runs) {
+  const UserId user = runs.empty() ? asker : runs.front().user();
   Cost result{.summary = "No job has run yet, so nothing has been billed.",
               .account = runs.empty() ? busiest_account(snapshot, user) : runs.back().request().account};
   Ledger ledger{snapshot, {user, result.account}};
@@ -214,9 +215,10 @@ Cost cost(const Snapshot& snapshot, UserId user, const std::vector<Job>& runs) {
     return result;
   }
   const auto person = std::ranges::find(snapshot.people, user, &Person::user);
+  const std::string other =
+      person == snapshot.people.end() ? "Its owner has" : "User " + printable(person->name) + " has";
   result.details.push_back(
-      fmt::format("{} has a recent usage of {}{}, and a fair share of {}.",
-                  person == snapshot.people.end() ? "This user" : "User " + printable(person->name),
+      fmt::format("{} a recent usage of {}{}, and a fair share of {}.", user == asker ? "You have" : other,
                   hours_text(result.standing->usage_hours),
                   result.account.empty() ? "" : " under account " + printable(result.account),
                   rank_text(*result.standing)));

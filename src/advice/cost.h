@@ -28,8 +28,8 @@ struct Cost {
   std::optional<Instant> rank_regained;
 };
 
-// `runs` are the records of one job or array, with every attempt. If there is none, it is about the user
+// `runs` are the records of one job or array, with every attempt. If there is none, it is about the asker
 // alone.
-[[nodiscard]] Cost cost(const Snapshot& snapshot, UserId user, const std::vector<Job>& runs);
+[[nodiscard]] Cost cost(const Snapshot& snapshot, UserId asker, const std::vector<Job>& runs);
 
 }  // namespace allot::advice

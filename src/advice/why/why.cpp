@@ -61,9 +61,9 @@ std::string outlook_of(const Waiting& waiting, const std::optional<Forecast>& fo
   std::string text = "It is likely to start " + when_and_how_soon(forecast->start, now);
   if (const auto& range = forecast->range; range && range->end - range->start >= Minutes{2}) {
     const auto wait_text = [&](Instant time) { return span_text(std::chrono::round<Minutes>(time - now)); };
-    text += "; four of five such jobs wait " +
+    text += "; four of five such jobs start " +
             (range->start > now + Minutes{1} ? "between " + wait_text(range->start) + " and " : "at most ") +
-            wait_text(range->end) + " more";
+            wait_text(range->end) + " from now";
   }
   return text + '.';
 }

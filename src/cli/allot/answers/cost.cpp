@@ -35,8 +35,7 @@ Result<int> answer_cost(const Question& question) {
     runs.push_back(std::move(row.job));
   const auto snapshot = answers::snapshot(false);
   ALLOT_TRY(snapshot);
-  const advice::Cost cost =
-      advice::cost(*snapshot, runs.empty() ? calling_user() : runs.front().user(), runs);
+  const advice::Cost cost = advice::cost(*snapshot, calling_user(), runs);
   const bool is_one = !runs.empty() && runs.front().id == runs.back().id && task_count(runs.front()) == 1;
   const std::string name = runs.empty() ? ""
                                         : (is_one ? advice::job_name(runs.front())
