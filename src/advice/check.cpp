@@ -42,7 +42,8 @@ std::vector<Trap> traps_of(std::string_view script, const JobRequest& request) {
 std::vector<std::string> defaults_given(const JobRequest& asked, const JobRequest& given) {
   std::vector<std::string> options;
   if (asked.partitions.empty()) options.push_back("--partition=" + given.partitions.front());
-  if (asked.account.empty() && !given.account.empty()) options.push_back("--account=" + given.account);
+  if (asked.account.empty() && !given.account.empty() && given.account != kRootAccount)
+    options.push_back("--account=" + given.account);
   if (asked.qos.empty() && !given.qos.empty() && given.qos != kNormalQos)
     options.push_back("--qos=" + given.qos);
   if (!asked.time_limit && given.time_limit) options.push_back("--time=" + time_option(*given.time_limit));

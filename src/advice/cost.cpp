@@ -217,11 +217,13 @@ Cost cost(const Snapshot& snapshot, UserId asker, const std::vector<Job>& runs) 
   const auto person = std::ranges::find(snapshot.people, user, &Person::user);
   const std::string other =
       person == snapshot.people.end() ? "Its owner has" : "User " + printable(person->name) + " has";
-  result.details.push_back(
-      fmt::format("{} a recent usage of {}{}, and a fair share of {}.", user == asker ? "You have" : other,
-                  hours_text(result.standing->usage_hours),
-                  result.account.empty() ? "" : " under account " + printable(result.account),
-                  rank_text(*result.standing)));
+  result.details.push_back(fmt::format("{} a recent usage of {}{}, and a fair share of {}.",
+                                       user == asker ? "You have" : other,
+                                       hours_text(result.standing->usage_hours),
+                                       result.account.empty() || result.account == kRootAccount
+                                           ? ""
+                                           : " under account " + printable(result.account),
+                                       rank_text(*result.standing)));
   describe_effect(result, ledger, sums, *weights);
   describe_fading(result, ledger, sums, snapshot.time);
   return result;

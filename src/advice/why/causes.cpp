@@ -193,7 +193,13 @@ class Explainer {
   }
 
   std::string for_licences() {
-    add(holder_evidence(waiting_, waiting_.inquiry.users_of(job_.id, wait_), "them"));
+    const auto users = waiting_.inquiry.users_of(job_.id, wait_);
+    add(holder_evidence(waiting_, users, "them"));
+    if (users.empty()) {
+      add("No running job has them, but they are kept for a job ahead, which is to start before this one "
+          "would end.");
+      add(rival_evidence(waiting_, waiting_.inquiry.rivals(job_.id)));
+    }
     return fmt::format("waits for licenses: it needs {} of the {} for {}, and too few are free", wait_.asked,
                        wait_.allowed, printable(wait_.subject));
   }

@@ -99,6 +99,18 @@ TEST(Why, SaysWhoUsesTheLimit) {
   EXPECT_EQ(why.suggestions.at(0).options, Options{"--cpus-per-task=2"});
 }
 
+TEST(Why, SaysThatFreeLicencesAreKeptForAJobAhead) {
+  Site site = nodes(1, 4);
+  site.licences = {{.name = "tool", .count = 1}};
+  TestCluster cluster{site};
+  cluster.submit(job().cpus(2).minutes(60), kBob);
+  cluster.submit(job().cpus(4).minutes(60).licences("tool"), kBob);
+  const advice::Why why = ask(cluster, cluster.submit(job().minutes(90).licences("tool")));
+  EXPECT_EQ(why.reason, "Licenses");
+  EXPECT_TRUE(says(why, "they are kept for a job ahead"));
+  EXPECT_EQ(why.suggestions.at(0).options, Options{"--time=0:55:00"});
+}
+
 TEST(Why, OffersTwoChangesWhereNeitherIsEnough) {
   TestCluster cluster{nodes(1, 4)};
   cluster.submit(job().cpus(2).memory(3000).minutes(60), kBob);

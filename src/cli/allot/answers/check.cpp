@@ -108,7 +108,8 @@ Checked check(const answers::ReadScript& script) {
 }
 
 void write(Page& page, const Checked& checked, std::span<const std::string> words) {
-  const std::string name = checked.script.empty() ? "The job" : checked.script;
+  const std::string name =
+      checked.script.empty() ? "The job" : checked.script.substr(checked.script.rfind('/') + 1);
   const std::string warnings =
       checked.warnings.empty() ? "" : ", with " + advice::counted(checked.warnings.size(), "warning");
   if (checked.accepted == false) {
