@@ -25,6 +25,7 @@ struct Trap {
 std::vector<Trap> traps_of(std::string_view script, const JobRequest& request) {
   const std::string_view first_line = cut(script, '\n').first;
   const bool is_shell = has(first_line, R"(\b(ba|da|k|z)?sh\b)");
+  const ResourceRequest& size = request.resources;
   return {
       {has(first_line, R"([/ ]sh\b)"), R"(^\s*(source |module |ml |function \w)|\[\[ |\w=\()",
        "this needs bash, and /bin/sh may be another shell; begin the script with #!/bin/bash -l"},
@@ -34,6 +35,11 @@ std::vector<Trap> traps_of(std::string_view script, const JobRequest& request) {
            !has(first_line, R"( -\w*[li]|--login)"),
        R"(^\s*conda activate)",
        R"(conda activate does not work in a batch shell; put `source "$(conda info --base)/etc/profile.d/conda.sh"` before it)"},
+      {is_shell && !size.tasks && !size.tasks_per_node && size.min_nodes.value_or(1) == 1 &&
+           !size.exclusive && !has(script, "(?i)oversubscribe"),
+       R"(\b(mpirun|mpiexec|srun)\s+(-\S+\s+)*(-np?|--np|--ntasks)[ =]*([2-9]|[1-9]\d+)\b)",
+       "this starts several tasks, and the job asks for one; give it as many with --ntasks, which is not "
+       "--cpus-per-task"},
       {is_shell && request.resources.gpus, R"(^\s*(export\s+)?CUDA_VISIBLE_DEVICES=["']?\d)",
        "this overwrites the list of the job's own GPUs; remove it"},
   };

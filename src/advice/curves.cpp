@@ -61,8 +61,8 @@ std::optional<Leak> leak_on(const NodeSamples& node) {
   if (last < first + kLeastLeakSamples - 1 ||
       all[last].since_start + Seconds{2} < all.back().since_start * 4 / 5)
     return std::nullopt;
-  const Leak leak{node.node, all[first].memory_bytes, all[last].memory_bytes,
-                  all[last].since_start - all[first].since_start};
+  Leak leak{node.node, all[first].memory_bytes, all[last].memory_bytes,
+            all[last].since_start - all[first].since_start};
   const auto growth = static_cast<double>(leak.to_bytes - leak.from_bytes);
   if (leak.to_bytes - leak.from_bytes < std::max(kLeastLeakBytes, leak.to_bytes / 5)) return std::nullopt;
   constexpr std::size_t kParts = 4;

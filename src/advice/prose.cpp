@@ -112,7 +112,7 @@ std::string nodes_text(const std::vector<std::string>& nodes) {
 }
 
 std::string shell_word(std::string_view text) {
-  const std::string safe = printable(text);
+  std::string safe = printable(text);
   const auto is_plain = [](char c) {
     return std::isalnum(static_cast<unsigned char>(c)) != 0 ||
            std::string_view("_-+=.,:/@%").find(c) != std::string_view::npos;
@@ -126,7 +126,7 @@ std::string shell_word(std::string_view text) {
 std::string time_option(Minutes limit) {
   const auto minutes = limit.count();
   if (limit < days{1}) return fmt::format("{}:{:02}:00", minutes / 60, minutes % 60);
-  return fmt::format("{}-{:02}:{:02}:00", minutes / (24 * 60), minutes / 60 % 24, minutes % 60);
+  return fmt::format("{}-{:02}:{:02}:00", minutes / 60 / 24, minutes / 60 % 24, minutes % 60);
 }
 
 std::string job_name(const Job& job) {

@@ -23,6 +23,13 @@ bool has_secret_name(std::string_view name) {
   return RE2::FullMatch(name, secret);
 }
 
+// A plain word or a count is left in other texts, unless its name leaves no doubt: SORT_KEY=sample.
+bool may_be_secret(std::string_view name, std::string_view value) {
+  static const RE2 sure{"(?i)pass|secret|pw", RE2::Latin1};
+  static const RE2 plain{R"([a-z]{0,10}|\d{0,9})", RE2::Latin1};
+  return !value.empty() && (RE2::PartialMatch(name, sure) || !RE2::FullMatch(value, plain));
+}
+
 // What support needs, to see which programs and libraries a job found.
 bool has_harmless_name(std::string_view name) {
   static const RE2 harmless{
@@ -57,12 +64,14 @@ Censor::Censor(std::vector<std::string> environment, std::string_view script)
   std::ranges::sort(environment_);
   for (const std::string& variable : environment_) {
     const auto [name, value] = cut(variable, '=');
-    if (has_secret_name(name)) learn(value.value_or(""));
+    if (has_secret_name(name) && may_be_secret(name, value.value_or(""))) learn(*value);
     if (std::string password; RE2::PartialMatch(variable, password_in_address, &password)) learn(password);
   }
   re2::StringPiece rest{script};
-  for (std::string value; RE2::FindAndConsume(&rest, assignment(), nullptr, &value);)
-    learn(value.front() == '"' || value.front() == '\'' ? value.substr(1, value.size() - 2) : value);
+  for (std::string name, value; RE2::FindAndConsume(&rest, assignment(), &name, &value);) {
+    if (value.front() == '"' || value.front() == '\'') value = value.substr(1, value.size() - 2);
+    if (may_be_secret(name, value)) learn(value);
+  }
   std::ranges::sort(secrets_, std::greater{}, &std::string::size);
 }
 
@@ -81,7 +90,8 @@ std::string Censor::environment() const {
 
 std::string Censor::operator()(std::string text) const {
   static const RE2 after_a_word{
-      R"((://[^/\s:@]*:)[^/\s@]+(@)|(\b(?i:bearer|basic) )[\w.~+/=-]{16,}|(--(?:password|token|api-key) )[^\s$"']+)",
+      R"((://[^/\s:@]*:)[^/\s@]+(@)|(\b(?i:bearer|basic) )[\w.~+/=-]{16,}|)"
+      R"((--(?:password|token|api-key) |\b(?:mysql|mariadb|sshpass)\w*(?: [^\n;|]*?)? -p ?|(?:\bcurl(?: [^\n;|]*?)? (?:-u|--user) ?[^\s:]+:)|\bwandb login )[^\s$"']+)",
       RE2::Latin1};
   static const RE2 by_form{
       R"(-----BEGIN [A-Z ]*PRIVATE KEY-----[^-]*(-----END [A-Z ]*-----)?|\b(gh[pousr]_|github_pat_|glpat-|hf_|sk-|xox[abp]-)[\w-]{20,}|\bAKIA[A-Z0-9]{16}\b)",

@@ -34,6 +34,8 @@ MISREAD = [
     ("#SBATCH --no-requeue\n#ALLOT --retry-mem=4G", 3, "no effect with --no-requeue"),
     ("cd $(dirname $0)", 2, "$SLURM_SUBMIT_DIR"),
     ("conda activate ml", 2, "conda.sh"),
+    ("#SBATCH -c 2\nmpirun -np 2 ./sim", 3, "--ntasks"),
+    ("#SBATCH -o /dev/null/logs/x", 2, "cannot make it"),
 ]
 MEANT = """#!/bin/bash -l
 ##SBATCH --mem=1
@@ -59,6 +61,12 @@ def test_what_is_meant_gets_no_warning_and_nothing_is_submitted(cluster):
     said = answer(cluster, "check", "job.sh")
     assert (said["accepted"], said["warnings"], said["billing"], said["most_hours"]) == (True, [], 2, 1.5)
     assert "would start at once" in said["explanation"] and cluster.out("sacct", "-n") == ""
+
+
+def test_a_misspelt_interpreter_is_found(shared_cluster):
+    shared_cluster.write("job.sh", "#! /bin/bsah -l\n")
+    (warning,) = answer(shared_cluster, "check", "job.sh")["warnings"]
+    assert warning["line"] == 1 and "no program /bin/bsah," in warning["message"]
 
 
 def test_an_option_after_the_script_is_pointed_out(shared_cluster):

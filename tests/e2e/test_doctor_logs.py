@@ -91,7 +91,7 @@ def test_each_log_gets_its_verdict_and_first_cause(case, diagnose):
     assert answer["verdict"] == case["verdict"]
     assert all(each["cause"] and each["evidence"] and each["remedy"] for each in answer["findings"])
     if case["entry"] == 0:
-        assert failures(answer) == ([] if case["exit"] == 0 else ["unknown"])
+        assert failures(answer) in ([[]] if case["exit"] == 0 else [["unknown"], ["fatal-message"]])
     elif case["kind"] == "match":
         assert answer["findings"][0]["name"] in NAMES[case["entry"]].split()
     else:
@@ -102,6 +102,46 @@ def test_every_entry_has_a_match_and_a_look_alike():
     assert {(entry, kind) for entry in NAMES for kind in ("match", "alike")} <= {
         (c["entry"], c["kind"]) for c in CASES
     }
+
+
+TRACEBACK = 'Traceback (most recent call last):\n  File "a.py", line 9, in {}\n{}\n'
+FOOTER = "Job ID: 7\nNode: n1\nResults are in out/\n"
+
+
+@pytest.mark.parametrize(
+    "log, name",
+    [
+        (TRACEBACK.format("<module>", "KeyError: 'x'") + FOOTER, "traceback"),
+        (TRACEBACK.format("<module>", "RuntimeError: CUDA out of memory.") + FOOTER, "gpu-memory"),
+        (TRACEBACK.format("load", "KeyError: 'x'") + FOOTER, None),
+        ("ERROR on item 3\n" + TRACEBACK.format("<module>", "KeyError: 'x'") + FOOTER, None),
+        ("python3: can't open file '/w/trian.py': [Errno 2] No such file or directory\n", "file-missing"),
+        ("job.sh: line 9: cd: /scratch/x: No such file or directory\n", "file-missing"),
+        ("rm: cannot remove 'old.out': No such file or directory\n", None),
+        ("FATAL:   could not open image /w/x.sif\n", "fatal-message"),
+        ("Fatal error:\nThere is no domain decomposition for 64 ranks\n", "fatal-message"),
+        ("Fatal errors: 0\n", None),
+        ('Out of memory. Type "help memory" for your options.\n', "allocation-refused"),
+        ("ERROR: LoadError: OutOfMemoryError()\n", "allocation-refused"),
+        ('Cannot load module "GCC/12" because these module(s) are loaded: GCC/11\n', "module-conflict"),
+        ("EnvironmentNameNotFound: torch2\nModuleNotFoundError: No module named 'torch'\n", "conda-unknown"),
+        ("RuntimeError: CUDA error: an illegal instruction was encountered\n", "gpu-kernel"),
+        ("Error: protect(): protection stack overflow\nExecution halted\n", "gave-up"),
+        ("trapFpe: Floating point exception trapping enabled (FOAM_SIGFPE).\n", None),
+        ("Downloading dataset: Stack Overflow questions\n", None),
+        ("Installing signal handlers for SIGSEGV, SIGABRT\n", None),
+        ("tests/test_sig.py::test_handler[SIGILL] PASSED\n", None),
+    ],
+)
+def test_a_job_that_exits_with_0_is_doubted_only_with_cause(diagnose, log, name):
+    assert failures(diagnose(log, 0)) == ([name] if name else [])
+
+
+def test_the_message_that_ended_the_program_is_quoted(diagnose):
+    of_r = "Error in file(f) : cannot open\nCalls: read.csv\nIn addition: Warning message:\nExecution halted"
+    assert "Error in file(f)" in str(diagnose(of_r, 1)["findings"][0]["evidence"])
+    two = "using json\n".join(TRACEBACK.format("<module>", each) for each in ("KeyError: 1", "OSError: 2"))
+    assert "OSError: 2" in str(diagnose(two, 1)["findings"][0]["evidence"])
 
 
 def test_opposite_remedies_for_ucx_are_never_given_together(diagnose):
@@ -126,7 +166,14 @@ def test_more_memory_is_advised_only_where_it_helps(diagnose):
 
 
 @pytest.mark.parametrize(
-    "code, name", [("139", "segfault"), ("0:11", "segfault"), ("-9", "killed"), ("3", "unknown")]
+    "code, name",
+    [
+        ("139", "segfault"),
+        ("0:11", "segfault"),
+        ("-9", "killed"),
+        ("124", "timeout-command"),
+        ("3", "unknown"),
+    ],
 )
 def test_an_exit_status_speaks_where_the_log_is_silent(diagnose, code, name):
     assert failures(diagnose("step 1\nstep 2\n", code)) == [name]

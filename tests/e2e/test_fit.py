@@ -78,9 +78,19 @@ def test_a_job_that_opts_in_is_run_again_with_more_memory(cluster, without_sanit
     assert cluster.out("sacct", "-nPXD", "-j", job, "-o", "State").split() == states
 
 
-def test_a_run_that_did_not_finish_lowers_nothing(cluster):
-    job = ended(cluster, "--mem=2G", "-t", "30", wrap="exit 1")
+@pytest.mark.parametrize("script", ["exit 1", "nosuch; echo done"])
+def test_a_run_whose_work_failed_lowers_nothing(cluster, script):
+    job = ended(cluster, "--mem=2G", "-t", "30", wrap=script)
     assert answer(cluster, "fit", job)["options"] == ["--mem=2G", "--time=0:30:00"]
+
+
+def test_the_command_submits_the_same_job_or_is_not_given(cluster):
+    cluster.write("job.sh", "#!/bin/sh\ntrue\n")
+    command = answer(cluster, "fit", ended(cluster, "-J", "mine", "--mem=1G", "job.sh", "two words"))[
+        "command"
+    ]
+    assert re.search(r" -J mine --mem=50M --time=\S+ \S+/job.sh 'two words'$", command)
+    assert not answer(cluster, "fit", ended(cluster, "-J", "a b", "job.sh"))["command"]
 
 
 def test_check_foresees_the_billing_of_a_whole_node(make_cluster):

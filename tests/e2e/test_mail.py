@@ -39,7 +39,7 @@ def test_the_mail_at_the_end_has_the_diagnosis_and_the_fit(posting):
     began = mailbox.wait_for(f"Slurm Job_id={job} Name=sim Began, Queued time 00:00:0")
     assert (began["From"], began["To"]) == ("hpc@example.org", "ada@example.org, bob@lab.example.org")
     text = mailbox.wait_for("COMPLETED, ExitCode 0").get_content()
-    assert "something in it failed" in text and "nosuch: not found" in text and "Ask for --mem=" in text
+    assert "something in it failed" in text and "nosuch: not found" in text and "Ask for --mem" in text
 
 
 def test_the_log_is_read_with_the_owners_rights(posting, as_root):

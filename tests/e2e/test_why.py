@@ -90,7 +90,7 @@ def test_another_users_job_shows_no_more_than_squeue_would(cluster, as_root):
     cluster.sbatch("-N2", "--exclusive", "-J", "merger-plans", wrap=STAY, user=BOB)
     job = cluster.sbatch(wrap=STAY, user=ALICE)
     said = cluster.out("allot", "why", user=ALICE)
-    assert said.startswith(f"Job {job} is next in line") and f"{BOB.uid}'s 1" in said
+    assert said.startswith(f"Job {job} is next in line") and f"1 ({BOB.uid})" in said
     assert "merger" not in said and "sleep" not in said
 
 

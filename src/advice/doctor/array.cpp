@@ -26,8 +26,8 @@ std::vector<const HistoryRow*> choose(const std::vector<HistoryRow>& tasks) {
   std::vector<std::pair<std::size_t, const HistoryRow*>> turns;
   for (const HistoryRow& row : tasks) {
     const Job& job = row.job;
-    if (job.state == JobState::pending && !(job.wait && job.wait->cause == Cause::dependency_failed))
-      continue;
+    const bool is_doomed = job.wait && job.wait->cause == Cause::dependency_failed;
+    if (job.state == JobState::pending && !is_doomed) continue;
     const std::size_t turn = seen[{job.state, job.outcome ? job.outcome->exit.shell_status() : 0}]++;
     const bool is_well = job.state == JobState::completed || !job.outcome;
     turns.emplace_back(is_well ? (4 * turn) + 1 : turn, &row);
@@ -96,8 +96,7 @@ Diagnosis Doctor::examine(const std::vector<HistoryRow>& tasks,
     // Each task counts under its first cause alone, and under all its warnings.
     for (const Finding& finding : one.findings) {
       if (finding.gravity <= Gravity::crash && &finding != one.findings.data()) continue;
-      const bool varies = finding.name == "unknown" || finding.name == "bad-node";
-      Group& group = groups.try_emplace(varies ? finding.cause : finding.name, Group{finding}).first->second;
+      Group& group = groups.try_emplace(finding.name + ' ' + finding.variant, Group{finding}).first->second;
       for (const std::uint32_t task : row->job.array->tasks.values()) group.tasks.push_back(task);
     }
   }

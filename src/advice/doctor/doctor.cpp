@@ -88,14 +88,15 @@ Finding admit_ignorance(const Examination& exam) {
           "The program itself failed, {}. No known problem matches, so the cause is unknown.", how),
       .remedy =
           "Read its last lines, which are above. To see which command fails, put `set -ex` after the "
-          "script's directives."};
+          "script's directives.",
+      .variant = how};
   for (const std::size_t place : last_errors(exam)) finding.quotes.push_back(exam.transcript.quote(place));
   if (finding.quotes.empty()) {
     finding.facts.emplace_back(exam.patient.logs.empty() ? "There is no log to go by."
                                                          : "Its log has nothing that tells why.");
     finding.remedy =
-        "To see which command fails, put `set -ex` after the script's directives. The program may keep a log "
-        "of its own.";
+        "To see which command fails, put `set -ex` after the script's directives. If the program "
+        "writes to a file of its own, give that to `allot doctor --log`.";
   }
   if (exit.code == 9 || exit.code == 11) {
     finding.facts.push_back(fmt::format("If that code is from Slurm's sacct, it may stand for {}: a {}.",
@@ -108,6 +109,7 @@ std::string summary_of_log(const Examination& exam, Health verdict) {
   const auto exit = exam.exit();
   if (verdict == Health::failed)
     return fmt::format("The job failed, with exit status {}.", exit->shell_status());
+  if (verdict == Health::healthy && exam.has_survived) return "The log shows nothing that stopped the job.";
   if (verdict == Health::healthy)
     return exit ? "The job completed, and its log shows no known problem."
                 : "The log shows no known problem.";
@@ -132,7 +134,8 @@ std::string summary_of(const Examination& exam, Health verdict) {
     return fmt::format("Job {} has been running for {}, and {}.", name, ran,
                        verdict == Health::healthy ? "has not failed so far" : "something is wrong");
   if (verdict == Health::healthy)
-    return fmt::format("Job {} completed after {}, with no sign of a failure.", name, ran);
+    return fmt::format("Job {} completed after {}{}.", name, ran,
+                       exam.has_survived ? "" : ", with no sign of a failure");
   if (verdict == Health::suspect)
     return fmt::format(
         "Job {} completed after {}, but something in it failed. A script returns only its last command's "

@@ -41,7 +41,8 @@ struct Finding {
   std::string remedy;
   std::string command;  // may be empty
   bool of_site = false;
-  IndexSet tasks;  // of an array: those that have it
+  std::string variant;  // what sets it apart from others of its name: an exception, an exit status, a node
+  IndexSet tasks;       // of an array: those that have it
 };
 
 enum class Health : std::uint8_t { healthy, suspect, failed };

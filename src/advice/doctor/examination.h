@@ -25,6 +25,7 @@ struct Examination {
   const Transcript& transcript;
   Sightings sightings;
   std::vector<Lead> leads;
+  bool has_survived = false;  // a line that is mostly fatal
 
   // Null if there is only a log.
   [[nodiscard]] const Job* job() const { return patient.record ? &patient.record->job : nullptr; }
@@ -58,6 +59,8 @@ void apply_known_symptoms(Examination& exam);
 // How many of those after `place` look like work going on, counted up to a few.
 [[nodiscard]] std::size_t work_after(const Examination& exam, std::size_t place);
 [[nodiscard]] bool tells_of_recovery(const Examination& exam, std::size_t place);
+// Whether the line is part of a traceback of Python's that nothing seems to have caught.
+[[nodiscard]] bool is_uncaught(const Examination& exam, std::size_t place);
 // The program's own last message, beside a line that only tells of its end.
 [[nodiscard]] std::optional<std::size_t> last_words(const Examination& exam, std::size_t place);
 // The last few that look like errors, or else the last few.

@@ -1,4 +1,6 @@
 // From the lines that rules have taken to findings.
+#include <re2/re2.h>
+
 #include "advice/doctor/examination.h"
 #include "advice/prose.h"
 
@@ -39,7 +41,9 @@ Survival survival_of(const Examination& exam, std::size_t place) {
   const std::size_t work = work_after(exam, place);
   if (tells_of_recovery(exam, place) && (work > 0 || !exam.has_failed())) return Survival::surely;
   if (work < kWorkThatSurvives) return Survival::none;
-  return exam.has_failed() ? Survival::perhaps : Survival::surely;
+  if (exam.has_failed()) return Survival::perhaps;
+  // What follows may be the work of the script's next command.
+  return is_uncaught(exam, place) ? Survival::none : Survival::surely;
 }
 
 // Leaves the places from the first on that the program did not get over. Says how it fared with the last.
@@ -62,7 +66,21 @@ std::vector<std::string> quotes_of(const Examination& exam, const Sighting& sigh
   std::vector<std::string> quotes{exam.transcript.quote(place)};
   const auto words = sighting.problem->gravity == Gravity::crash ? last_words(exam, place) : std::nullopt;
   if (words) quotes.insert(*words < place ? quotes.begin() : quotes.end(), exam.transcript.quote(*words));
+  // The first may have been got over after all.
+  const auto last = words && *words > place && sighting.places.size() > 1
+                        ? last_words(exam, sighting.places.back())
+                        : std::nullopt;
+  if (last && exam.transcript[*last] != exam.transcript[*words])
+    quotes.push_back(exam.transcript.quote(*last));
   return quotes;
+}
+
+std::string exception_of(const Examination& exam, const Sighting& sighting) {
+  static const RE2 name{R"((\w+(?:Error|Exception|Interrupt))\b)", RE2::Latin1};
+  const std::size_t place = sighting.places.front();
+  std::string found;
+  RE2::PartialMatch(exam.transcript[std::max(place, last_words(exam, place).value_or(place))], name, &found);
+  return found;
 }
 
 void add_sighting(Examination& exam, const Sighting& sighting, Basis basis) {
@@ -76,6 +94,7 @@ void add_sighting(Examination& exam, const Sighting& sighting, Basis basis) {
                      agrees ? Basis::exit_status : basis);
     lead->key = original.name;
     lead->explains = original.explains;
+    if (problem.gravity == Gravity::crash) lead->finding.variant = exception_of(exam, sighting);
   }
   if (sighting.of_site) {
     lead->finding = {problem.name,
@@ -94,7 +113,8 @@ void add_sighting(Examination& exam, const Sighting& sighting, Basis basis) {
 
 // A program that a signal kills may leave no line, and sacct shows a shell's 137 as 9 and its 139 as 11.
 void add_by_exit_status(Examination& exam) {
-  constexpr auto kMeanings = std::to_array<std::pair<int, std::string_view>>({{126, "not-executable"},
+  constexpr auto kMeanings = std::to_array<std::pair<int, std::string_view>>({{124, "timeout-command"},
+                                                                              {126, "not-executable"},
                                                                               {127, "command-not-found"},
                                                                               {132, "illegal-instruction"},
                                                                               {134, "aborted"},
@@ -131,6 +151,7 @@ void examine_log(Examination& exam) {
     if (sighting.places.empty()) continue;
     const Survival survival =
         sighting.problem->catchable ? drop_survived(exam, sighting.places) : Survival::none;
+    exam.has_survived = exam.has_survived || survival == Survival::surely;
     if (survival != Survival::surely)
       add_sighting(exam, sighting, survival == Survival::none ? Basis::log : Basis::doubtful_log);
   }

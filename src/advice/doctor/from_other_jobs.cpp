@@ -35,8 +35,12 @@ bool is_telling(const Job& job) {
                      job.state == JobState::node_fail);
 }
 
-std::optional<std::string> case_against(const std::string& node, const Job& job,
-                                        const std::vector<Job>& others) {
+struct Case {
+  std::string fact;
+  bool is_of_own_jobs = false;
+};
+
+std::optional<Case> case_against(const std::string& node, const Job& job, const std::vector<Job>& others) {
   Tally here;
   Tally elsewhere;
   Tally alike_here;
@@ -48,14 +52,16 @@ std::optional<std::string> case_against(const std::string& node, const Job& job,
     if (likeness(job, other) == Likeness::same_work) (is_here ? alike_here : alike_elsewhere).add(other);
   }
   if (here.mostly_fails() && here.sufferers.size() > 1 && 2 * elsewhere.failures <= elsewhere.jobs) {
-    return fmt::format("At about that time {} of {} failed there, for {}; elsewhere {} of {} did.",
-                       here.failures, counted(here.jobs, "job"), counted(here.sufferers.size(), "user"),
-                       elsewhere.failures, elsewhere.jobs);
+    return Case{fmt::format("At about that time {} of {} failed there, for {}; elsewhere {} of {} did.",
+                            here.failures, counted(here.jobs, "job"), counted(here.sufferers.size(), "user"),
+                            elsewhere.failures, elsewhere.jobs)};
   }
   if (!alike_here.mostly_fails() || alike_elsewhere.jobs < 2 || !alike_elsewhere.mostly_succeeds())
     return std::nullopt;
-  return fmt::format("Of the runs of this same work, {} of {} failed there, and {} of {} on other nodes.",
-                     alike_here.failures, alike_here.jobs, alike_elsewhere.failures, alike_elsewhere.jobs);
+  return Case{
+      fmt::format("Of the runs of this same work, {} of {} failed there, and {} of {} on other nodes.",
+                  alike_here.failures, alike_here.jobs, alike_elsewhere.failures, alike_elsewhere.jobs),
+      true};
 }
 
 // The controller keeps its own count, and drains such a node.
@@ -65,6 +71,22 @@ std::optional<std::string> mark_against(const std::string& node, const Job& job,
   const NodeMark* mark = status != nullptr ? status->mark(NodeMark::Kind::suspect) : nullptr;
   if (mark == nullptr || std::chrono::abs(mark->time - job.outcome->time) > kSameTime) return std::nullopt;
   return fmt::format("The cluster has drained it: \"{}\".", printable(mark->reason));
+}
+
+Finding blame(const std::string& node, bool is_in_doubt) {
+  if (is_in_doubt) {
+    return {.name = "bad-node",
+            .gravity = Gravity::notice,
+            .cause = fmt::format(
+                "The failures are mostly on node {}. That node may be bad, or it had the bad inputs.", node),
+            .remedy = fmt::format(
+                "Run one of them again with --exclude={}. If that works, tell the administrators.", node),
+            .variant = node};
+  }
+  return {.name = "bad-node",
+          .cause = fmt::format("Node {} seems to be bad: jobs fail there that do not fail elsewhere.", node),
+          .remedy = fmt::format("Submit it again with --exclude={}, and tell the administrators.", node),
+          .variant = node};
 }
 
 void add_nodes_that_worked(Finding& finding, const Job& job, const std::vector<Job>& others) {
@@ -91,19 +113,17 @@ void examine_other_jobs(Examination& exam) {
   if (Lead* lead = exam.lead("illegal-instruction"))
     return add_nodes_that_worked(lead->finding, *job, surroundings.others);
   const Placement& placement = job->run->placement;
+  const bool has_cause = std::ranges::any_of(
+      exam.leads, [](const Lead& lead) { return lead.finding.gravity <= Gravity::crash; });
   for (const Share& share : std::span{placement}.first(std::min(placement.size(), kMostNodes))) {
-    std::vector<std::string> facts;
-    for (const auto& fact : {case_against(share.node, *job, surroundings.others),
-                             mark_against(share.node, *job, surroundings)}) {
-      if (fact) facts.push_back(*fact);
-    }
-    if (facts.empty()) continue;
-    const std::string name = printable(share.node);
-    exam.add(
-        {.name = "bad-node",
-         .cause = fmt::format("Node {} seems to be bad: jobs fail there that do not fail elsewhere.", name),
-         .facts = std::move(facts),
-         .remedy = fmt::format("Submit it again with --exclude={}, and tell the administrators.", name)});
+    const auto tallied = case_against(share.node, *job, surroundings.others);
+    const auto mark = mark_against(share.node, *job, surroundings);
+    if (!tallied && !mark) continue;
+    // Tasks with neighbouring inputs share a node, and so do runs that were submitted together.
+    const bool is_in_doubt = !mark && tallied->is_of_own_jobs && (job->array || has_cause);
+    Finding& finding = exam.add(blame(printable(share.node), is_in_doubt)).finding;
+    if (tallied) finding.facts.push_back(tallied->fact);
+    if (mark) finding.facts.push_back(*mark);
     return;
   }
 }

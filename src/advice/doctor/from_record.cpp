@@ -202,6 +202,17 @@ void add_failed_steps(Examination& exam, const HistoryRow& record) {
           fmt::format("{} failed: {}.", counted(failed.size(), "step"), listed(failed, 3)));
 }
 
+void add_retries(Examination& exam, const Job& job) {
+  if (!job.request().retry_memory_mib || job.attempt == 0 || job.state != JobState::completed) return;
+  exam.add({.name = "retried",
+            .gravity = Gravity::notice,
+            .cause = "It was run more than once, as its --retry-mem allows.",
+            .facts = {fmt::format("It completed at attempt {}, with {} on a node.", job.attempt + 1,
+                                  mib_text(most_memory_mib(job.run->placement)))},
+            .remedy = "Ask for enough from the start, and spare the wait.",
+            .command = fit_command(job)});
+}
+
 void add_remarks(Examination& exam) {
   const auto& payload = exam.surroundings.payload;
   if (!payload || payload->remarks.empty()) return;
@@ -233,6 +244,7 @@ void examine_record(Examination& exam) {
     add_ending(exam, job);
   }
   add_failed_steps(exam, record);
+  add_retries(exam, job);
   add_remarks(exam);
 }
 

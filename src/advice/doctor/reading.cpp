@@ -1,6 +1,7 @@
 #include <re2/re2.h>
 
 #include "advice/doctor/examination.h"
+#include "base/text/strings.h"
 
 namespace allot::advice {
 namespace {
@@ -39,6 +40,8 @@ bool is_farewell(std::string_view line) {
   return has(line, farewell);
 }
 
+bool is_traceback(std::string_view line) { return line.find("Traceback (most") != std::string_view::npos; }
+
 bool is_unclaimed(const Examination& exam, std::size_t place) {
   return exam.sightings.owners[place] == nullptr && !is_banner(exam.transcript[place]);
 }
@@ -68,9 +71,23 @@ bool tells_of_recovery(const Examination& exam, std::size_t place) {
   return false;
 }
 
+// A traceback begins at the frame that caught it, and a program that catches one mostly says so first.
+bool is_uncaught(const Examination& exam, std::size_t place) {
+  static const RE2 outermost{R"(, in (<module>|_run_module_as_main)\s*$)", RE2::Latin1};
+  const Transcript& transcript = exam.transcript;
+  std::size_t head = place;
+  while (!is_traceback(transcript[head])) {
+    if (head == 0 || place - head > kReach || (head < place && !is_banner(transcript[head]))) return false;
+    --head;
+  }
+  const bool is_announced =
+      head > 0 && transcript.are_joined(head - 1, head) && looks_like_an_error(transcript[head - 1]);
+  return !is_announced && transcript.are_joined(head + 1, head) && has(transcript[head + 1], outermost);
+}
+
 std::optional<std::size_t> last_words(const Examination& exam, std::size_t place) {
   const Transcript& transcript = exam.transcript;
-  if (transcript[place].find("Traceback (most") != std::string_view::npos) {
+  if (is_traceback(transcript[place])) {
     static const RE2 exception{R"(^(\[[^\]]*\]: ?|\s*\d+: |[\d:,.TZ -]{8,})?[A-Za-z_][\w.]*(: |$))",
                                RE2::Latin1};
     for (std::size_t at = place + 1; at < place + kReach && transcript.are_joined(at, place); ++at) {
@@ -78,10 +95,13 @@ std::optional<std::size_t> last_words(const Examination& exam, std::size_t place
     }
     return std::nullopt;
   }
+  if (trim(transcript[place]).ends_with(':') && transcript.are_joined(place + 1, place)) return place + 1;
+  // R follows its error with the calls and the warnings that led to it.
   constexpr std::size_t kLinesBack = 20;
+  const bool is_of_r = transcript[place].ends_with("Execution halted");
   for (std::size_t at = place; at > 0 && place - at < kLinesBack && transcript.are_joined(at - 1, place);
        --at) {
-    if (is_unclaimed(exam, at - 1)) return at - 1;
+    if (is_of_r ? transcript[at - 1].starts_with("Error") : is_unclaimed(exam, at - 1)) return at - 1;
   }
   return std::nullopt;
 }

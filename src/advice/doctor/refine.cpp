@@ -78,7 +78,8 @@ void add_unmounted_path(Examination& exam) {
     re2::StringPiece rest{line.substr(std::min(line.size(), line.find(": ")))};
     for (std::string next; RE2::FindAndConsume(&rest, path_in_line, &next);) path = next;
     const KnownProblem* owner = exam.sightings.owners[place];
-    if (path.empty() || (owner != nullptr && owner->name != "command-not-found") ||
+    if (path.empty() ||
+        (owner != nullptr && std::ranges::count(built_in("folder-not-on-node").explains, owner->name) == 0) ||
         line.find("execve") != std::string_view::npos)
       continue;
     if (!exam.surroundings.had_path(path, exam.job()->run->start)) continue;
@@ -93,10 +94,10 @@ void add_unmounted_path(Examination& exam) {
 void add_dead_rank(Examination& exam) {
   static const RE2 of_task{R"(srun: error: (\S+): tasks? ([\d,-]+): )", RE2::Latin1};
   const Lead* timed_out = exam.lead("time-limit");
-  const std::size_t end =
-      timed_out == nullptr || timed_out->places.empty() ? exam.transcript.size() : timed_out->places.front();
-  for (std::size_t place = end;
-       timed_out != nullptr && place-- > 0 && end - place < Transcript::kLinesAtEachEnd;) {
+  if (timed_out == nullptr) return;
+  const std::size_t end = timed_out->places.empty() ? exam.transcript.size() : timed_out->places.front();
+  for (std::size_t back = 1; back <= std::min(end, Transcript::kLinesAtEachEnd); ++back) {
+    const std::size_t place = end - back;
     std::string node;
     std::string rank;
     if (!RE2::PartialMatch(exam.transcript[place], of_task, &node, &rank)) continue;
@@ -108,8 +109,8 @@ void add_dead_rank(Examination& exam) {
       return;
     if (work_after(exam, place) > (timed_out->finding.name == "hang" ? 5U : 0U)) return;
     Lead& lead = *exam.lead("time-limit");
-    std::erase_if(lead.finding.facts,
-                  [](const std::string& fact) { return fact.ends_with("did not hang."); });
+    // Ranks that wait mostly spin, and so seem to be at work.
+    if (lead.finding.name != "hang") lead.finding.facts.clear();
     lead.finding.name = "dead-rank";
     lead.finding.cause =
         fmt::format("Task {} died on {}, and the other ranks hung, waiting for it until the time limit.",

@@ -6,6 +6,18 @@
 namespace allot::advice {
 namespace {
 
+void follow_module_commands(std::string_view line, std::vector<std::string>& modules) {
+  bool is_loading = false;
+  std::string_view before;
+  for (const std::string_view word : split(cut(line, '#').first, ' ')) {
+    if (is_loading) modules.emplace_back(cut(word, ';').first);
+    if (word == "ml" || (before == "module" && (word == "load" || word == "add"))) is_loading = true;
+    if (word.ends_with(';') || word == "&&" || word == "||") is_loading = false;
+    if (before == "module" && word == "purge") modules.clear();
+    before = word.substr(0, word.find(';'));
+  }
+}
+
 // The modules that were loaded at submission, which the job inherits, and those that its script names.
 std::vector<std::string> modules_of(const Payload& payload) {
   std::vector<std::string> modules;
@@ -17,17 +29,7 @@ std::vector<std::string> modules_of(const Payload& payload) {
   std::string script = payload.script;
   for (std::size_t at = 0; (at = script.find("\\\n", at)) != std::string::npos;) script.replace(at, 2, "  ");
   std::ranges::replace(script, '\t', ' ');
-  for (const std::string_view line : split(script, '\n')) {
-    bool is_loading = false;
-    std::string_view before;
-    for (const std::string_view word : split(cut(line, '#').first, ' ')) {
-      if (is_loading) modules.emplace_back(cut(word, ';').first);
-      if (word == "ml" || (before == "module" && (word == "load" || word == "add"))) is_loading = true;
-      if (word.ends_with(';') || word == "&&" || word == "||") is_loading = false;
-      if (before == "module" && word == "purge") modules.clear();
-      before = word.substr(0, word.find(';'));
-    }
-  }
+  for (const std::string_view line : split(script, '\n')) follow_module_commands(line, modules);
   return modules;
 }
 

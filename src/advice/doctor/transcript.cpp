@@ -19,7 +19,7 @@ bool is_break(char c) { return c == '\n' || c == '\r' || c == '\0'; }
 
 // How many bytes from `first` hold so many lines.
 template <class Iterator>
-std::size_t extent_of_lines(Iterator first, Iterator last, std::size_t count) {
+std::size_t extent_of_lines(const Iterator& first, const Iterator& last, std::size_t count) {
   Iterator at = first;
   for (; count > 0 && at != last; --count)
     at = std::find_if(std::find_if_not(at, last, is_break), last, is_break);

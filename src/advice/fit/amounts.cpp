@@ -40,12 +40,12 @@ std::uint64_t memory_for(std::span<const Need> runs_mib) {
 Minutes time_for(std::span<const Need> runs_s) {
   const std::uint64_t longest_s = std::ranges::max(runs_s, {}, &Need::amount).amount;
   const std::uint64_t minutes = divide_up(std::max(enough_for(runs_s, 25), longest_s + 30), 60);
-  return Minutes(
-      round_up(minutes, minutes < 30 ? 1 : (minutes < 4 * 60 ? 5 : (minutes < 24 * 60 ? 15 : 60))));
+  const std::uint64_t hours = minutes / 60;
+  return Minutes(round_up(minutes, minutes < 30 ? 1 : (hours < 4 ? 5 : (hours < 24 ? 15 : 60))));
 }
 
 std::uint64_t tidy_mib(std::uint64_t mib) {
-  if (mib % 1024 == 0 || mib >= 16 * 1024) return round_up(mib, 1024);
+  if (mib % 1024 == 0 || mib / 1024 >= 16) return round_up(mib, 1024);
   return round_up(mib, mib < 200 ? 1 : (mib < 2000 ? 10 : 100));
 }
 

@@ -2,10 +2,12 @@
 
 #include <fmt/core.h>
 
+#include <map>
 #include <set>
 
 #include "advice/curves.h"
 #include "advice/fit/amounts.h"
+#include "advice/fit/command.h"
 #include "advice/fit/likeness.h"
 #include "advice/fit/measuring.h"
 #include "advice/prose.h"
@@ -31,6 +33,27 @@ Runs runs_of_size(const Runs& all, const Job& job, const Scaling& scaling) {
   std::ranges::copy_if(all, std::back_inserter(runs),
                        [&](const HistoryRow* run) { return size_of(run) == cpus; });
   return runs;
+}
+
+bool was_stopped(const HistoryRow& run) {
+  return ran_out_of_memory(run) || run.job.state == JobState::timeout;
+}
+
+// The tasks of an array have other inputs, so that one which completes says nothing of one that was killed.
+void put_killed_tasks_first(Runs& runs) {
+  const JobId latest = runs.front()->job.submission->id;
+  std::map<JobId, std::uint32_t> last_attempts;
+  for (const HistoryRow* run : runs) last_attempts.try_emplace(run->job.id, run->job.attempt);
+  std::ranges::stable_partition(runs, [&](const HistoryRow* run) {
+    return run->job.submission->id == latest && was_stopped(*run) &&
+           run->job.attempt == last_attempts[run->job.id];
+  });
+}
+
+bool has_other_commands(const Job& job, const Job& other) {
+  const auto& one = job.request().labels.script;
+  const auto& two = other.request().labels.script;
+  return likeness(job, other) != Likeness::same_work || (one && two && one->exact != two->exact);
 }
 
 // As it would be submitted anew, with nothing to hold it back.
@@ -84,13 +107,13 @@ void judge_confidence(Measuring& m) {
     if (run->job.state == JobState::completed) peaks.push_back(peak_bytes(*run));
   }
   const Job& latest = m.runs.front()->job;
-  const bool was_stopped = ran_out_of_memory(*m.runs.front()) || latest.state == JobState::timeout;
+  const bool was_killed = was_stopped(*m.runs.front());
   std::string why;
-  if (was_stopped) {
+  if (was_killed) {
     why = fmt::format("job {} was killed at its limit, which is only a lower bound", job_name(latest));
   } else if (peaks.empty()) {
-    why = "no such run has completed, so nothing is lowered";
-  } else if (likeness(m.fitting.job, latest) != Likeness::same_work) {
+    why = "no such run has completed without a failure, so nothing is lowered";
+  } else if (has_other_commands(m.fitting.job, latest)) {
     why = "its commands have changed since those runs";
   } else if (m.fit.scaling.sizes.empty() &&
              latest.submission->asked.cpus != m.fitting.job.submission->asked.cpus) {
@@ -106,7 +129,7 @@ void judge_confidence(Measuring& m) {
   }
   constexpr std::array kWords{"A guess", "Fairly sure", "Sure"};
   m.fit.notes.insert(m.fit.notes.begin(), fmt::format("{}: {}.", kWords.at(number(m.fit.confidence)), why));
-  if (find_leak(m.runs.front()->samples) && was_stopped)
+  if (find_leak(m.runs.front()->samples) && was_killed)
     m.fit.notes.emplace_back(
         "Its memory rose steadily to the end. If that is a leak, no limit will be enough.");
 }
@@ -193,6 +216,7 @@ Fit fit(const Fitting& fitting) {
   }
   const JobRequest original = fresh_request(fitting.job);
   Measuring m{fitting, runs_of_size(all, fitting.job, result.scaling), original, result};
+  put_killed_tasks_first(m.runs);
   const Job& model = m.runs.front()->job;
   if (!result.scaling.sizes.empty() && model.submission->asked.cpus < fitting.job.submission->asked.cpus &&
       model.submission->asked.cpus == result.scaling.sizes[result.scaling.best].cpus)
@@ -205,12 +229,7 @@ Fit fit(const Fitting& fitting) {
   result.drawn = run_to_draw(m.runs, fitting.job);
   result.options = options_of(original, m.request);
   result.summary = "Ask for " + printable(join(result.options, " "));
-  if (const std::string& command = original.labels.command;
-      original.kind == JobKind::batch && !command.empty()) {
-    result.command = "sbatch";
-    for (const std::string& option : result.options) result.command += ' ' + shell_word(option);
-    for (const std::string_view word : split(command, ' ')) result.command += ' ' + shell_word(word);
-  }
+  result.command = command_again(original, fitting.payload, result.options);
   return result;
 }
 

@@ -10,7 +10,7 @@ struct Fitting {
   Instant now;
   Job job;  // for a script, as it would be submitted
   std::optional<Payload> payload;
-  std::vector<HistoryRow> runs;  // the like ones, the newest first: see like_runs()
+  std::vector<HistoryRow> runs;  // see like_runs(); one in which something failed has that state
   Quoter quote;
 };
 
@@ -33,10 +33,11 @@ struct Fit {
   std::optional<std::uint64_t> peak_memory_bytes;
   Scaling scaling;
   const HistoryRow* drawn = nullptr;  // the run whose memory is worth a look
-  std::string command;                // empty if the job has no script file
+  std::string command;                // may be empty
 };
 
-// Of these, those that have started and are the most like the job, as far back as they are gone by.
+// Of these, those that have started and are the most like the job, as far back as they are gone by. The
+// newest come first.
 [[nodiscard]] std::vector<Job> like_runs(const Job& job, std::vector<Job> history);
 
 [[nodiscard]] Fit fit(const Fitting& fitting);

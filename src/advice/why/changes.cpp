@@ -25,7 +25,7 @@ void spell(Change& change, std::string option, std::string setting) {
 // The gap shrinks while the user reads, so some minutes are left over.
 std::uint64_t tidy_minutes(std::uint64_t most) {
   if (most < 15) return most > 2 ? most - 1 : most;
-  const std::uint64_t step = most < 90 ? 5 : (most < 12 * 60 ? 15 : 60);
+  const std::uint64_t step = most < 90 ? 5 : (most / 60 < 12 ? 15 : 60);
   return (most - 2) / step * step;
 }
 
@@ -41,7 +41,7 @@ Dial time_dial(const JobRequest& request) {
     change.update.time_limit = {.amount = Minutes(minutes)};
     spell(change, "--time=" + time_option(Minutes(minutes)), "TimeLimit=" + time_option(Minutes(minutes)));
   };
-  return {asked > 6 * 60 && request.time_limit ? 5U : 1U, asked, set, tidy_minutes};
+  return {request.time_limit > std::chrono::hours{6} ? 5U : 1U, asked, set, tidy_minutes};
 }
 
 Dial memory_dial(MemoryRequest memory) {
@@ -64,10 +64,16 @@ Dial count_dial(std::uint32_t asked, std::optional<std::uint32_t> Update::* memb
   return {1, asked, set};
 }
 
+// scontrol takes GPUs only by the node, which for a job of one task is all the same.
+bool can_set_gpus(const Job& job) {
+  const auto& gpus = job.request().resources.gpus;
+  return gpus && (gpus->per == GpuRequest::Per::node ||
+                  (gpus->per != GpuRequest::Per::socket && job.submission->asked.tasks == 1));
+}
+
 void set_gpus(Change& change, const GpuRequest& gpus) {
-  change.update.gpus = gpus;
-  const std::string option = as_option(gpus);
-  spell(change, option, "Gres=" + std::string(*cut(option, '=').second));
+  change.update.gpus = {GpuRequest::Per::node, gpus.count, gpus.model};
+  spell(change, as_option(gpus), "Gres=" + std::string(*cut(as_option(*change.update.gpus), '=').second));
 }
 
 Change replacing(std::optional<std::string> Update::* member, const char* option, const char* key,
@@ -112,7 +118,8 @@ void add_places(std::vector<Change>& moves, const JobRequest& request, const Sit
   });
 }
 
-void add_waivers(std::vector<Change>& moves, const JobRequest& request) {
+void add_waivers(std::vector<Change>& moves, const Job& job) {
+  const JobRequest& request = job.request();
   const ResourceRequest& resources = request.resources;
   const auto waive = [&](bool is_asked, Change change, std::string caveat) {
     change.caveat = std::move(caveat);
@@ -127,7 +134,7 @@ void add_waivers(std::vector<Change>& moves, const JobRequest& request) {
   waive(!request.reservation.empty(), replacing(&Update::reservation, "reservation", "ReservationName", ""),
         "it leaves its reservation");
   waive(request.nice > 0, {.update = {.nice = 0}, .options = {"--nice=0"}, .settings = {"Nice=0"}}, "");
-  if (const auto& gpus = resources.gpus; gpus && gpus->per == GpuRequest::Per::node && !gpus->model.empty()) {
+  if (const auto& gpus = resources.gpus; can_set_gpus(job) && !gpus->model.empty()) {
     Change any_model;
     set_gpus(any_model, {gpus->per, gpus->count});
     waive(true, std::move(any_model), "it may get any model of GPU");
@@ -150,7 +157,7 @@ std::vector<Dial> dials_of(const Job& job) {
         count_dial(*r.tasks_per_node, &Update::tasks_per_node, "ntasks-per-node", "TasksPerNode"));
   if (r.min_nodes) dials.push_back(count_dial(*r.min_nodes, &Update::min_nodes, "nodes", "NumNodes"));
   if (r.memory && r.memory->per != MemoryRequest::Per::gpu) dials.push_back(memory_dial(*r.memory));
-  if (r.gpus && r.gpus->per == GpuRequest::Per::node) {
+  if (can_set_gpus(job)) {
     dials.push_back({1, r.gpus->count, [gpus = *r.gpus](Change& change, std::uint64_t count) {
                        set_gpus(change, {gpus.per, static_cast<std::uint32_t>(count), gpus.model});
                      }});
@@ -162,7 +169,7 @@ std::vector<Dial> dials_of(const Job& job) {
 std::vector<Change> moves_of(const Job& job, const Site& site, const Rejection& wait) {
   std::vector<Change> moves;
   add_places(moves, job.request(), site);
-  add_waivers(moves, job.request());
+  add_waivers(moves, job);
   // Another project pays then, which is worth a word only if this one's limit is in the way.
   if (wait.cause != Cause::policy_limit || wait.limit->holder == LimitName::Holder::exception) return moves;
   std::vector<Account> own;

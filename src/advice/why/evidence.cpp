@@ -72,6 +72,7 @@ std::string hindrance_text(Hindrance hindrance, bool one, const Job& job, const 
 
 std::string count_text(const Job& job, const core::NodeCount& count) {
   std::vector<std::string> parts;
+  parts.reserve(count.hindered.size());
   for (const auto& [hindrance, nodes] : count.hindered) {
     parts.push_back(fmt::format("{} {} ({})", nodes.size(),
                                 hindrance_text(hindrance, nodes.size() == 1, job, count), nodes_text(nodes)));
@@ -107,9 +108,12 @@ std::string lead_text(Lead lead, double most) {
   return "by earlier submission";
 }
 
+std::string owner_text(const Waiting& waiting, UserId user) {
+  return user == waiting.asker ? "yours" : person_text(waiting.snapshot, user);
+}
+
 std::string job_and_owner(const Waiting& waiting, const Job& job) {
-  const bool is_own = job.user() == waiting.asker;
-  return fmt::format("{} ({})", job_name(job), is_own ? "yours" : person_text(waiting.snapshot, job.user()));
+  return fmt::format("{} ({})", job_name(job), owner_text(waiting, job.user()));
 }
 
 std::string end_text(std::vector<JobPtr> jobs, Instant now) {
@@ -212,11 +216,8 @@ std::vector<std::string> holder_evidence(const Waiting& waiting, std::vector<Job
   std::vector<std::string> parts;
   for (const auto& [user, jobs] : owners) {
     const bool is_named = parts.size() < kJobsNamed;
-    parts.push_back(
-        !is_named ? ""
-                  : fmt::format("{} {}",
-                                user == waiting.asker ? "your" : person_text(waiting.snapshot, user) + "'s",
-                                listed(jobs, kJobsNamed)));
+    parts.push_back(!is_named ? ""
+                              : fmt::format("{} ({})", listed(jobs, kJobsNamed), owner_text(waiting, user)));
   }
   if (parts.size() > kJobsNamed) {
     parts[kJobsNamed] = "those of " + counted(parts.size() - kJobsNamed, "more user");

@@ -147,6 +147,7 @@ class Seeker {
     std::string command = "scontrol update JobId=" + selector_text(job_);
     for (const std::string& setting : change.settings) command += ' ' + shell_word(setting);
     std::vector<std::string> phrases;
+    phrases.reserve(change.options.size());
     for (const std::string& option : change.options)
       phrases.push_back(option.ends_with('=') ? "no " + option.substr(0, option.size() - 1)
                                               : printable(option));

@@ -50,6 +50,16 @@ std::optional<Forecast> forecast_of(const Waiting& waiting) {
   return chance && chance->start ? std::optional{Forecast{*chance->start}} : std::nullopt;
 }
 
+// The start of a booking that goes by time limits. For the job that is next, that says more than a range.
+std::optional<Instant> room_kept_from(const Waiting& waiting) {
+  const auto& bookings = waiting.snapshot.bookings;
+  const auto booked = std::ranges::find(bookings, waiting.job().id, &BookedRoom::job);
+  if (booked == bookings.end() || booked->line != Line::ordinary || waiting.wait().cause != Cause::resources)
+    return std::nullopt;
+  if (waiting.snapshot.site.policy != SchedulingPolicy::predictive) return booked->room.window.start;
+  return booked->guarantee ? std::optional{booked->guarantee->window.start} : std::nullopt;
+}
+
 std::string outlook_of(const Waiting& waiting, const std::optional<Forecast>& forecast) {
   const Instant now = waiting.now();
   if (!forecast) {
@@ -59,6 +69,14 @@ std::string outlook_of(const Waiting& waiting, const std::optional<Forecast>& fo
                : "Its start cannot be foreseen until that changes.";
   }
   std::string text = "It is likely to start " + when_and_how_soon(forecast->start, now);
+  if (const auto kept = room_kept_from(waiting)) {
+    if (*kept < forecast->start + Minutes{1})
+      return text + ", or sooner if running jobs end before their limits.";
+    return fmt::format(
+        "{}, going by how long earlier jobs have run. If the jobs in its way use all their time, it starts "
+        "{}.",
+        text, when_and_how_soon(*kept, now));
+  }
   if (const auto& range = forecast->range; range && range->end - range->start >= Minutes{2}) {
     const auto wait_text = [&](Instant time) { return span_text(std::chrono::round<Minutes>(time - now)); };
     text += "; four of five such jobs start " +
@@ -82,7 +100,7 @@ Why why_booting(const Snapshot& snapshot, const Job& job) {
       .forecast = Forecast{*job.run->boots_until, job.run->partition, node_names(job.run->placement)}};
 }
 
-Why why_not_waiting(const Snapshot& snapshot, const Job& job) {
+Why why_not_waiting(const Snapshot& snapshot, const Job& job, UserId asker) {
   Why answer{.reason = reason_code(job)};
   const Instant now = snapshot.time;
   if (job.outcome) {
@@ -99,8 +117,9 @@ Why why_not_waiting(const Snapshot& snapshot, const Job& job) {
                                           when_text(job.run->start, now),
                                           span_text(job.run->start - job.submission->time)));
   }
+  const bool may_examine = job.user() == asker || snapshot.site.is_administrator(asker);
   answer.steps.push_back({job.outcome ? "To see how it went" : "To see how it is doing",
-                          "allot doctor " + shell_word(job_name(job))});
+                          (may_examine ? "allot doctor " : "sacct -j ") + shell_word(job_name(job))});
   return answer;
 }
 
@@ -108,7 +127,7 @@ Why why_not_waiting(const Snapshot& snapshot, const Job& job) {
 
 Why why(const Snapshot& snapshot, const QueueRow& row, UserId asker) {
   if (row.job.configuring()) return why_booting(snapshot, row.job);
-  if (row.job.state != JobState::pending) return why_not_waiting(snapshot, row.job);
+  if (row.job.state != JobState::pending) return why_not_waiting(snapshot, row.job, asker);
   core::Inquiry inquiry{snapshot};
   const Waiting waiting{snapshot, row, asker, inquiry};
   Why answer{.reason = reason_code(waiting.wait())};

@@ -102,7 +102,8 @@ class Reader {
     }
     for (const std::string_view mark : {kMark, kOwnMark}) {
       if (is_near_miss(line.text, mark))
-        warn(line, fmt::format("this is ignored: a directive must begin its line with {}", mark));
+        warn(line,
+             fmt::format("this is ignored: a directive must begin its line with {}, spelt just so", mark));
     }
     return {};
   }

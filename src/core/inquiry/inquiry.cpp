@@ -19,6 +19,38 @@ Job record_of(const QueueRow& row) {
   return job;
 }
 
+// A job at a limit is booked only once others have started under that limit while it waited. Those may have
+// ended, and left no trace but the booking. So each booked job counts as overtaken, under every tally in
+// which no older one is still left unbooked.
+void recall_overtakings(State& state, const Snapshot& snapshot) {
+  std::set<JobId> booked;
+  for (const BookedRoom& room : snapshot.bookings) booked.insert(room.job);
+  const auto turn_of = [&](const Job& job) {
+    return Turn{job.eligible.value_or(state.now), job.submission->id};
+  };
+  const auto keys_of = [&](const Job& job) {
+    return tallies_of(*state.rules, *job.submission, job.request().partitions);
+  };
+  std::map<TallyKey, Turn> oldest_unbooked;
+  for (const QueueRow& row : snapshot.jobs) {
+    const Job& job = row.job;
+    if (!job.wait || job.wait->cause != Cause::policy_limit || booked.contains(job.id)) continue;
+    for (const TallyKey& key : keys_of(job)) {
+      Turn& oldest = oldest_unbooked.try_emplace(key, turn_of(job)).first->second;
+      oldest = std::min(oldest, turn_of(job));
+    }
+  }
+  for (const QueueRow& row : snapshot.jobs) {
+    if (!booked.contains(row.job.id)) continue;
+    const Turn turn = turn_of(row.job);
+    auto keys = keys_of(row.job);
+    std::erase_if(keys, [&](const TallyKey& key) {
+      return oldest_unbooked.contains(key) && oldest_unbooked[key] < turn;
+    });
+    state.tallies.note_start(keys, {turn.first, JobId{number(turn.second) + 1}});
+  }
+}
+
 std::unique_ptr<State> state_of(const Snapshot& snapshot) {
   const Calendar calendar = Calendar::of(snapshot.site.time_zone).value_or(Calendar::utc());
   auto made = std::make_unique<State>(nullptr, std::make_shared<const Rules>(snapshot.site, calendar));
@@ -35,6 +67,7 @@ std::unique_ptr<State> state_of(const Snapshot& snapshot) {
     restore(state, record_of(row));
     state.next_id = std::max(state.next_id, JobId{number(row.job.id) + 1});
   }
+  recall_overtakings(state, snapshot);
   state.planner.adopt(state.now, hooks_of(state), snapshot.bookings);
   state.nodes.count_looks(kLooksToRestore * snapshot.jobs.size());
   return made;

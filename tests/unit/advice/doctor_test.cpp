@@ -6,6 +6,7 @@
 
 #include "advice/doctor/catalogue.h"
 #include "advice/doctor/transcript.h"
+#include "advice/secrets.h"
 #include "base/text/strings.h"
 #include "runs.h"
 
@@ -134,7 +135,29 @@ TEST(Doctor, BlamesANodeOnlyIfJobsFailThereAndNotElsewhere) {
   };
   EXPECT_EQ(others(3, JobState::completed), Names{"bad-node"});
   EXPECT_EQ(others(1, JobState::completed), Names{"bad-node"});
+  EXPECT_EQ(visit.names(failed().row(), "ModuleNotFoundError: x\n"), (Names{"package-missing", "bad-node"}));
   EXPECT_EQ(others(1, JobState::failed), Names{"unknown"});
+}
+
+TEST(Doctor, KeepsTheExceptionsOfAnArrayApart) {
+  std::vector<HistoryRow> tasks;
+  for (const std::uint32_t task : {1, 2, 3})
+    tasks.push_back(MadeUp{.id = task, .state = JobState::failed, .exit = {1}, .task = task}.row());
+  const auto with_log = [](const HistoryRow& row, std::size_t /*window_bytes*/) {
+    const std::string log = std::string("Traceback (most recent call last):\n") +
+                            (row.job.id == JobId{2} ? "OSError: x" : "KeyError: x");
+    return advice::Patient{.record = row, .logs = {{"/w/log", log.size(), kStart, log}}};
+  };
+  const Visit visit;
+  const auto findings = advice::Doctor{visit.surroundings}.examine(tasks, with_log).findings;
+  EXPECT_EQ(findings.at(0).tasks.to_string() + ' ' + findings.at(1).tasks.to_string(), "1,3 2");
+}
+
+TEST(Censor, TakesOutPasswordsAndLeavesPlainWords) {
+  const advice::Censor censor{{"DB_PASSWORD=hunter"}, "SORT_KEY=sample MAX_TOKENS=100000 API_KEY=abc123def"};
+  EXPECT_EQ(censor("sample 100000 hunter abc123def"), "sample 100000 [left-out] [left-out]");
+  EXPECT_EQ(censor("mysql -h db -pSesame; curl -s -u bob:Sesame x; wandb login 0a1b; mkdir -p out"),
+            "mysql -h db -p[left-out] curl -s -u bob:[left-out] x; wandb login [left-out] mkdir -p out");
 }
 
 TEST(Doctor, AnEarlierAttemptsLinesDoNotCount) {
@@ -150,7 +173,7 @@ TEST(Doctor, AnEarlierAttemptsLinesDoNotCount) {
 TEST(Doctor, APathThatOnlyThisHostHasIsNotMountedOnTheNode) {
   Visit visit;
   const std::string log = "cat: /project/in.dat: No such file or directory\n";
-  EXPECT_EQ(visit.names(failed().row(), log), Names{"unknown"});
+  EXPECT_EQ(visit.names(failed().row(), log), Names{"file-missing"});
   visit.surroundings.had_path = [](const std::string& path, Instant) { return path == "/project/in.dat"; };
   EXPECT_EQ(visit.names(failed().row(), log), Names{"folder-not-on-node"});
 }

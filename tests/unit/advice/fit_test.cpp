@@ -112,6 +112,13 @@ TEST(Likeness, GoesByNameAndCommands) {
   EXPECT_EQ(advice::likeness(job(1, "sim", {1, 9}), job(2, "sim", {1, 9}, 1001)), Likeness::none);
 }
 
+TEST(Fit, ATaskThatCompletesDoesNotMakeUpForOneThatWasKilled) {
+  const Fitted fitted =
+      fit_of({{.id = 3, .task = 3}, {.id = 2, .task = 2}, {.state = JobState::out_of_memory, .task = 1}});
+  EXPECT_EQ(fitted.options.at(0), "--mem=2000M");
+  EXPECT_EQ(fitted.confidence, advice::Confidence::low);
+}
+
 TEST(Cost, OfAWaitingJobIsOfAllThatItWouldHold) {
   Site site = nodes(1, 8);
   site.nodes[0].gpus = {"big"};

@@ -95,7 +95,7 @@ TEST(Why, SaysWhoUsesTheLimit) {
   cluster.submit(job().cpus(1).minutes(20));
   const advice::Why why = ask(cluster, cluster.submit(job().cpus(4).minutes(10)));
   EXPECT_TRUE(says(why, "it asked for 4 CPUs, and QOS normal allows 5 in all, with 3 in use"));
-  EXPECT_TRUE(says(why, "2 running jobs have that share: your 2; bob's 1"));
+  EXPECT_TRUE(says(why, "2 running jobs have that share: 2 (yours); 1 (bob)"));
   EXPECT_EQ(why.suggestions.at(0).options, Options{"--cpus-per-task=2"});
 }
 
@@ -124,6 +124,18 @@ TEST(Why, OffersFewerNodesThoughOneWouldBeTooFew) {
   const advice::Why why = ask(cluster, cluster.submit(job().nodes(4).tasks(10).memory(100).minutes(10)));
   ASSERT_EQ(why.suggestions.size(), 1U);
   EXPECT_EQ(why.suggestions[0].options, Options{"--nodes=3"});
+}
+
+TEST(Why, OffersFewerGpusInTheJobsOwnSpelling) {
+  Site site = nodes(1, 4);
+  site.nodes[0].gpus = {"", "", ""};
+  TestCluster cluster{site};
+  cluster.submit(job().gpus(1).minutes(60), kBob);
+  const auto in_all = [](JobRequest& request) { request.resources.gpus = {GpuRequest::Per::job, 3}; };
+  const advice::Why why = ask(cluster, cluster.submit(job().minutes(10).with(in_all)));
+  EXPECT_EQ(why.suggestions.at(0).options, Options{"--gpus=2"});
+  EXPECT_EQ(why.suggestions.at(0).step.command, "scontrol update JobId=2 Gres=gpu:2");
+  EXPECT_TRUE(says(why, "in 1 h, or sooner if running jobs end before their limits"));
 }
 
 TEST(Why, NeverOffersWhatOnlyAnAdministratorCouldGrant) {
@@ -232,6 +244,8 @@ void expect_it_starts(unsigned seed, const Job& job, const advice::Suggestion& s
       job.array ? JobSelector{job.submission->id, job.array->tasks} : JobSelector{job.id};
   EXPECT_EQ(again.cluster.change(selector, suggestion.update, job.user()), std::nullopt);
   const JobId first = job.array ? again.cluster.task(job.submission->id, job.array->tasks.front()) : job.id;
+  // The copy goes by the latest usage, which the order of the queue follows with this delay.
+  again.cluster.pass(100ms);
   EXPECT_EQ(again.cluster.state(first), JobState::running) << suggestion.step.command;
 }
 
@@ -255,6 +269,8 @@ TEST(Why, InRandomClustersEverySuggestionThatSaysNowStartsTheJob) {
     try_cluster(2 * seed);
     try_cluster((2 * seed) + 1);
   });
+  // In these, a job is booked at its limit for the sake of others that have ended.
+  for (const unsigned seed : {229, 634, 939}) try_cluster(seed);
   RecordProperty("suggestions", static_cast<int>(tried));
   EXPECT_GT(tried, 100U);
   EXPECT_GE(causes.size(), 5U);

@@ -27,6 +27,22 @@ std::uint32_t line_with(std::string_view script, std::string_view text) {
              : static_cast<std::uint32_t>(std::ranges::count(script.substr(0, at), '\n') + 1);
 }
 
+bool can_be_made(std::string folder) {
+  while (::access(folder.c_str(), F_OK) != 0) folder.resize(std::max<std::size_t>(1, folder.rfind('/')));
+  return ::access((folder + "/.").c_str(), W_OK | X_OK) == 0;
+}
+
+void warn_of_missing_interpreter(std::vector<Remark>& warnings, const answers::ReadScript& script) {
+  const std::string_view line = cut(script.payload.script, '\n').first;
+  const std::string_view rest = trim(line.substr(std::min<std::size_t>(2, line.size())));
+  const std::string program{rest.substr(0, rest.find_first_of(" \t"))};
+  if (program.starts_with('/') && ::access(program.c_str(), X_OK) == 0) return;
+  warnings.push_back({fmt::format("this host has no program {}, and without it the job fails at once; most "
+                                  "scripts begin with #!/bin/bash",
+                                  program),
+                      1});
+}
+
 // sbatch is silent on this, since allot makes the folder.
 void warn_of_missing_folders(std::vector<Remark>& warnings, const answers::ReadScript& script) {
   const JobFiles& files = script.request.files;
@@ -37,6 +53,13 @@ void warn_of_missing_folders(std::vector<Remark>& warnings, const answers::ReadS
     if (folder.find_first_of("%$~") != std::string::npos || folder.empty() ||
         ::access(path.c_str(), F_OK) == 0)
       continue;
+    if (!can_be_made(path)) {
+      warnings.push_back({fmt::format("the folder {} does not exist, and you cannot make it here, so the job "
+                                      "would fail with no log; choose another",
+                                      folder),
+                          line_with(script.payload.script, file)});
+      continue;
+    }
     warnings.push_back({fmt::format("the folder {} does not exist. allot makes it, but before Slurm 23.02 "
                                     "the job fails with no log, and a "
                                     "mkdir in the script is too late; run `mkdir -p {}` first",
@@ -90,6 +113,7 @@ Checked check(const answers::ReadScript& script) {
   Checked checked{.script = script.path, .warnings = script.warnings, .errors = script.mistake};
   if (script.mistake.empty()) {
     warn_of_missing_folders(checked.warnings, script);
+    warn_of_missing_interpreter(checked.warnings, script);
     warn_of_late_options(checked.warnings, script);
     if (!script.path.empty())
       std::ranges::move(advice::remarks_on_commands(script.payload.script, script.request),
@@ -119,7 +143,7 @@ void write(Page& page, const Checked& checked, std::span<const std::string> word
         fmt::format("{} {}{}.", name, checked.accepted ? "would be accepted" : "can be read", warnings), "",
         warnings.empty() ? Tone::good : Tone::doubtful);
   }
-  for (const std::string& error : checked.errors) page.paragraph(error, "  - ");
+  for (const std::string& error : checked.errors) page.paragraph(error, "  ");
   page.gap();
   for (const Remark& warning : checked.warnings)
     page.paragraph(warning.text, warning.line > 0 ? fmt::format("  line {}: ", warning.line) : "  - ");

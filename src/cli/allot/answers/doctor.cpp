@@ -60,6 +60,16 @@ Result<advice::Surroundings> surroundings_of_log(const std::string& site_file) {
   return advice::Surroundings{.now = none.now, .site = std::move(*reading.site)};
 }
 
+Result<advice::Log> read_named_log(const std::string& path, std::size_t window_bytes) {
+  if (path == "-" || path == "/dev/stdin") return advice::read_log(STDIN_FILENO, "stdin");
+  // What a shell makes of <(zcat FILE).
+  constexpr std::string_view kOpenFiles = "/dev/fd/";
+  if (const auto stream =
+          path.starts_with(kOpenFiles) ? parse_u32(path.substr(kOpenFiles.size())) : std::nullopt)
+    return advice::read_log(static_cast<int>(*stream), path);
+  return advice::read_log(path, window_bytes, std::nullopt);
+}
+
 Result<advice::Diagnosis> diagnose_logs(const Question& question) {
   advice::Patient patient;
   if (!question.exit_code.empty()) {
@@ -73,8 +83,7 @@ Result<advice::Diagnosis> diagnose_logs(const Question& question) {
   const std::size_t window_bytes =
       2 * advice::kLogWindowBytes / std::max<std::size_t>(2, question.logs.size());
   for (const std::string& path : question.logs) {
-    auto log = path == "-" ? advice::read_log(STDIN_FILENO, "stdin")
-                           : advice::read_log(path, window_bytes, std::nullopt);
+    auto log = read_named_log(path, window_bytes);
     if (!log)
       return fail("cannot read the log: " + printable(log.error().message) +
                   (log.error().system_code == 0 ? "; for a pipe, give --log -" : ""));

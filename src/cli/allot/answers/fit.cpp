@@ -29,7 +29,7 @@ Totals rough_totals(const ResourceRequest& resources) {
 Result<advice::Fitting> fitting_for_script(const std::string& path) {
   ReadScript script = read_script(std::array{path.starts_with('-') ? "./" + path : path});
   if (!script.mistake.empty()) return fail(printable(join(script.mistake, "; ")));
-  const auto cluster = snapshot(false);
+  const auto cluster = cluster_surroundings();
   ALLOT_TRY(cluster);
   const advice::Quoter quote = quoter(cluster->site);
   const auto quoted = quote(script.request);
@@ -39,7 +39,7 @@ Result<advice::Fitting> fitting_for_script(const std::string& path) {
   submission.id = {};
   submission.owner.user = calling_user();
   const Job job{.submission = std::make_shared<const Submission>(std::move(submission))};
-  auto runs = runs_like(job, {});
+  auto runs = runs_like(job, {}, *cluster);
   ALLOT_TRY(runs);
   return advice::Fitting{wall_clock(), job, std::move(script.payload), std::move(*runs), quote};
 }
@@ -68,7 +68,7 @@ Result<advice::Fitting> fitting_for_job(const std::string& subject) {
   const auto cluster = cluster_surroundings();
   ALLOT_TRY(cluster);
   ALLOT_TRY(require_own(job, cluster->site));
-  auto runs = runs_like(job, *records);
+  auto runs = runs_like(job, *records, *cluster);
   ALLOT_TRY(runs);
   return advice::Fitting{cluster->now, job, payload_of(job), std::move(*runs), quoter(cluster->site)};
 }
@@ -91,7 +91,8 @@ void write_fit(Page& page, const advice::Fit& fit) {
   page.gap();
   page.paragraph(join(fit.notes, " "));
   page.gap();
-  page.step(fit.command.empty() ? "Next time, add" : "Put those in the script, or type",
+  page.step(fit.command.empty() ? "Next time, give these after its other options"
+                                : "Put those in the script, or type",
             fit.command.empty() ? join(fit.options, " ") : fit.command);
 }
 

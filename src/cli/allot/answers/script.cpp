@@ -39,7 +39,7 @@ ReadScript read_script(std::span<const std::string> words) {
   if (const auto whole = read_into(read, options, typed); !whole) read.mistake = whole.error().lines;
   read.warnings = std::move(options.warnings);
   read.request.labels.submit_line =
-      join({words.begin(), words.end()}, " ").substr(0, limits::kCommandLineBytes);
+      ("sbatch " + join({words.begin(), words.end()}, " ")).substr(0, limits::kCommandLineBytes);
   return read;
 }
 

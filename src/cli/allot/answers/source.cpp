@@ -19,6 +19,7 @@ namespace {
 constexpr std::uint32_t kOwnJobsLookedAt = 2000;
 constexpr std::uint32_t kOtherJobsLookedAt = 5000;
 constexpr std::size_t kRunsWithSamples = 40;
+constexpr std::size_t kGlanceBytes = 64 << 10;  // at each end of their logs
 constexpr std::size_t kNodesAskedLive = 32;
 constexpr std::chrono::hours kSameTime{6};
 
@@ -56,10 +57,12 @@ Result<JobSelector> latest_own_job() {
       Error{"you have no jobs on this cluster yet; name one, or submit one with sbatch", ENOENT});
 }
 
-void add_jobs(std::vector<Job>& jobs, HistoryQuery query) {
+Result<> add_jobs(std::vector<Job>& jobs, HistoryQuery query) {
   query.with_steps = false;
-  for (HistoryRow& row : history(std::move(query)).value_or(std::vector<HistoryRow>{}))
-    jobs.push_back(std::move(row.job));
+  auto rows = history(std::move(query));
+  ALLOT_TRY(rows);
+  for (HistoryRow& row : *rows) jobs.push_back(std::move(row.job));
+  return {};
 }
 
 void drop_repeated_runs(std::vector<Job>& jobs) {
@@ -96,6 +99,36 @@ void add_logs(advice::Patient& patient, const Job& job, std::size_t window_bytes
                              " has changed since the job ended, so its lines may be another job's.");
     patient.logs.push_back(std::move(*log));
   }
+}
+
+// With its steps and samples, which for a running job come from its nodes.
+Result<HistoryRow> in_detail(const HistoryRow& record) {
+  const Job& job = record.job;
+  if (!job.run || job.configuring()) return record;
+  auto rows = history({.filter = {.jobs = {selector_of(job)}}, .every_attempt = true, .with_samples = true});
+  ALLOT_TRY(rows);
+  const auto found =
+      std::ranges::find(*rows, job.run_id(), [](const HistoryRow& row) { return row.job.run_id(); });
+  HistoryRow detailed = found == rows->end() ? record : std::move(*found);
+  const auto& nodes = detailed.job.run->busy_nodes;
+  // Figures from only some of its nodes would mislead.
+  if (detailed.job.outcome || nodes.size() > kNodesAskedLive) return detailed;
+  for (const std::string& node : nodes) {
+    if (auto report = sstat::ask_supervisor(job.run_id(), node))
+      detailed.samples.push_back({node, std::move(report->samples)});
+  }
+  return detailed;
+}
+
+// A run that completed though its work failed must not lower anything.
+HistoryRow judged(const Job& job, const advice::Doctor& doctor) {
+  advice::Patient patient = patient_of({job}, kGlanceBytes);
+  if (job.state != JobState::completed) return std::move(*patient.record);
+  // A later run may have written to the same file.
+  std::erase_if(patient.logs, [&](const advice::Log& log) { return log.changed > job.outcome->time; });
+  if (doctor.examine(patient).verdict == advice::Health::suspect)
+    patient.record->job.state = JobState::failed;
+  return std::move(*patient.record);
 }
 
 }  // namespace
@@ -161,35 +194,22 @@ Result<advice::Surroundings> surroundings_of(const std::vector<HistoryRow>& reco
       std::ranges::find(records, JobState::failed, [](const HistoryRow& row) { return row.job.state; });
   if (failed == records.end()) return surroundings;
   const Instant end = failed->job.outcome->time;
-  add_jobs(surroundings->others, {.since = end - kSameTime,
-                                  .until = end + kSameTime,
-                                  .every_attempt = true,
-                                  .latest = kOtherJobsLookedAt});
-  add_jobs(surroundings->others, {.filter = {.users = {job.user()}}, .latest = kOwnJobsLookedAt / 10});
+  std::vector<Job>& others = surroundings->others;
+  ALLOT_TRY(add_jobs(others, {.since = end - kSameTime,
+                              .until = end + kSameTime,
+                              .every_attempt = true,
+                              .latest = kOtherJobsLookedAt}));
+  ALLOT_TRY(add_jobs(others, {.filter = {.users = {job.user()}}, .latest = kOwnJobsLookedAt / 10}));
   drop_repeated_runs(surroundings->others);
   return surroundings;
 }
 
-HistoryRow in_detail(const HistoryRow& record) {
-  const Job& job = record.job;
-  if (!job.run || job.configuring()) return record;
-  auto rows = history({.filter = {.jobs = {selector_of(job)}}, .every_attempt = true, .with_samples = true})
-                  .value_or(std::vector<HistoryRow>{});
-  const auto found =
-      std::ranges::find(rows, job.run_id(), [](const HistoryRow& row) { return row.job.run_id(); });
-  HistoryRow detailed = found == rows.end() ? record : std::move(*found);
-  const auto& nodes = detailed.job.run->busy_nodes;
-  // Figures from only some of its nodes would mislead.
-  if (detailed.job.outcome || nodes.size() > kNodesAskedLive) return detailed;
-  for (const std::string& node : nodes) {
-    if (auto report = sstat::ask_supervisor(job.run_id(), node))
-      detailed.samples.push_back({node, std::move(report->samples)});
-  }
-  return detailed;
-}
-
 advice::Patient patient_of(const HistoryRow& record, std::size_t window_bytes) {
-  advice::Patient patient{.record = in_detail(record)};
+  const auto detailed = in_detail(record);
+  advice::Patient patient{.record = detailed.value_or(record)};
+  if (!detailed)
+    patient.gaps.push_back("Its steps and samples could not be read: " + printable(detailed.error().message) +
+                           '.');
   const Job& job = patient.record->job;
   const bool was_launched =
       job.run && !job.configuring() && !(job.state == JobState::failed && !job.outcome->failure.empty());
@@ -197,7 +217,8 @@ advice::Patient patient_of(const HistoryRow& record, std::size_t window_bytes) {
   return patient;
 }
 
-Result<std::vector<HistoryRow>> runs_like(const Job& job, const std::vector<HistoryRow>& own) {
+Result<std::vector<HistoryRow>> runs_like(const Job& job, const std::vector<HistoryRow>& own,
+                                          const advice::Surroundings& cluster) {
   auto latest = history({.filter = {.users = {job.user()}},
                          .with_steps = false,
                          .every_attempt = true,
@@ -207,10 +228,11 @@ Result<std::vector<HistoryRow>> runs_like(const Job& job, const std::vector<Hist
   for (HistoryRow& row : *latest) jobs.push_back(std::move(row.job));
   for (const HistoryRow& row : own) jobs.push_back(row.job);
   drop_repeated_runs(jobs);
+  const advice::Doctor doctor{cluster};
   std::vector<HistoryRow> runs;
   for (Job& like : advice::like_runs(job, std::move(jobs))) {
     const bool is_wanted = runs.size() < kRunsWithSamples || like.run_id() == job.run_id();
-    runs.push_back(is_wanted ? in_detail({std::move(like)}) : HistoryRow{std::move(like)});
+    runs.push_back(is_wanted ? judged(like, doctor) : HistoryRow{std::move(like)});
   }
   return runs;
 }

@@ -31,13 +31,12 @@ namespace allot::cli::answers {
 [[nodiscard]] Result<> require_own(const Job& job, const Site& site);
 [[nodiscard]] std::optional<Payload> payload_of(const Job& job);
 
-// With its steps and samples, which for a running job come from its nodes.
-[[nodiscard]] HistoryRow in_detail(const HistoryRow& record);
-// The same, and its logs.
+// With its steps, its samples and its logs.
 [[nodiscard]] advice::Patient patient_of(const HistoryRow& record, std::size_t window_bytes);
 
 // `own` are runs of the job itself, which may be too old to be among its owner's latest.
-[[nodiscard]] Result<std::vector<HistoryRow>> runs_like(const Job& job, const std::vector<HistoryRow>& own);
+[[nodiscard]] Result<std::vector<HistoryRow>> runs_like(const Job& job, const std::vector<HistoryRow>& own,
+                                                        const advice::Surroundings& cluster);
 // Nothing if the cluster is of a release that does not say how it would admit a job.
 [[nodiscard]] std::optional<advice::Quote> quote_of(const wire::Submitted& answer,
                                                     const advice::Tariff& tariff);
