@@ -63,6 +63,10 @@ def test_what_is_meant_gets_no_warning_and_nothing_is_submitted(cluster):
     assert "would start at once" in said["explanation"] and cluster.out("sacct", "-n") == ""
 
 
+def test_retry_mem_is_pointed_to_its_own_line(shared_cluster):
+    assert "#ALLOT --retry-mem" in shared_cluster.refusal("sbatch", "--retry-mem=8G", "--wrap=true")
+
+
 def test_a_misspelt_interpreter_is_found(shared_cluster):
     shared_cluster.write("job.sh", "#! /bin/bsah -l\n")
     (warning,) = answer(shared_cluster, "check", "job.sh")["warnings"]

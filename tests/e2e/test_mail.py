@@ -3,7 +3,7 @@
 import pytest
 
 from harness import ALICE
-from harness.answers import ended
+from harness.answers import ended, hold
 from harness.mail import Mailbox
 
 SITE = """
@@ -40,6 +40,13 @@ def test_the_mail_at_the_end_has_the_diagnosis_and_the_fit(posting):
     assert (began["From"], began["To"]) == ("hpc@example.org", "ada@example.org, bob@lab.example.org")
     text = mailbox.wait_for("COMPLETED, ExitCode 0").get_content()
     assert "something in it failed" in text and "nosuch: not found" in text and "Ask for --mem" in text
+
+
+def test_a_run_with_more_memory_is_announced(posting, without_sanitizers):
+    cluster, mailbox = posting
+    header = "#!/bin/sh\n#SBATCH --mem=50M --mail-type=REQUEUE\n#ALLOT --retry-mem=100M\n"
+    cluster.sbatch(input=header + hold(200))
+    assert "is run again with more" in mailbox.wait_for("Requeued").get_content()
 
 
 def test_the_log_is_read_with_the_owners_rights(posting, as_root):

@@ -117,8 +117,8 @@ class Reader {
     // After a number, as in "-t 5#five", it was meant to begin a comment.
     const std::string_view kept = cut(*cut_short, '#').first;
     const std::string_view value = cut(kept, '=').second.value_or(kept);
-    if (!value.empty() && std::isdigit(static_cast<unsigned char>(value.front())) == 0 &&
-        !(value.starts_with('-') && std::isdigit(static_cast<unsigned char>(value.back())) != 0))
+    const auto is_digit = [](unsigned char c) { return std::isdigit(c) != 0; };
+    if (!value.empty() && !is_digit(value.starts_with('-') ? value.back() : value.front()))
       warn(line,
            fmt::format("a # ends the line, so {} is read as {}; put the value in quotes", *cut_short, kept));
     return {};

@@ -83,6 +83,7 @@ std::optional<std::string_view> intended_name(Program program, std::string_view 
 }
 
 Correction of_other_program(Program program, std::string_view name) {
+  if (name == "retry-mem") return "write it on a line of the script's own: #ALLOT --retry-mem=SIZE";
   if (find_option(program, name) != nullptr) return std::nullopt;
   const auto owners = {
       std::pair{Program::sbatch, "sbatch"}, {Program::srun, "srun"}, {Program::salloc, "salloc"}};

@@ -78,6 +78,8 @@ std::string facts_of(const Letter& letter, const Site& site) {
   }
   if (job.outcome && !job.outcome->failure.empty())
     facts += "Failure: " + printable(job.outcome->failure) + '\n';
+  if (letter.occasion == MailType::requeue && job.state == JobState::out_of_memory)
+    facts += "Failure: it ran out of memory, and is run again with more\n";
   return facts;
 }
 

@@ -109,7 +109,8 @@ Result<HistoryRow> in_detail(const HistoryRow& record) {
   ALLOT_TRY(rows);
   const auto found =
       std::ranges::find(*rows, job.run_id(), [](const HistoryRow& row) { return row.job.run_id(); });
-  HistoryRow detailed = found == rows->end() ? record : std::move(*found);
+  if (found == rows->end()) return record;
+  HistoryRow detailed = std::move(*found);
   const auto& nodes = detailed.job.run->busy_nodes;
   // Figures from only some of its nodes would mislead.
   if (detailed.job.outcome || nodes.size() > kNodesAskedLive) return detailed;
@@ -211,9 +212,8 @@ advice::Patient patient_of(const HistoryRow& record, std::size_t window_bytes) {
     patient.gaps.push_back("Its steps and samples could not be read: " + printable(detailed.error().message) +
                            '.');
   const Job& job = patient.record->job;
-  const bool was_launched =
-      job.run && !job.configuring() && !(job.state == JobState::failed && !job.outcome->failure.empty());
-  if (was_launched) add_logs(patient, job, window_bytes);
+  const bool failed_to_launch = job.state == JobState::failed && !job.outcome->failure.empty();
+  if (job.run && !job.configuring() && !failed_to_launch) add_logs(patient, job, window_bytes);
   return patient;
 }
 
