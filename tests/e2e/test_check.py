@@ -64,7 +64,8 @@ def test_what_is_meant_gets_no_warning_and_nothing_is_submitted(cluster):
 
 
 def test_retry_mem_is_pointed_to_its_own_line(shared_cluster):
-    assert "#ALLOT --retry-mem" in shared_cluster.refusal("sbatch", "--retry-mem=8G", "--wrap=true")
+    refused = shared_cluster.run("sbatch", "--retry-mem=8G", "--wrap=true", check=False)
+    assert refused.returncode != 0 and "#ALLOT --retry-mem" in refused.stderr
 
 
 def test_a_misspelt_interpreter_is_found(shared_cluster):

@@ -245,7 +245,7 @@ void expect_it_starts(unsigned seed, const Job& job, const advice::Suggestion& s
   EXPECT_EQ(again.cluster.change(selector, suggestion.update, job.user()), std::nullopt);
   const JobId first = job.array ? again.cluster.task(job.submission->id, job.array->tasks.front()) : job.id;
   // The copy goes by the latest usage, which the order of the queue follows with this delay.
-  again.cluster.pass(100ms);
+  if (again.cluster.state(first) != JobState::running) again.cluster.pass(100ms);
   EXPECT_EQ(again.cluster.state(first), JobState::running) << suggestion.step.command;
 }
 
@@ -270,7 +270,7 @@ TEST(Why, InRandomClustersEverySuggestionThatSaysNowStartsTheJob) {
     try_cluster((2 * seed) + 1);
   });
   // In these, a job is booked at its limit for the sake of others that have ended.
-  for (const unsigned seed : {229, 634, 939}) try_cluster(seed);
+  for (const unsigned seed : {229, 634, 939, 426, 427}) try_cluster(seed);
   RecordProperty("suggestions", static_cast<int>(tried));
   EXPECT_GT(tried, 100U);
   EXPECT_GE(causes.size(), 5U);
