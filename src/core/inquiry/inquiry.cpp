@@ -20,11 +20,11 @@ Job record_of(const QueueRow& row) {
 }
 
 // A job at a limit is booked only once others have started under that limit while it waited. Those may have
-// ended, and left no trace but the booking. So each booked job counts as overtaken, under every tally in
-// which no older one is still left unbooked.
+// ended, and left no trace but the booking. So each job that is booked outside the ordinary line counts as
+// overtaken, under every tally in which no older one is still left unbooked.
 void recall_overtakings(State& state, const Snapshot& snapshot) {
-  std::set<JobId> booked;
-  for (const BookedRoom& room : snapshot.bookings) booked.insert(room.job);
+  std::map<JobId, Line> booked;
+  for (const BookedRoom& room : snapshot.bookings) booked.emplace(room.job, room.line);
   const auto turn_of = [&](const Job& job) {
     return Turn{job.eligible.value_or(state.now), job.submission->id};
   };
@@ -41,7 +41,7 @@ void recall_overtakings(State& state, const Snapshot& snapshot) {
     }
   }
   for (const QueueRow& row : snapshot.jobs) {
-    if (!booked.contains(row.job.id)) continue;
+    if (!booked.contains(row.job.id) || booked[row.job.id] == Line::ordinary) continue;
     const Turn turn = turn_of(row.job);
     auto keys = keys_of(row.job);
     std::erase_if(keys, [&](const TallyKey& key) {

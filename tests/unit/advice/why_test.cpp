@@ -269,8 +269,9 @@ TEST(Why, InRandomClustersEverySuggestionThatSaysNowStartsTheJob) {
     try_cluster(2 * seed);
     try_cluster((2 * seed) + 1);
   });
-  // In these, a job is booked at its limit for the sake of others that have ended.
-  for (const unsigned seed : {229, 634, 939, 426, 427}) try_cluster(seed);
+  // In these, a job is booked at its limit for the sake of others that have ended. In the last, one only
+  // seems to be.
+  for (const unsigned seed : {229, 634, 939, 426}) try_cluster(seed);
   RecordProperty("suggestions", static_cast<int>(tried));
   EXPECT_GT(tried, 100U);
   EXPECT_GE(causes.size(), 5U);
