@@ -68,7 +68,7 @@ std::vector<Finding> findings_of(std::map<std::string, Group> groups) {
     findings.push_back(std::move(group.example));
   }
   std::ranges::stable_sort(findings, {}, [](const Finding& each) {
-    return std::tuple{each.gravity > Gravity::crash, each.name == "cancelled", ~each.tasks.size()};
+    return std::tuple{!each.is_failure(), each.name == "cancelled", ~each.tasks.size()};
   });
   return findings;
 }
@@ -95,7 +95,7 @@ Diagnosis Doctor::examine(const std::vector<HistoryRow>& tasks,
     whole.gaps.insert(whole.gaps.end(), one.gaps.begin(), one.gaps.end());
     // Each task counts under its first cause alone, and under all its warnings.
     for (const Finding& finding : one.findings) {
-      if (finding.gravity <= Gravity::crash && &finding != one.findings.data()) continue;
+      if (finding.is_failure() && &finding != one.findings.data()) continue;
       Group& group = groups.try_emplace(finding.name + ' ' + finding.variant, Group{finding}).first->second;
       for (const std::uint32_t task : row->job.array->tasks.values()) group.tasks.push_back(task);
     }

@@ -16,7 +16,6 @@ constexpr std::size_t kMostFindings = 6;
 constexpr std::size_t kMostQuotes = 4;
 constexpr std::size_t kNearby = 100;  // lines
 
-bool is_failure(const Lead& lead) { return lead.finding.gravity <= Gravity::crash; }
 std::size_t place_of(const Lead& lead) { return lead.places.empty() ? SIZE_MAX : lead.places.front(); }
 
 // Besides what the rules name, a crash follows from any cause that is found beside it.
@@ -43,12 +42,12 @@ void fold_consequences(std::vector<Lead>& leads) {
       leads.erase(leads.begin() + static_cast<std::ptrdiff_t>(effect));
       if (effect < cause) --cause;
       Lead& kept = leads[cause];
-      kept.basis = is_failure(gone) ? std::min(kept.basis, gone.basis) : kept.basis;
+      kept.basis = gone.finding.is_failure() ? std::min(kept.basis, gone.basis) : kept.basis;
       kept.explains.insert(kept.explains.end(), gone.explains.begin(), gone.explains.end());
       if (gone.key == "task-failed")
         kept.finding.facts.insert(kept.finding.facts.end(), gone.finding.facts.begin(),
                                   gone.finding.facts.end());
-      if (is_failure(gone) && !gone.finding.quotes.empty())
+      if (gone.finding.is_failure() && !gone.finding.quotes.empty())
         kept.finding.quotes.push_back(gone.finding.quotes.back());
     }
   }
@@ -57,7 +56,7 @@ void fold_consequences(std::vector<Lead>& leads) {
 void put_in_order(std::vector<Lead>& leads) {
   std::ranges::stable_sort(leads, {}, [](const Lead& lead) {
     const std::size_t place = lead.basis == Basis::record ? 0 : place_of(lead);
-    return std::tuple{!is_failure(lead), lead.basis, lead.finding.gravity, place};
+    return std::tuple{!lead.finding.is_failure(), lead.basis, lead.finding.gravity, place};
   });
 }
 
@@ -180,7 +179,7 @@ Diagnosis Doctor::examine(const Patient& patient) const {
   fold_consequences(exam.leads);
   put_in_order(exam.leads);
 
-  const bool has_cause = !exam.leads.empty() && is_failure(exam.leads.front());
+  const bool has_cause = !exam.leads.empty() && exam.leads.front().finding.is_failure();
   Diagnosis diagnosis{.verdict = has_cause ? Health::suspect : Health::healthy, .gaps = patient.gaps};
   if (exam.has_failed() || exam.lead("dependency-failed") != nullptr) diagnosis.verdict = Health::failed;
   diagnosis.summary = summary_of(exam, diagnosis.verdict);

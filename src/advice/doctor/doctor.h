@@ -43,6 +43,8 @@ struct Finding {
   bool of_site = false;
   std::string variant;  // what sets it apart from others of its name: an exception, an exit status, a node
   IndexSet tasks;       // of an array: those that have it
+
+  [[nodiscard]] bool is_failure() const { return gravity <= Gravity::crash; }
 };
 
 enum class Health : std::uint8_t { healthy, suspect, failed };

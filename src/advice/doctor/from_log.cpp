@@ -125,7 +125,7 @@ void add_by_exit_status(Examination& exam) {
                                                                               {143, "terminated"}});
   const auto exit = exam.exit();
   const auto is_accounted_for = [](const Lead& lead) {
-    return lead.basis <= Basis::exit_status && lead.finding.gravity <= Gravity::crash;
+    return lead.basis <= Basis::exit_status && lead.finding.is_failure();
   };
   if (!exit || std::ranges::any_of(exam.leads, is_accounted_for)) return;
   for (const auto& [status, name] : kMeanings) {

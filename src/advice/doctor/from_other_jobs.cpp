@@ -113,8 +113,8 @@ void examine_other_jobs(Examination& exam) {
   if (Lead* lead = exam.lead("illegal-instruction"))
     return add_nodes_that_worked(lead->finding, *job, surroundings.others);
   const Placement& placement = job->run->placement;
-  const bool has_cause = std::ranges::any_of(
-      exam.leads, [](const Lead& lead) { return lead.finding.gravity <= Gravity::crash; });
+  const bool has_cause =
+      std::ranges::any_of(exam.leads, [](const Lead& lead) { return lead.finding.is_failure(); });
   for (const Share& share : std::span{placement}.first(std::min(placement.size(), kMostNodes))) {
     const auto tallied = case_against(share.node, *job, surroundings.others);
     const auto mark = mark_against(share.node, *job, surroundings);

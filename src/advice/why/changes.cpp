@@ -29,7 +29,7 @@ std::uint64_t tidy_minutes(std::uint64_t most) {
   return (most - 2) / step * step;
 }
 
-std::uint64_t tidy_mib(std::uint64_t most) {
+std::uint64_t mib_rounded_down(std::uint64_t most) {
   const std::uint64_t step = most >= 4096 ? 1024 : (most >= 500 ? 100 : 1);
   return most / step * step;
 }
@@ -50,7 +50,7 @@ Dial memory_dial(MemoryRequest memory) {
     spell(change, as_option(*change.update.memory),
           fmt::format("MinMemory{}={}", per == MemoryRequest::Per::cpu ? "CPU" : "Node", mib));
   };
-  return {std::max(kLeastMemoryMib, memory.mib / kMemoryFactor), memory.mib, set, tidy_mib};
+  return {std::max(kLeastMemoryMib, memory.mib / kMemoryFactor), memory.mib, set, mib_rounded_down};
 }
 
 Dial count_dial(std::uint32_t asked, std::optional<std::uint32_t> Update::* member, const char* option,

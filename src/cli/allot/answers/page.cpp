@@ -6,22 +6,17 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
 #include <utility>
 
 #include "base/ids.h"
 #include "base/text/strings.h"
+#include "cli/allot/shell.h"
 
 namespace allot::cli {
 namespace {
 
 constexpr std::size_t kNarrowest = 30;
 constexpr std::size_t kWidest = 110;  // a longer line is hard to read
-
-std::string_view variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
 
 std::size_t columns_of(std::string_view text) {
   return static_cast<std::size_t>(std::ranges::count_if(text, [](char c) { return (c & 0xc0) != 0x80; }));
