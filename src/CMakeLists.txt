@@ -10,6 +10,7 @@ allot_component(site USES model LINKS ${RE2})
 allot_component(sim USES core LINKS ZLIB::ZLIB)
 allot_component(advice USES core jobenv site words LINKS ${RE2})
 allot_embed(advice advice/doctor/catalogue_text.h.in catalogue_text advice/doctor/catalogue/*.toml)
+allot_component(slurm USES core site words)
 allot_component(store USES model LINKS ${SQLITECPP} SQLite::SQLite3)
 allot_component(wire USES model)
 allot_component(host USES wire)
@@ -22,7 +23,7 @@ allot_component(daemon USES controller agent LINKS spdlog::spdlog Threads::Threa
 allot_component(trust USES wire LINKS OpenSSL::Crypto)
 allot_component(net USES host LINKS ${GRPCPP} ${GRPC} ${GPR} ${ABSL_SYNC} spdlog::spdlog Threads::Threads)
 allot_component(cluster USES daemon net trust LINKS PkgConfig::systemd spdlog::spdlog Threads::Threads)
-allot_component(cli USES advice host mpi sim
+allot_component(cli USES advice host mpi sim slurm
                 LINKS CLI11::CLI11 nlohmann_json::nlohmann_json ${LIBARCHIVE} ZLIB::ZLIB Threads::Threads)
 
 allot_program(allot MAIN cli/allot/main.cpp USES cli DESTINATION bin)

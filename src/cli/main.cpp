@@ -1,10 +1,12 @@
 // One program for all of Slurm's commands, which acts by the name that it was called by.
 #include <array>
 #include <cstdio>
+#include <cstdlib>
 #include <string_view>
 
 #include "cli/commands.h"
 #include "cli/common/console.h"
+#include "slurm/ask/tools.h"
 
 namespace {
 
@@ -43,6 +45,7 @@ int after_flushing(int status) {
 }  // namespace
 
 int main(int argc, char** argv) {
+  if (std::getenv(allot::slurm::kWantsRealSlurm) != nullptr) return allot::slurm::kNotRealSlurmStatus;
   const std::string_view path = argc > 0 ? argv[0] : "";
   const std::string_view name = path.substr(path.rfind('/') + 1);
   for (const Command& command : kCommands) {

@@ -12,6 +12,7 @@
 #include "base/version.h"
 #include "cli/allot/answers/commands.h"
 #include "cli/allot/hosts/commands.h"
+#include "cli/allot/moving/commands.h"
 #include "cli/allot/report.h"
 #include "cli/allot/simulate/command.h"
 #include "cli/common/console.h"
@@ -25,6 +26,8 @@ using namespace allot::cli;
 
 constexpr int kUsageStatus = 2;
 constexpr const char* kSiteUsage = "name one site file, as in `allot site check site.toml`";
+constexpr const char* kExportUsage = "type `allot export slurm --site FILE --out DIR`";
+constexpr const char* kImportUsage = "type `allot import slurm [slurm.conf] [--dump FILE] [--out FILE]`";
 
 struct Arguments {
   bool version = false;
@@ -38,6 +41,8 @@ struct Arguments {
   wire::call::MakeToken token{kUsualTokenLife};
   wire::call::Revoke revocation;
   Simulation simulation;
+  Export exported;
+  Import imported;
   Question question;                                // less its style
   std::optional<std::vector<std::string>> command;  // what follows "--"
 };
@@ -250,6 +255,43 @@ void add_answers(CLI::App& app, Arguments& arguments) {
       "`allot check [OPTIONS OF SBATCH] SCRIPT [ARGUMENTS]` takes what sbatch takes, and submits nothing.");
 }
 
+// `allot export slurm` and `allot import slurm`.
+CLI::App& add_move(CLI::App& app, const char* name, const char* help, Arguments& arguments, bool& overwrite) {
+  CLI::App& command = *app.add_subcommand(name, help)->add_subcommand("slurm", help);
+  command.add_flag("--force", overwrite, "Replace files that exist");
+  command.add_flag("--json", arguments.json, "Print the result as JSON");
+  return command;
+}
+
+void add_export_and_import(CLI::App& app, Arguments& arguments) {
+  Export& exported = arguments.exported;
+  CLI::App& out =
+      add_move(app, "export", "Write a site file as Slurm's configuration", arguments, exported.overwrite);
+  add_text(out, "--site", "FILE", "The site file", exported.site_file);
+  add_text(out, "-o,--out", "DIR", "The folder to write to", exported.folder);
+  add_text(out, "--controller", "HOST", "Where slurmctld and slurmdbd will run", exported.controller);
+  Import& imported = arguments.imported;
+  CLI::App& in =
+      add_move(app, "import", "Make a site file from Slurm's configuration", arguments, imported.overwrite);
+  add_text(in, "CONF,--conf", "FILE", "slurm.conf, or its folder; with none, the live cluster is read",
+           imported.conf);
+  add_values(in, "--dump", "FILE", "Accounts and QOS, as `sacctmgr dump` writes them",
+             [&](const std::string& path) { imported.accounting_files.push_back(path); });
+  add_text(in, "--reservations", "FILE", "What `scontrol show reservation` prints",
+           imported.reservations_file);
+  add_text(in, "-o,--out", "FILE", "The site file to write, if not to stdout", imported.site_file);
+}
+
+void check_move(const CLI::App& app, const Arguments& arguments) {
+  const auto names_slurm = [&](const char* name) {
+    return app.get_subcommand(name)->got_subcommand("slurm");
+  };
+  if (app.got_subcommand("export") &&
+      (arguments.exported.site_file.empty() || arguments.exported.folder.empty()))
+    throw CLI::ValidationError(kExportUsage);
+  if (app.got_subcommand("import") && !names_slurm("import")) throw CLI::ValidationError(kImportUsage);
+}
+
 void check_question(const Question& question) {
   constexpr std::size_t kMostLogs = 64;
   if (question.logs.size() > kMostLogs) throw CLI::ValidationError("give at most 64 logs");
@@ -286,10 +328,13 @@ std::string advice_for_extras(const CLI::App& app) {
   if (word.starts_with('-')) return "unknown option " + word + "; --help lists the options";
   if (app.got_subcommand("up")) return "a command goes after --, as in `allot up -- " + word + "`";
   if (app.got_subcommand("site")) return kSiteUsage;
+  if (app.got_subcommand("export")) return kExportUsage;
+  if (app.got_subcommand("import")) return kImportUsage;
   if (!app.get_subcommands().empty()) return "unexpected argument '" + word + "'";
   return "unknown command '" + word +
-         "'; the commands are why, doctor, fit, cost, check, report, up, status, down, site, simulate, init, "
-         "join, "
+         "'; the commands are why, doctor, fit, cost, check, report, up, status, down, site, simulate, "
+         "export, "
+         "import, init, join, "
          "token, hosts and revoke";
 }
 
@@ -340,6 +385,8 @@ Result<int> run(const CLI::App& app, const Arguments& arguments) {
   if (app.got_subcommand("up")) return up(arguments, style);
   if (app.got_subcommand("site")) return check_site(arguments.file, style);
   if (app.got_subcommand("simulate")) return simulate(arguments.simulation, style);
+  if (app.got_subcommand("export")) return export_slurm(arguments.exported, style);
+  if (app.got_subcommand("import")) return import_slurm(arguments.imported, style);
   if (app.got_subcommand("token")) return make_token(arguments.state_dir, arguments.token, style);
   if (app.got_subcommand("revoke")) return revoke(arguments.state_dir, arguments.revocation, style);
   if (app.got_subcommand("hosts")) return list_hosts(arguments.state_dir, style);
@@ -369,6 +416,7 @@ int main(int argc, char** argv) {
       .add_flag("--cancel-jobs", arguments.cancel_jobs, "Cancel every job first");
   add_site(app, arguments);
   add_simulate(app, arguments);
+  add_export_and_import(app, arguments);
   add_init_and_join(app, arguments);
   add_register(app, arguments);
 
@@ -380,6 +428,7 @@ int main(int argc, char** argv) {
     app.parse(static_cast<int>(dashes - argv), argv);
     check_command(app, arguments);
     check_options(app, arguments);
+    check_move(app, arguments);
     check_question(arguments.question);
   } catch (const CLI::Success& request) {
     return app.exit(request);
