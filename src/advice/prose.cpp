@@ -111,18 +111,6 @@ std::string nodes_text(const std::vector<std::string>& nodes) {
   return printable(all.size() <= kMostBytes ? all : listed(nodes, kNamed));
 }
 
-std::string shell_word(std::string_view text) {
-  std::string safe = printable(text);
-  const auto is_plain = [](char c) {
-    return std::isalnum(static_cast<unsigned char>(c)) != 0 ||
-           std::string_view("_-+=.,:/@%").find(c) != std::string_view::npos;
-  };
-  if (!safe.empty() && std::ranges::all_of(safe, is_plain)) return safe;
-  std::string quoted = "'";
-  for (const char c : safe) quoted += c == '\'' ? std::string("'\\''") : std::string(1, c);
-  return quoted + '\'';
-}
-
 std::string time_option(Minutes limit) {
   const auto minutes = limit.count();
   if (limit < days{1}) return fmt::format("{}:{:02}:00", minutes / 60, minutes % 60);

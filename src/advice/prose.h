@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/text/shell.h"
 #include "model/job.h"
 
 namespace allot::advice {
@@ -31,8 +32,6 @@ namespace allot::advice {
 // A host list, cut short if it is long.
 [[nodiscard]] std::string nodes_text(const std::vector<std::string>& nodes);
 
-// One word of a shell's command line, whatever it holds.
-[[nodiscard]] std::string shell_word(std::string_view text);
 // As --time takes it: "1:45:00", "2-00:00:00".
 [[nodiscard]] std::string time_option(Minutes limit);
 

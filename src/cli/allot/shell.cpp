@@ -34,13 +34,6 @@ bool same_file(const std::string& a, const std::string& b) {
          first.st_ino == second.st_ino;
 }
 
-std::string shell_word(std::string_view text) {
-  if (text.find_first_of(" \t\n\"'\\$`&|;<>()*?[]{}#~!") == std::string_view::npos) return printable(text);
-  std::string quoted = "'";
-  for (const char c : printable(text)) quoted += c == '\'' ? "'\\''" : std::string(1, c);
-  return quoted + "'";
-}
-
 std::string state_option(const std::string& state_dir) {
   return state_dir.empty() ? "" : " --state " + shell_word(state_dir);
 }

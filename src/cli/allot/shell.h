@@ -1,6 +1,7 @@
 // The user's shell: what it has set, and lines for it.
 #pragma once
 
+#include "base/text/shell.h"
 #include "wire/places.h"
 
 namespace allot::cli {
@@ -9,8 +10,6 @@ namespace allot::cli {
 [[nodiscard]] std::string_view variable(const char* name);
 [[nodiscard]] bool same_file(const std::string& a, const std::string& b);
 
-// For a line that the user is meant to paste.
-[[nodiscard]] std::string shell_word(std::string_view text);
 // " --state DIR", or nothing for the default.
 [[nodiscard]] std::string state_option(const std::string& state_dir);
 

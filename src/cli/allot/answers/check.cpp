@@ -63,7 +63,7 @@ void warn_of_missing_folders(std::vector<Remark>& warnings, const answers::ReadS
     warnings.push_back({fmt::format("the folder {} does not exist. allot makes it, but before Slurm 23.02 "
                                     "the job fails with no log, and a "
                                     "mkdir in the script is too late; run `mkdir -p {}` first",
-                                    folder, advice::shell_word(folder)),
+                                    folder, shell_word(folder)),
                         line_with(script.payload.script, file)});
   }
 }
@@ -153,7 +153,7 @@ void write(Page& page, const Checked& checked, std::span<const std::string> word
   }
   const bool is_ready = checked.accepted != false;
   std::string command = is_ready ? "sbatch" : "allot check";
-  for (const std::string& word : words) command += ' ' + advice::shell_word(word);
+  for (const std::string& word : words) command += ' ' + shell_word(word);
   page.gap();
   page.step(is_ready ? "To submit it" : "Mend that, and then type again", command);
 }

@@ -160,7 +160,7 @@ Result<int> write_report(const Question& question) {
   write_contents(page, *packed);
   if (!surroundings->site.support.empty()) page.paragraph("Support is at " + surroundings->site.support);
   page.gap();
-  page.step("To read it", "tar -xzOf " + advice::shell_word(packed->archive) + " | less");
+  page.step("To read it", "tar -xzOf " + shell_word(packed->archive) + " | less");
   print(question.style == Style::json ? answers::json_of(*packed) : page.text());
   return 0;
 }
