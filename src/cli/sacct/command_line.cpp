@@ -81,7 +81,6 @@ std::vector<Option> foreign_options() {
       {0, "federation", flag(), "", has_no_effect("--federation")},
       {0, "use-local-uid", flag(), "", has_no_effect("--use-local-uid")},
       {0, "whole-hetjob", may_take("yes|no"), "", has_no_effect("--whole-hetjob")},
-      {0, "json", flag(), "", not_supported("--json", "use --parsable2")},
       {0, "yaml", flag(), "", not_supported("--yaml", "use --parsable2")},
       {'c', "completion", flag(), "", not_supported("--completion", "leave it out to list the same jobs")},
       {'f', "file", takes("FILE"), "", not_supported("--file")},
@@ -106,7 +105,10 @@ Result<Arguments, Exit> read_arguments(int argc, char** argv) {
                             accounting::style_options(arguments.style), foreign_options()}) {
     line.options.insert(line.options.end(), group.begin(), group.end());
   }
-  const auto operands = parse_command_line(line, argc, argv);
+  const auto operands = json::parse_with_json(std::move(line),
+                                              {"format", "brief", "long", "units", "noconvert", "env-vars",
+                                               "delimiter", "noheader", "parsable", "parsable2"},
+                                              arguments.json, argc, argv);
   ALLOT_TRY(operands);
   if (operands->empty()) return arguments;
   print_error("Unknown arguments:");

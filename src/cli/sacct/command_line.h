@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/accounting/table.h"
+#include "cli/json/option.h"
 #include "cli/sacct/selection.h"
 
 namespace allot::cli::sacct {
@@ -30,6 +31,7 @@ struct Arguments {
   bool batch_script = false;
   bool environment = false;
   bool verbose = false;
+  std::optional<json::Request> json;
 };
 
 [[nodiscard]] Result<Arguments, Exit> read_arguments(int argc, char** argv);

@@ -5,6 +5,7 @@
 #include "base/text/hostlist.h"
 #include "base/text/times.h"
 #include "cli/common/accounts_of_host.h"
+#include "cli/json/job_parts.h"
 
 namespace allot::cli::sacct {
 namespace {
@@ -64,12 +65,7 @@ std::string state(const Row& row) {
   return text;
 }
 
-// Slurm records this at the moment of a cancel or a time-out, so the steps that those kill do not count.
-std::string derived_exit(const Job& job) {
-  if (!job.outcome) return exit_text({});
-  const bool stopped = job.state != JobState::completed && job.state != JobState::failed;
-  return exit_text(stopped && job.outcome->derived.signal != 0 ? ExitStatus{} : job.outcome->derived);
-}
+std::string derived_exit(const Job& job) { return exit_text(derived_exit_of(job)); }
 
 // Resources
 
@@ -87,12 +83,8 @@ std::string asked_tres(const Row& row) {
 
 std::string held_tres(const Row& row) {
   if (!row.job->run) return "";
-  const bool is_job = row.step == nullptr;
-  Quantities named = named_resources(row.job->request(), row.size);
-  if (!is_job) {
-    std::erase_if(named, [](const Quantity& each) { return each.resource.kind == Resource::Kind::licence; });
-  }
-  return accounting_tres(row.size, memory(row.size.memory_mib, row), is_job, named);
+  return accounting_tres(row.size, memory(row.size.memory_mib, row), row.step == nullptr,
+                         named_resources_of(row));
 }
 
 std::string node_list(const Row& row) {
@@ -100,11 +92,8 @@ std::string node_list(const Row& row) {
   return compress_hostlist(node_names(row.step != nullptr ? row.step->placement : row.job->run->placement));
 }
 
-// What Slurm calls its default distribution.
 std::string layout(const Row& row) {
-  if (row.step == nullptr) return "";
-  if (row.step->id == StepId::batch) return "Unknown";
-  return row.size.tasks > row.size.nodes ? "Block" : "Cyclic";
+  return std::string(row.step != nullptr ? json::distribution(*row.step) : "");
 }
 
 // Times

@@ -118,4 +118,19 @@ Row step_row(const Job& job, const Step& step, const Listing& listing) {
   return row;
 }
 
+// Slurm records this at the moment of a cancel or a time-out, so the steps that those kill do not count.
+ExitStatus derived_exit_of(const Job& job) {
+  if (!job.outcome) return {};
+  const bool stopped = job.state != JobState::completed && job.state != JobState::failed;
+  return stopped && job.outcome->derived.signal != 0 ? ExitStatus{} : job.outcome->derived;
+}
+
+Quantities named_resources_of(const Row& row) {
+  Quantities named = named_resources(row.job->request(), row.size);
+  if (row.step != nullptr) {
+    std::erase_if(named, [](const Quantity& each) { return each.resource.kind == Resource::Kind::licence; });
+  }
+  return named;
+}
+
 }  // namespace allot::cli::sacct

@@ -36,4 +36,9 @@ struct Row : accounting::UsageRow {
 // Requires: `step` belongs to the job's run.
 [[nodiscard]] Row step_row(const Job& job, const Step& step, const Listing& listing);
 
+// The worst of the job's steps, once it has ended.
+[[nodiscard]] ExitStatus derived_exit_of(const Job& job);
+// What Totals lacks of the row's `size`. A step holds no licences.
+[[nodiscard]] Quantities named_resources_of(const Row& row);
+
 }  // namespace allot::cli::sacct

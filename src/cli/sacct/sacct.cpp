@@ -6,6 +6,8 @@
 #include "cli/common/client.h"
 #include "cli/common/console.h"
 #include "cli/common/failure_text.h"
+#include "cli/json/document.h"
+#include "cli/sacct/json.h"
 #include "cli/sacct/settings.h"
 
 namespace allot::cli {
@@ -79,6 +81,47 @@ Answer<std::size_t> print_payloads(const Settings& settings) {
   return jobs.size();
 }
 
+// By the id of the job or its array. They are read ahead, so that a refusal leaves no half of a document.
+Answer<std::map<JobId, std::string>> read_scripts(const Selection& selection) {
+  std::map<JobId, std::string> scripts;
+  ALLOT_TRY(read_selected(selection, [&](const HistoryRow& history, std::string_view) {
+    if (history.job.request().kind == JobKind::batch) scripts.try_emplace(history.job.submission->id);
+  }));
+  for (auto& [job, script] : scripts) {
+    auto payload = ask<Payload>(wire::call::QueryPayload{job});
+    ALLOT_TRY(payload);
+    script = std::move(payload->script);
+  }
+  return scripts;
+}
+
+Answer<std::size_t> print_json(const json::Request& request, const Settings& settings) {
+  const auto cluster = ask<wire::ClusterState>(wire::call::QueryCluster{});
+  ALLOT_TRY(cluster);
+  JsonContext context{&settings.selection, settings.listing, TresIds{cluster->site}};
+  context.listing.cluster = cluster->site.name;
+  if (settings.output == Output::batch_script) {
+    auto scripts = read_scripts(settings.selection);
+    ALLOT_TRY(scripts);
+    context.scripts = std::move(*scripts);
+  }
+  json::Document document(request, json::Subject::accounted_jobs, cluster->site.name);
+  std::size_t count = 0;
+  const auto read = read_selected(settings.selection, [&](const HistoryRow& history, std::string_view) {
+    document.add([&](json::Writer& out) { write_job(out, history, context); });
+    ++count;
+  });
+  if (!read) document.abandon(slurm_message(read.error()));
+  ALLOT_TRY(read);
+  document.finish();
+  return count;
+}
+
+Answer<std::size_t> print_jobs(const Arguments& arguments, const Settings& settings) {
+  if (arguments.json) return print_json(*arguments.json, settings);
+  return settings.output == Output::table ? print_table(settings) : print_payloads(settings);
+}
+
 void describe(const Window& window, Instant now) {
   print_note(fmt::format("Jobs in the time window from {} to {}",
                          window.since ? format_instant(*window.since) : "Epoch 0",
@@ -108,7 +151,7 @@ int sacct_main(int argc, char** argv) {
   if (!settings) return settings.error().status;
   if (arguments->verbose) describe(settings->selection.window, now);
 
-  const auto listed = settings->output == Output::table ? print_table(*settings) : print_payloads(*settings);
+  const auto listed = print_jobs(*arguments, *settings);
   if (!listed) return report(Error{slurm_message(listed.error())});
   if (*listed == 0) explain_empty_answer(*arguments);
   return 0;

@@ -162,7 +162,7 @@ Result<accounting::UnitChoice, Exit> read_units(const Arguments& arguments) {
 }
 
 Result<Output, Exit> read_output(const Arguments& arguments) {
-  if (!arguments.batch_script && !arguments.environment) return Output::table;
+  if (!arguments.batch_script && (!arguments.environment || arguments.json)) return Output::table;
   if (arguments.batch_script && arguments.environment) {
     return fatal("Options --batch-script and --env-vars are mutually exclusive");
   }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "cli/common/client.h"
+#include "cli/json/option.h"
 
 namespace allot::cli::scontrol {
 
@@ -14,6 +15,7 @@ struct Style {
   bool one_line = false;
   bool details = false;
   bool quiet = false;  // no word on jobs and nodes that are not there
+  std::optional<json::Request> json;
 };
 
 using Words = std::span<const std::string>;

@@ -90,6 +90,7 @@ int run_command(const Style& style, Words words) {
   const Command* command = find_keyword(kCommands, typed);
   if (command == nullptr) return complain("invalid keyword: " + typed);
   if (command->run == nullptr) return report({std::string(command->keyword.name) + " is not supported yet"});
+  if (style.json && command->run != show) return complain_of_json(command->keyword.name);
   words = words.subspan(1);
   if (words.size() < command->fewest_words) return complain("too few arguments for keyword:" + typed);
   if (words.size() > command->most_words) return complain("too many arguments for keyword:" + typed);
@@ -148,7 +149,6 @@ CommandLine command_line(Style& style, std::optional<std::string>& clusters) {
               {0, "sibling", flag(), "", is_always_so()},
               {'v', "verbose", flag(), "", has_no_effect("--verbose")},
               {'u', "uid", takes("USER"), "", not_supported("--uid", "run scontrol as that user")},
-              {0, "json", may_take("PARSER"), "", not_supported("--json", kAdvice)},
               {0, "yaml", may_take("PARSER"), "", not_supported("--yaml", kAdvice)},
           },
       .notes = kCommandsHelp,
@@ -160,7 +160,8 @@ CommandLine command_line(Style& style, std::optional<std::string>& clusters) {
 int scontrol_main(int argc, char** argv) {
   Style style;
   std::optional<std::string> clusters;
-  const auto words = parse_command_line(command_line(style, clusters), argc, argv);
+  const auto words =
+      json::parse_with_json(command_line(style, clusters), {"oneliner"}, style.json, argc, argv);
   if (!words) return words.error().status;
   if (clusters) {
     const auto cluster = ask<wire::ClusterState>(wire::call::QueryCluster{});

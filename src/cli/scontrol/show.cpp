@@ -43,26 +43,29 @@ int show_hostlist(const Style& /*style*/, std::string_view text) {
   return 0;
 }
 
+enum class Forms : std::uint8_t { text, text_and_json };
+
 struct Entity {
   Keyword keyword;
   // `id` is a null view if none was given. Null for an entity that allot does not have.
   int (*show)(const Style&, std::string_view id) = nullptr;
+  Forms forms = Forms::text;
 };
 
 constexpr auto kEntities = std::to_array<Entity>({
-    {{"jobs"}, show_jobs},
-    {{"jobid"}, show_jobs},
-    {{"steps"}, show_steps},
-    {{"nodes"}, show_nodes},
-    {{"partitions", 2}, show_partitions},
-    {{"partitionname", 2}, show_partitions},
+    {{"jobs"}, show_jobs, Forms::text_and_json},
+    {{"jobid"}, show_jobs, Forms::text_and_json},
+    {{"steps"}, show_steps, Forms::text_and_json},
+    {{"nodes"}, show_nodes, Forms::text_and_json},
+    {{"partitions", 2}, show_partitions, Forms::text_and_json},
+    {{"partitionname", 2}, show_partitions, Forms::text_and_json},
     {{"config"}, show_config},
     {{"hostnames", 5}, show_hostnames},
     {{"hostlist", 5}, show_hostlist<false>},
     {{"hostlistsorted", 9}, show_hostlist<true>},
-    {{"reservations"}, show_reservations},
-    {{"reservationname"}, show_reservations},
-    {{"licenses"}, show_licences},
+    {{"reservations"}, show_reservations, Forms::text_and_json},
+    {{"reservationname"}, show_reservations, Forms::text_and_json},
+    {{"licenses"}, show_licences, Forms::text_and_json},
     {{"aliases"}},
     {{"assoc_mgr", 2}},
     {{"bbstat", 2}},
@@ -90,6 +93,8 @@ int show(const Style& style, Words words) {
   if (entity == nullptr) return complain("invalid entity:" + printable(words[0]) + " for keyword:show ");
   if (entity->show == nullptr)
     return report({"show " + std::string(entity->keyword.name) + " is not supported yet"});
+  if (style.json && entity->forms == Forms::text)
+    return complain_of_json("show " + std::string(entity->keyword.name));
   return entity->show(style, id);
 }
 

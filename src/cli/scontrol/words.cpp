@@ -96,6 +96,11 @@ int complain_of_call(const Style& style, std::string_view lead, const CallFailur
   return complain(std::string(lead) + " error: " + slurm_message(failure));
 }
 
+int complain_of_json(std::string_view command) {
+  return report({std::string(command) +
+                 " has no JSON; --json is for show job, step, node, partition, reservation and licenses"});
+}
+
 int not_found(const Style& style, std::string_view what) {
   if (!style.quiet) print(printable(what) + " not found\n");
   return 1;

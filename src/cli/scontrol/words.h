@@ -56,6 +56,8 @@ int complain_of_key(const Setting& setting);
 int complain_of_input(const Error& error);
 // "LEAD error: MESSAGE". A cluster that does not answer is reported even if `style` is quiet.
 int complain_of_call(const Style& style, std::string_view lead, const CallFailure& failure);
+// For --json with a command that has only text, such as "show config".
+int complain_of_json(std::string_view command);
 // Prints "WHAT not found" to stdout, as Slurm does, and returns the status 1.
 int not_found(const Style& style, std::string_view what);
 

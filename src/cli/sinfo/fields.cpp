@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <functional>
 
 #include "base/text/hostlist.h"
 #include "base/text/times.h"
@@ -12,6 +11,7 @@
 #include "cli/common/accounts_of_host.h"
 #include "cli/listing/job_facts.h"
 #include "cli/listing/partition_facts.h"
+#include "cli/sinfo/sums.h"
 
 namespace allot::cli::sinfo {
 namespace {
@@ -20,25 +20,8 @@ using G = const NodeGroup&;
 using V = const NodeView&;
 using std::to_string;
 
-struct Range {
-  std::uint64_t least = 0;
-  std::uint64_t most = 0;
-};
-
-Range range_of(G group, std::uint64_t (*amount)(V)) {
-  if (group.nodes.empty()) return {};
-  const auto [least, most] = std::minmax_element(group.nodes.begin(), group.nodes.end(),
-                                                 [&](V a, V b) { return amount(a) < amount(b); });
-  return {amount(*least), amount(*most)};
-}
-
 std::string least_and_more(Range range) {
   return to_string(range.least) + (range.most > range.least ? "+" : "");
-}
-
-template <auto kMember>
-std::uint64_t of_node(V view) {
-  return std::invoke(kMember, *view.node);
 }
 
 template <auto kAmount>
@@ -64,10 +47,6 @@ constexpr NodeField constant(char letter, std::string_view word, std::string_vie
   return {{.letter = letter, .word = word, .heading = heading, .constant = text}};
 }
 
-std::uint64_t load(V view) { return view.state->host ? view.state->host->load_hundredths : 0; }
-std::uint64_t free_memory(V view) { return view.state->host ? view.state->host->free_memory_mib : 0; }
-std::uint64_t allocated_memory(V view) { return view.state->allocated_memory_mib; }
-
 std::string measured(G group, std::uint64_t (*amount)(V), std::string (*text)(std::uint64_t)) {
   if (std::any_of(group.nodes.begin(), group.nodes.end(), [](V view) { return !view.state->host; }))
     return "N/A";
@@ -79,35 +58,6 @@ std::string sockets_cores_threads(G g) {
   return fmt::format("{}:{}:{}", least_and_more(range_of(g, of_node<&Node::sockets>)),
                      least_and_more(range_of(g, of_node<&Node::cores_per_socket>)),
                      least_and_more(range_of(g, of_node<&Node::threads_per_core>)));
-}
-
-struct Tally {
-  std::uint64_t allocated = 0;
-  std::uint64_t idle = 0;
-  std::uint64_t other = 0;
-
-  [[nodiscard]] std::string text() const {
-    return fmt::format("{}/{}/{}/{}", allocated, idle, other, allocated + idle + other);
-  }
-};
-
-Tally tally_nodes(G group) {
-  Tally tally;
-  for (V view : group.nodes) {
-    const bool is_allocated = view.is_busy() && view.condition() != NodeCondition::down;
-    ++(is_allocated ? tally.allocated : (view.is_up() ? tally.idle : tally.other));
-  }
-  return tally;
-}
-
-Tally tally_cpus(G group) {
-  Tally tally;
-  for (V view : group.nodes) {
-    const std::uint32_t allocated = std::min(view.state->allocated_cpus, view.node->cpus());
-    tally.allocated += allocated;
-    (view.is_up() ? tally.idle : tally.other) += view.node->cpus() - allocated;
-  }
-  return tally;
 }
 
 std::string names(G group) {

@@ -14,6 +14,7 @@
 #include "cli/listing/partition_facts.h"
 #include "cli/listing/reservation_facts.h"
 #include "cli/sinfo/groups.h"
+#include "cli/sinfo/json.h"
 
 namespace allot::cli {
 namespace {
@@ -26,6 +27,7 @@ struct Settings {
   std::optional<std::string> sort;
   bool summarize = false;
   bool reservations = false;
+  std::optional<json::Request> json;
 };
 
 CommandLine command_line(Settings& settings) {
@@ -173,6 +175,11 @@ int list(const Settings& settings) {
   const auto table = make_table(settings, cluster->site);
   if (!table) return report(table.error());
   const Instant now = wall_clock();
+  if (settings.json) {
+    if (settings.frame.clusters && !check_clusters(*settings.frame.clusters, cluster->site.name)) return 1;
+    print_json(*settings.json, *cluster, group_nodes(*cluster, settings.selection, *table, now), now);
+    return 0;
+  }
   if (!begin_listing(settings.frame, cluster->site.name, now)) return 1;
   if (settings.reservations) {
     list_reservations(reservation_views(*cluster, now), !settings.frame.no_header);
@@ -189,9 +196,13 @@ int list(const Settings& settings) {
 
 int sinfo_main(int argc, char** argv) {
   Settings settings;
-  const auto operands = parse_command_line(command_line(settings), argc, argv);
+  // The columns of a format still decide which nodes share a record.
+  const auto operands =
+      json::parse_with_json(command_line(settings), {"noheader", "sort"}, settings.json, argc, argv);
   if (!operands) return operands.error().status;
   if (!check_frame(settings.frame)) return 1;
+  if (settings.json && settings.reservations)
+    return report({"--reservation has no JSON; use scontrol show reservation --json"});
   if (!operands->empty())
     print_warning(printable(operands->front()) + " has no effect; -n names nodes, and -p partitions");
   return repeat_listing(settings.frame, [&] { return list(settings); });

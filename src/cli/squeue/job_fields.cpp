@@ -63,9 +63,7 @@ constexpr JobField constant(char letter, std::string_view word, std::string_view
 std::string or_na(std::string text) { return text.empty() ? "N/A" : std::move(text); }
 std::string count_or_na(std::optional<std::uint32_t> value) { return value ? to_string(*value) : "N/A"; }
 
-std::string id(L l) {
-  return l.task ? fmt::format("{}_{}", number(l.job().submission->id), *l.task) : job_id_text(l.job());
-}
+std::string id(L l) { return l.id(); }
 SortValue by_id(L l) { return {id_order(l.job(), l.task)}; }
 
 std::string task_ids(L l) {
@@ -303,6 +301,10 @@ constexpr auto kFields = std::to_array<JobField>({
 });
 
 }  // namespace
+
+std::string JobLine::id() const {
+  return task ? fmt::format("{}_{}", number(job().submission->id), *task) : job_id_text(job());
+}
 
 std::span<const JobField> job_fields() { return kFields; }
 

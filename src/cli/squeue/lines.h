@@ -31,6 +31,7 @@ struct JobLine {
   [[nodiscard]] const JobRequest& request() const { return job().request(); }
   [[nodiscard]] const ResourceRequest& resources() const { return request().resources; }
   [[nodiscard]] Instant now() const { return snapshot->now; }
+  [[nodiscard]] std::string id() const;  // "7", "7_3" or "7_[0-5%2]"
 };
 
 struct StepLine {

@@ -29,7 +29,7 @@ bool is_finished(SlurmState state) {
 
 // The part of the selection that the cluster can apply, so that it sends less.
 wire::call::QueryQueue query_for(const Selection& selection) {
-  wire::call::QueryQueue query{.with_steps = selection.steps};
+  wire::call::QueryQueue query{.with_steps = selection.steps || selection.steps_of_jobs};
   if (selection.ids) query.filter.jobs = selectors_of(*selection.ids);
   if (selection.users) query.filter.users = *selection.users;
   if (selection.partitions) query.filter.partitions = *selection.partitions;

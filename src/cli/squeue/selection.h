@@ -29,6 +29,7 @@ struct Selection {
   Wanted<SlurmState> states{{SlurmState::pending, SlurmState::running, SlurmState::suspended,
                              SlurmState::completing, SlurmState::configuring}};
   bool steps = false;
+  bool steps_of_jobs = false;  // jobs are listed, and their rows need their steps
 };
 
 // Asks the cluster. A row of waiting tasks is narrowed to those that `ids` name. As in Slurm, asking for

@@ -85,7 +85,7 @@ CommandLine command_line(Settings& settings, Typed& typed) {
        "SQUEUE_SORT"},
       {0, "noconvert", flag(), "show sizes in M", sets(settings.style.convert_units, false)},
       {0, "sibling", flag(), "", is_always_so()},
-      {0, "only-job-state", flag(), "", is_always_so()},  // a later Slurm's promise to want no other field
+      {0, "only-job-state", flag(), "", sets(settings.only_state)},
   };
   return {
       .synopsis = "[OPTIONS]",
@@ -165,7 +165,10 @@ Result<> interpret(const Typed& typed, const std::vector<std::string>& operands,
     auto states = parse_states(typed.states.value_or("PD"));
     ALLOT_TRY(states);
     selection.states = std::move(*states);
+  } else if (settings.json && settings.only_state) {
+    selection.states.reset();  // as in Slurm, this form has the finished jobs too
   }
+  selection.steps_of_jobs = settings.json && !settings.only_state;
   selection.users = read_users(typed);
   choose_format(typed, selection.steps, settings.frame);
   const char* usual_order = typed.start ? "S" : "P,t,-p";
@@ -178,7 +181,10 @@ Result<> interpret(const Typed& typed, const std::vector<std::string>& operands,
 Result<Settings, Exit> read_settings(int argc, char** argv) {
   Settings settings;
   Typed typed;
-  const auto operands = parse_command_line(command_line(settings, typed), argc, argv);
+  const auto operands = json::parse_with_json(
+      command_line(settings, typed),
+      {"format", "Format", "long", "noheader", "sort", "array", "array-unique", "priority", "noconvert"},
+      settings.json, argc, argv);
   ALLOT_TRY(operands);
   if (!check_frame(settings.frame)) return tl::make_unexpected(Exit{1});
   if (const auto done = interpret(typed, *operands, settings); !done)

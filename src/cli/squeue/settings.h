@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "cli/json/option.h"
 #include "cli/listing/frame.h"
 #include "cli/squeue/selection.h"
 
@@ -14,6 +15,8 @@ struct Settings {
   LineStyle style;
   bool array_unique = false;
   std::string sort;
+  std::optional<json::Request> json;
+  bool only_state = false;  // a promise to want no other field, which only JSON takes at its word
 };
 
 [[nodiscard]] Result<Settings, Exit> read_settings(int argc, char** argv);

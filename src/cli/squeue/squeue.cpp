@@ -4,6 +4,7 @@
 #include "base/text/strings.h"
 #include "cli/commands.h"
 #include "cli/common/failure_text.h"
+#include "cli/squeue/json.h"
 #include "cli/squeue/settings.h"
 
 namespace allot::cli {
@@ -80,6 +81,15 @@ int list(const Settings& settings, const Result<View<F>>& view, const MakeLines&
   });
 }
 
+int list_as_json(const Settings& settings) {
+  const auto snapshot = take_snapshot(settings.selection);
+  if (!snapshot) return report_failure(settings.selection.steps, snapshot.error());
+  const auto& clusters = settings.frame.clusters;
+  if (clusters && !check_clusters(*clusters, snapshot->cluster)) return 1;
+  const auto printed = print_json(*snapshot, settings);
+  return printed ? 0 : report_failure(settings.selection.steps, printed.error());
+}
+
 }  // namespace
 
 int squeue_main(int argc, char** argv) {
@@ -88,6 +98,7 @@ int squeue_main(int argc, char** argv) {
   if (auto& nodes = settings->selection.nodes) {
     if (const auto checked = check_nodes(*nodes); !checked) return checked.error().status;
   }
+  if (settings->json) return repeat_listing(settings->frame, [&] { return list_as_json(*settings); });
   if (settings->selection.steps) {
     return list(*settings, make_view(*settings, step_fields(), "job step"),
                 [&](const Snapshot& snapshot) { return step_lines(snapshot, settings->selection); });

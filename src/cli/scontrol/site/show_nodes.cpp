@@ -9,8 +9,10 @@
 #include "base/text/times.h"
 #include "base/version.h"
 #include "cli/common/accounts_of_host.h"
+#include "cli/json/document.h"
 #include "cli/listing/job_facts.h"
 #include "cli/listing/node_facts.h"
+#include "cli/scontrol/site/json_records.h"
 #include "cli/scontrol/words.h"
 
 namespace allot::cli::scontrol {
@@ -29,11 +31,11 @@ std::map<std::string_view, Partitions> partitions_by_node(const Site& site) {
   return by_node;
 }
 
-std::string names_of(const Partitions& partitions) {
+std::vector<std::string> names_of(const Partitions& partitions) {
   std::vector<std::string> names;
   names.reserve(partitions.size());
   for (const Partition* partition : partitions) names.push_back(partition->name);
-  return join(names, ",");
+  return names;
 }
 
 // Its billing is the highest that any of its partitions would charge for it.
@@ -65,9 +67,9 @@ std::string address_line(const NodeView& view) {
   return view.state->release.empty() ? line : line + " AllotVersion=" + view.state->release;
 }
 
-std::string agent_start(const wire::ClusterState& cluster, const NodeView& view) {
-  if (view.state->agent_started) return format_instant(*view.state->agent_started);
-  return view.status().silent_since ? "None" : format_instant(cluster.daemon.started);
+std::optional<Instant> agent_start(const wire::ClusterState& cluster, const NodeView& view) {
+  if (view.state->agent_started) return view.state->agent_started;
+  return view.status().silent_since ? std::nullopt : std::optional{cluster.daemon.started};
 }
 
 Lines node_record(const wire::ClusterState& cluster, const NodeView& view, const Partitions& partitions,
@@ -76,6 +78,7 @@ Lines node_record(const wire::ClusterState& cluster, const NodeView& view, const
   const wire::NodeState& state = *view.state;
   const auto& host = state.host;
   const std::string features = or_null(join(node.features, ","));
+  const auto started = agent_start(cluster, view);
   Lines lines{
       format("NodeName={} {}CoresPerSocket={} ", node.name, host ? "Arch=" + host->architecture + ' ' : "",
              node.cores_per_socket),
@@ -99,11 +102,11 @@ Lines node_record(const wire::ClusterState& cluster, const NodeView& view, const
                });
   if (const auto& reboot = view.status().reboot; reboot && reboot->next_state)
     lines.emplace_back(reboot->next_state == Availability::up ? "NextState=RESUME" : "NextState=DOWN");
-  if (!partitions.empty()) lines.push_back("Partitions=" + names_of(partitions) + ' ');
+  if (!partitions.empty()) lines.push_back("Partitions=" + join(names_of(partitions), ",") + ' ');
   lines.insert(lines.end(),
                {
                    format("BootTime={} SlurmdStartTime={}", host ? format_instant(host->booted) : "None",
-                          agent_start(cluster, view)),
+                          started ? format_instant(*started) : "None"),
                    "LastBusyTime=Unknown",
                    "CfgTRES=" + configured_tres(view, partitions),
                    "AllocTRES=" + allocated_tres(state),
@@ -122,6 +125,21 @@ Lines node_record(const wire::ClusterState& cluster, const NodeView& view, const
   return lines;
 }
 
+// As in Slurm, a name that is no node's is passed over.
+int show_as_json(const json::Request& request, const wire::ClusterState& cluster,
+                 const std::vector<NodeView>& views) {
+  auto by_node = partitions_by_node(cluster.site);
+  json::Document document(request, json::Subject::nodes, cluster.site.name);
+  for (const NodeView& view : views) {
+    const Partitions& partitions = by_node[view.node->name];
+    const NodeSummary summary{names_of(partitions), configured_tres(view, partitions),
+                              allocated_tres(*view.state), agent_start(cluster, view)};
+    document.add([&](json::Writer& out) { write_node(out, view, summary); });
+  }
+  document.finish();
+  return 0;
+}
+
 }  // namespace
 
 int show_nodes(const Style& style, std::string_view hostlist) {
@@ -133,6 +151,7 @@ int show_nodes(const Style& style, std::string_view hostlist) {
   if (hostlist.empty()) {
     for (const NodeView& view : nodes.all()) names->push_back(view.node->name);
   }
+  if (style.json) return show_as_json(*style.json, *cluster, nodes.among(*names));
   auto partitions = partitions_by_node(cluster->site);
   int status = 0;
   for (const std::string& name : *names) {

@@ -5,10 +5,13 @@
 #include "base/text/strings.h"
 #include "base/text/times.h"
 #include "cli/common/console.h"
+#include "cli/json/document.h"
+#include "cli/json/site.h"
 #include "cli/listing/job_facts.h"
 #include "cli/listing/node_facts.h"
 #include "cli/listing/partition_facts.h"
 #include "cli/listing/reservation_facts.h"
+#include "cli/scontrol/site/json_records.h"
 #include "cli/scontrol/site/reservation_edit.h"
 
 namespace allot::cli::scontrol {
@@ -25,12 +28,7 @@ std::string or_unlimited(std::optional<std::uint64_t> count) {
   return count ? std::to_string(*count) : "UNLIMITED";
 }
 
-std::string host_list(const Views& views) {
-  Names names;
-  names.reserve(views.size());
-  for (const NodeView& view : views) names.push_back(view.node->name);
-  return or_null(compress_hostlist(names));
-}
+std::string host_list(const Views& views) { return or_null(compress_hostlist(json::names_of(views))); }
 
 // "AllowQos=ALL", "DenyQos=a", or both keys if both lists have names.
 std::string access_text(std::string_view what, const Names& allowed, const Names& denied) {
@@ -90,7 +88,7 @@ Lines partition_record(const Partition& partition, const Views& views, bool is_d
   return lines;
 }
 
-std::string flags_text(const Reservation& reservation, bool has_all_nodes) {
+Names flag_names(const Reservation& reservation, bool has_all_nodes) {
   Names flags;
   const auto add = [&](bool holds, std::string_view name) {
     if (holds) flags.emplace_back(name);
@@ -102,7 +100,7 @@ std::string flags_text(const Reservation& reservation, bool has_all_nodes) {
   add(reservation.partition.empty(), "SPEC_NODES");
   add(reservation.partition.empty() && has_all_nodes, "ALL_NODES");
   add(reservation.automatic, "MAGNETIC");
-  return join(flags, ",");
+  return flags;
 }
 
 Lines reservation_record(const ReservationView& view, const Views& nodes, bool has_all_nodes) {
@@ -114,7 +112,8 @@ Lines reservation_record(const ReservationView& view, const Views& nodes, bool h
              format_instant(view.window.start), format_instant(view.window.end),
              format_duration(view.duration())),
       format("Nodes={} NodeCnt={} CoreCnt={} Features=(null) PartitionName={} Flags={}", host_list(nodes),
-             nodes.size(), cores, or_null(reservation.partition), flags_text(reservation, has_all_nodes)),
+             nodes.size(), cores, or_null(reservation.partition),
+             join(flag_names(reservation, has_all_nodes), ",")),
       format("TRES=cpu={}", capacity(nodes).cpus),
       format("Users={} Groups={} Accounts={} Licenses=(null) State={} BurstBuffer=(null) Watts=n/a",
              or_null(join(reservation.users, ",")), or_null(join(reservation.groups, ",")),
@@ -123,11 +122,58 @@ Lines reservation_record(const ReservationView& view, const Views& nodes, bool h
   };
 }
 
+std::uint64_t in_use(const Licence& licence, const wire::ClusterState& cluster) {
+  return count_of(cluster.licences_used, {Resource::Kind::licence, licence.name}).value_or(0);
+}
+
+// In these three, as in Slurm, an unknown name gives an empty list and is no error.
+
+int show_partitions_as_json(const json::Request& request, const wire::ClusterState& cluster,
+                            std::string_view name) {
+  const NodeIndex nodes(cluster, wall_clock());
+  json::Document document(request, json::Subject::partitions, cluster.site.name);
+  for (const Partition& partition : cluster.site.partitions) {
+    if (!name.empty() && name != partition.name) continue;
+    document.add(
+        [&](json::Writer& out) { json::write_partition(out, partition, json::size_of(partition, nodes)); });
+  }
+  document.finish();
+  return 0;
+}
+
+int show_reservations_as_json(const json::Request& request, const wire::ClusterState& cluster,
+                              std::string_view name) {
+  const Instant now = wall_clock();
+  const NodeIndex nodes(cluster, now);
+  const std::size_t all_nodes = compute_nodes(cluster.site).size();
+  json::Document document(request, json::Subject::reservations, cluster.site.name);
+  for (const ReservationView& view : reservation_views(cluster, now)) {
+    if (!name.empty() && name != view.reservation->name) continue;
+    const Views reserved = nodes.among(view.reservation->nodes);
+    const Names flags = flag_names(*view.reservation, reserved.size() == all_nodes);
+    document.add([&](json::Writer& out) { write_reservation(out, view, reserved, flags); });
+  }
+  document.finish();
+  return 0;
+}
+
+int show_licences_as_json(const json::Request& request, const wire::ClusterState& cluster,
+                          std::string_view name) {
+  json::Document document(request, json::Subject::licences, cluster.site.name);
+  for (const Licence& licence : cluster.site.licences) {
+    if (!name.empty() && name != licence.name) continue;
+    document.add([&](json::Writer& out) { write_licence(out, licence, in_use(licence, cluster)); });
+  }
+  document.finish();
+  return 0;
+}
+
 }  // namespace
 
 int show_partitions(const Style& style, std::string_view name) {
   const auto cluster = read_cluster();
   if (!cluster) return complain_of_call(style, "slurm_load_partitions", cluster.error());
+  if (style.json) return show_partitions_as_json(*style.json, *cluster, name);
   const NodeIndex nodes(*cluster, wall_clock());
   const Partition* usual = default_partition(cluster->site);
   bool any = false;
@@ -142,6 +188,7 @@ int show_partitions(const Style& style, std::string_view name) {
 int show_reservations(const Style& style, std::string_view name) {
   const auto cluster = read_cluster();
   if (!cluster) return complain_of_call(style, "slurm_load_reservations", cluster.error());
+  if (style.json) return show_reservations_as_json(*style.json, *cluster, name);
   const Instant now = wall_clock();
   const NodeIndex nodes(*cluster, now);
   const std::size_t all_nodes = compute_nodes(cluster->site).size();
@@ -161,14 +208,14 @@ int show_reservations(const Style& style, std::string_view name) {
 int show_licences(const Style& style, std::string_view name) {
   auto cluster = read_cluster();
   if (!cluster) return complain_of_call(style, "slurm_load_licenses", cluster.error());
+  if (style.json) return show_licences_as_json(*style.json, *cluster, name);
   std::vector<Licence>& licences = cluster->site.licences;
   if (licences.empty()) print("No licenses configured in Slurm.\n");
   std::sort(licences.begin(), licences.end(),
             [](const Licence& a, const Licence& b) { return a.name < b.name; });
   for (const Licence& licence : licences) {
     if (!name.empty() && name != licence.name) continue;
-    const std::uint64_t used =
-        count_of(cluster->licences_used, {Resource::Kind::licence, licence.name}).value_or(0);
+    const std::uint64_t used = in_use(licence, *cluster);
     print(format("LicenseName={}{}Total={} Used={} Free={} Reserved=0 Remote=no\n", printable(licence.name),
                  style.one_line ? " " : "\n    ", licence.count, used,
                  licence.count - std::min<std::uint64_t>(used, licence.count)));
