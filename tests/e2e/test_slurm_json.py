@@ -384,3 +384,14 @@ def test_output_is_not_held_in_memory(make_cluster, without_sanitizers):
     for command in [("squeue",), ("scontrol", "show", "job")]:
         text = cluster.out("prlimit", f"--data={limit_bytes}", *command, "--json")
         assert len(text) > 2 * limit_bytes and len(json.loads(text)["jobs"]) == 64
+
+
+def test_a_list_that_breaks_off_is_valid_and_says_so(cluster):
+    count = 600  # several replies, which together do not fit in a socket's buffer
+    cluster.run("sh", "-c", f"for n in $(seq {count}); do sbatch -H --wrap '# {'x' * 4000}' || exit; done")
+    listing = cluster.popen("scontrol", "show", "job", "--json")
+    start = listing.stdout.read(1)
+    cluster.kill()
+    document = json.loads(start + listing.stdout.read())
+    assert listing.wait() == 1 and 0 < len(document["jobs"]) < count
+    assert "Unable to contact slurm controller" in document["errors"][0]["error"]

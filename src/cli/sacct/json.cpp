@@ -13,9 +13,9 @@ using json::Writer;
 std::string task_mask(const IndexSet& tasks) {
   if (tasks.empty()) return "";
   std::vector<std::uint8_t> digits(tasks.back() / 4 + 1);
-  for (const std::uint32_t task : tasks.values()) digits[task / 4] |= 1U << (task % 4);
+  for (const std::uint32_t task : tasks.values()) digits[digits.size() - 1 - task / 4] |= 1U << (task % 4);
   std::string mask = "0x";
-  for (auto digit = digits.rbegin(); digit != digits.rend(); ++digit) mask += "0123456789ABCDEF"[*digit];
+  for (const std::uint8_t digit : digits) mask += "0123456789ABCDEF"[digit];
   return mask;
 }
 
