@@ -9,10 +9,10 @@
 #include "base/text/repeats.h"
 #include "base/text/strings.h"
 #include "slurm/ask/table.h"
+#include "slurm/import/accounting/listed.h"
 #include "slurm/import/convert/convert.h"
 #include "slurm/import/convert/values.h"
 #include "slurm/import/live_records.h"
-#include "slurm/import/read/listed.h"
 #include "slurm/import/read/shown.h"
 
 namespace allot::slurm {
@@ -76,8 +76,9 @@ void note_private_data(const std::optional<std::string>& user, LiveRecords& live
   const bool sees_root = std::ranges::any_of(records.associations, [](const Association& each) {
     return !each.of_user && each.account == kRootAccount;
   });
-  if ((is_among("users", hidden) || is_among("accounts", hidden)) && !records.qos.empty() &&
-      (!sees_root || !user))
+  // slurmdbd has a PrivateData of its own, which only shows in what it leaves out.
+  const bool hides_members = !user && (is_among("users", hidden) || is_among("accounts", hidden));
+  if (!records.qos.empty() && (!sees_root || hides_members))
     live.unread.emplace_back(
         "PrivateData hides accounts' limits and other members from all but Slurm's operators.");
 }

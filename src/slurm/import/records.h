@@ -42,7 +42,13 @@ struct Association {
   Record record;
 };
 
-// The keys of QOS and associations are those of read/accounting_keys.h.
+// A line, a command or a file that no record can hold.
+struct Leftover {
+  Setting setting;
+  std::string why;
+};
+
+// The keys of QOS and associations are those of accounting/keys.h.
 struct Records {
   Record conf;
   Record cgroup;
@@ -54,9 +60,9 @@ struct Records {
   std::vector<Record> qos;
   std::vector<Association> associations;
   std::vector<Record> reservations;  // StartTime and EndTime are Unix seconds
-  std::vector<Setting> others;       // whole lines that fit none of those: their first key or words
-  std::string time_zone;             // of the reservations; empty for this machine's
-  bool shows_defaults = false;       // they include what nobody has set
+  std::vector<Leftover> leftovers;
+  std::string time_zone;        // of the reservations; empty for this machine's
+  bool shows_defaults = false;  // they include what nobody has set
 };
 
 // Whether `word` is an item of the list, in any letter case.

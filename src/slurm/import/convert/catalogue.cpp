@@ -8,14 +8,15 @@ namespace {
 
 using enum Loss;
 
+constexpr std::string_view kOff = "0 -1 no none false unlimited infinite 00:00:00";
+
 struct Entry {
   std::string_view keys;
   Loss loss;
   std::string_view why;
-  std::string_view defaults = {};  // values that change nothing, besides kOff; spaces part them
+  std::string_view defaults = kOff;  // the values that change nothing; spaces part them
 };
 
-constexpr std::string_view kOff = "0 -1 no none false unlimited infinite 00:00:00";
 constexpr std::string_view kPlumbing = "allot needs no counterpart";
 constexpr std::string_view kNoLimit = "allot has no such limit";
 constexpr std::string_view kNoHook = "allot runs no such program";
@@ -55,7 +56,7 @@ constexpr auto kCluster = std::to_array<Entry>({
     {"NodeFeaturesPlugins", scheduling, "a node's features are fixed in allot"},
     {"FederationParameters", behaviour, "allot has no federations"},
     {"PriorityWeightAssoc PriorityWeightTRES PrioritySiteFactorPlugin", scheduling,
-     "allot's priority has no such factor", "site_factor/none"},
+     "allot's priority has no such factor", "0 site_factor/none"},
     {"PriorityUsageResetPeriod", scheduling, "usage only decays in allot"},
     {"FairShareDampeningFactor", scheduling, "allot does not dampen fair share", "1"},
     {"PreemptExemptTime PreemptParameters", scheduling, "allot's preemption has no such option"},
@@ -67,6 +68,8 @@ constexpr auto kCluster = std::to_array<Entry>({
     {"MaxTasksPerNode", behaviour, "allot's own limit holds", "512"},
     {"MaxBatchRequeue", behaviour, "allot's own limit holds", "5"},
     {"EnforcePartLimits", behaviour, "allot always refuses a job that can never run", "all any yes 1"},
+    {"DownNodes", behaviour, kByHand},
+    {"FrontendName PowerAction", behaviour, "allot has no such thing"},
     {"PrivateData", behaviour, "allot has no setting that hides jobs, usage or accounts from other users"},
     {"RequeueExit RequeueExitHold", behaviour, "allot does not requeue by exit code"},
     {"InactiveLimit VSizeFactor", behaviour, kNoLimit},
@@ -82,17 +85,17 @@ constexpr auto kCluster = std::to_array<Entry>({
     {"MailProg", behaviour, "allot hands mail to sendmail; see [mail]", "/bin/mail /usr/bin/mail"},
     {"HealthCheckNodeState", behaviour, "allot checks a node in any state", "any"},
     {"HealthCheckTimeout PrologTimeout EpilogTimeout", behaviour, "command_timeout holds for all commands",
-     "65534"},
+     "0 65534"},
     {"SuspendExcStates", behaviour, "allot keeps nodes on by name only"},
     {"BackupController BackupAddr", behaviour, "the site file names no standby controller"},
-    {"JobCompType", behaviour, "allot keeps finished jobs in its own store only", "jobcomp/none"},
+    {"JobCompType", behaviour, "allot keeps finished jobs in its own store only", "jobcomp/none none"},
     {"JobContainerType NamespaceType", behaviour, "the site file has no such plugin",
-     "job_container/none namespace/none"},
+     "job_container/none namespace/none none"},
     {"AcctGatherEnergyType AcctGatherFilesystemType AcctGatherInterconnectType AcctGatherProfileType",
      behaviour, "allot has no such plugin",
      "acct_gather_energy/none acct_gather_filesystem/none acct_gather_interconnect/none "
      "acct_gather_profile/none"},
-    {"SwitchType PowerPlugin", behaviour, "allot has no such plugin", "switch/none power/none"},
+    {"SwitchType PowerPlugin", behaviour, "allot has no such plugin", "switch/none power/none none"},
     {"TopologyParam", behaviour, "allot has no options for switches"},
     {"TrackWCKey", behaviour, "allot has no workload keys"},
     {"UsePAM", behaviour, "allot opens no PAM session for a job"},
@@ -117,9 +120,9 @@ constexpr auto kPartition = std::to_array<Entry>({
     {"LLN", behaviour, "allot chooses nodes in its own way"},
     {"CpuBind", behaviour, "the site file has no default for binding"},
     {"SelectTypeParameters", behaviour, "allot gives out cores and memory in every partition",
-     "cr_core_memory"},
+     "cr_core_memory none"},
     {"SuspendTime SuspendTimeout ResumeTimeout PowerDownOnIdle", behaviour,
-     "[power] holds for all partitions", "global"},
+     "[power] holds for all partitions", "global 0 -1 no infinite"},
     {"Topology", behaviour, "allot has one topology", "default"},
 });
 
@@ -149,17 +152,17 @@ constexpr auto kCgroups = std::to_array<Entry>({
      "MaxRAMPercent MaxSwapPercent TaskAffinity AllowedDevicesFile",
      none, "allot confines jobs by itself"},
     {"AllowedRAMSpace", behaviour, "a job gets the memory that it asks for", "100 100.0%"},
-    {"AllowedSwapSpace", behaviour, "a job gets the memory that it asks for", "0.0%"},
+    {"AllowedSwapSpace", behaviour, "a job gets the memory that it asks for", "0 0.0%"},
 });
 
 constexpr auto kSwitch = std::to_array<Entry>({{"LinkSpeed", none, "Slurm does not use it either", "1"}});
 
 constexpr auto kAccounting = std::to_array<Entry>({
     {"GrpTRESMins GrpTRESRunMins GrpWall MaxTRESMinsPerJob MaxTRESRunMinsPerUser MaxTRESRunMinsPerAccount",
-     scheduling, "allot has no budgets of time"},
+     scheduling, "allot has no budgets of time", "-1"},
     {"MaxTRESPerNode MinTRESPerJob LimitFactor UsageThreshold MinPrioThreshold", scheduling, kNoLimit},
     {"GrpJobsAccrue MaxJobsAccrue MaxJobsAccruePerUser MaxJobsAccruePerAccount", scheduling,
-     "every waiting job ages in allot"},
+     "every waiting job ages in allot", "-1"},
     {"Priority", scheduling, "allot's priority has no such factor"},
     {"PreemptExemptTime", scheduling, "allot's preemption has no such option"},
     {"Coordinator", behaviour, "allot has no coordinators"},
@@ -207,11 +210,7 @@ Verdict verdict_on(Subject::Kind kind, const Setting& setting) {
   if (entry == nullptr && (kind == Subject::Kind::cluster || kind == Subject::Kind::partition))
     entry = find(kClusterOrPartition, setting.key);
   if (entry == nullptr) return {behaviour, "allot does not know this setting; check its spelling"};
-  // A limit of 0 on a QOS or an association is a limit all the same.
-  const bool zero_is_limit = entries.data() == kAccounting.data() && setting.key.starts_with("Grp");
-  const bool is_off =
-      is_among(setting.value, kOff, ' ') && !(zero_is_limit && setting.value.starts_with('0'));
-  if (setting.value.empty() || is_off || is_among(setting.value, entry->defaults, ' '))
+  if (setting.value.empty() || is_among(setting.value, entry->defaults, ' '))
     return {none, entry->loss == none ? entry->why : "this value changes nothing", true};
   return {entry->loss, entry->why, false, entry->loss != none};
 }

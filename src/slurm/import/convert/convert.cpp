@@ -17,8 +17,7 @@ Result<Converted, BadSetting> convert(const Records& records) {
   convert_reservations(conversion);
   conf.finish();
   Fields{conversion, Subject::Kind::cgroups, records.cgroup}.finish();
-  for (const Setting& line : records.others)
-    conf.omit(line, Loss::behaviour, "the site file has no place for it");
+  for (const auto& [setting, why] : records.leftovers) conf.omit(setting, Loss::behaviour, why);
   if (conversion.mistake) return tl::make_unexpected(std::move(*conversion.mistake));
   return Converted{std::move(conversion.site), std::move(conversion.traits), std::move(conversion.omissions)};
 }

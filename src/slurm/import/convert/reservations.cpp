@@ -40,13 +40,14 @@ std::optional<WeeklyHours> weekly_hours(std::string_view flag, LocalTime start, 
 void read_flags(Fields& fields, const Calendar& calendar, Reservation& reservation) {
   const Setting* flags = fields.take("Flags");
   if (flags == nullptr) return;
-  reservation.maintenance = is_among("maint", flags->value);
+  reservation.maintenance = is_among("maint", flags->value) || is_among("maintenance", flags->value);
   reservation.automatic = is_among("magnetic", flags->value);
   reservation.overlap = is_among("overlap", flags->value);
   reservation.ignore_jobs = is_among("ignore_jobs", flags->value);
   for (const std::string& flag : items_of(flags->value)) {
     if (is_among(flag,
-                 "maint,magnetic,overlap,ignore_jobs,spec_nodes,all_nodes,part_nodes,static,static_alloc"))
+                 "maint,maintenance,magnetic,overlap,ignore_jobs,spec_nodes,all_nodes,part_nodes,static,"
+                 "static_alloc"))
       continue;
     if (!is_among(flag, "daily,weekday,weekend,weekly")) {
       fields.omit(*flags, Loss::scheduling, "allot's reservations have no such flag", flag);

@@ -114,6 +114,8 @@ void read_jobs(Site& site, Fields& conf) {
     if (site.mpi == MpiSupport::none && plugin != "none" && !plugin.empty())
       conf.omit(*mpi, Loss::behaviour, "allot offers pmix and pmi2");
   }
+  if (is_among(conf.record().value("MailProg"), "/bin/true,/usr/bin/true,/bin/false,/usr/bin/false"))
+    site.mail.enabled = conf.take("MailProg") == nullptr;
   if (const Setting* domain = conf.take("MailDomain")) site.mail.domain = domain->value;
 }
 

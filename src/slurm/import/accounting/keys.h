@@ -18,4 +18,11 @@ inline constexpr std::string_view kAssociationFields =
     "MaxJobs,MaxJobsAccrue,MaxTRESPerJob,MaxTRESPerNode,MaxSubmitJobs,MaxWall,MaxTRESMinsPerJob,"
     "MinPrioThreshold,QOS,DefaultQOS";
 
+// With one of those names, or Description, Parent and the like, if the key abbreviates one. "GrpCPUs=4"
+// becomes "GrpTRES=cpu=4", and "QOS+=a" becomes "QOS=+a".
+[[nodiscard]] Setting accounting_setting(std::string_view key, std::string_view value, const Origin& origin);
+
+// Of a line that sacctmgr prints with --parsable2, the empty ones too.
+[[nodiscard]] std::vector<std::string_view> cells_of(std::string_view line);
+
 }  // namespace allot::slurm

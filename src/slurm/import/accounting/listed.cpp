@@ -1,11 +1,11 @@
-#include "slurm/import/read/listed.h"
+#include "slurm/import/accounting/listed.h"
 
 #include <algorithm>
 #include <map>
 
 #include "base/text/strings.h"
 #include "slurm/ask/table.h"
-#include "slurm/import/read/accounting_keys.h"
+#include "slurm/import/accounting/keys.h"
 
 namespace allot::slurm {
 namespace {
@@ -24,16 +24,6 @@ Query listing(std::initializer_list<std::string> words) {
   Query query{{kCommand, "--noheader", "--parsable2"}};
   query.words.insert(query.words.end(), words);
   return query;
-}
-
-Cells cells_of(std::string_view line) {
-  Cells cells;
-  for (std::optional<std::string_view> rest = line; rest;) {
-    const auto [cell, more] = cut(*rest, '|');
-    cells.push_back(cell);
-    rest = more;
-  }
-  return cells;
 }
 
 // The cells from `first` on are its settings.

@@ -1,0 +1,33 @@
+#include "slurm/import/read/text.h"
+
+#include <cerrno>
+#include <cstring>
+
+#include "base/fd.h"
+#include "base/text/strings.h"
+
+namespace allot::slurm {
+
+Result<std::string> read_text(const std::string& path, std::size_t& budget_bytes) {
+  const auto bytes = read_file(path, budget_bytes);
+  if (!bytes && bytes.error().system_code == EFBIG)
+    return fail_at({path}, "allot reads at most " + std::to_string(kMostInputBytes >> 20) +
+                               " MiB of a file and what it includes");
+  if (!bytes) return fail("cannot read " + printable(path) + ": " + std::strerror(bytes.error().system_code));
+  budget_bytes -= bytes->size();
+  if (bytes->find('\0') != std::string::npos)
+    return fail_at({path}, "this is not plain text; if it is UTF-16, save it as UTF-8");
+  return with_unix_line_ends(without_bom(*bytes));
+}
+
+tl::unexpected<Error> fail_at(const Origin& origin, std::string_view message) {
+  return fail(origin.text() + ": " + printable(message));
+}
+
+std::string_view next_line(std::string_view& rest) {
+  const auto [line, more] = cut(rest, '\n');
+  rest = more.value_or("");
+  return line;
+}
+
+}  // namespace allot::slurm

@@ -1,0 +1,20 @@
+// The text of Slurm's files.
+#pragma once
+
+#include "base/result.h"
+#include "slurm/import/records.h"
+
+namespace allot::slurm {
+
+inline constexpr std::size_t kMostInputBytes = 32 << 20;  // of one file, with all that it includes
+
+// With Unix line ends and no byte-order mark. `budget_bytes` is what may yet be read, and shrinks.
+[[nodiscard]] Result<std::string> read_text(const std::string& path, std::size_t& budget_bytes);
+
+// "slurm.conf:12: MESSAGE". A message never quotes what might be a password.
+[[nodiscard]] tl::unexpected<Error> fail_at(const Origin& origin, std::string_view message);
+
+// Takes the first line off `rest`, and returns it without its newline.
+[[nodiscard]] std::string_view next_line(std::string_view& rest);
+
+}  // namespace allot::slurm
