@@ -21,6 +21,8 @@ enum class Topic : std::uint8_t {
   // Limits
   per_user_resources,
   overlapping_totals,
+  gpu_models,
+  default_time,
   partition_qos,
   partition_accounts,
   memory_per_node,

@@ -231,6 +231,31 @@ void note_replaced_limits(Translation& work) {
   }
 }
 
+void note_gpu_models(Translation& work) {
+  const auto names_a_model = [](const Limits& limits) {
+    const auto is_model = [](const Quantity& each) {
+      return each.resource.kind == Resource::Kind::gpu && !each.resource.name.empty();
+    };
+    return std::ranges::any_of(limits.per_job, is_model) ||
+           std::ranges::any_of(limits.per_user.resources, is_model) ||
+           std::ranges::any_of(limits.per_account.resources, is_model) ||
+           std::ranges::any_of(limits.total.resources, is_model);
+  };
+  const auto note = [&](const char* table, const char* kind, const std::string& name) {
+    work.notes.push_back(
+        {Topic::gpu_models,
+         {table, name},
+         fmt::format("Slurm holds a job to the limits of {} {} on a model of GPU only if the job "
+                     "names that model.",
+                     kind, name),
+         "Limit GPUs of any model as well, or give each model a partition with a QOS."});
+  };
+  for (const Qos& each : work.site.qos) {
+    if (names_a_model(each.limits)) note("qos", "QOS", each.name);
+  }
+  for (const std::string& name : accounts_where(work.site, names_a_model)) note("accounts", "account", name);
+}
+
 }  // namespace
 
 void translate_limits(Translation& work) {
@@ -244,6 +269,7 @@ void translate_limits(Translation& work) {
     if (user.blocked) block(work, user);
   }
   note_replaced_limits(work);
+  note_gpu_models(work);
 }
 
 }  // namespace allot::slurm::exporting

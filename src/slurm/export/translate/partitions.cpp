@@ -82,16 +82,43 @@ void translate_memory(Translation& work, Partition& partition) {
            reach <= dropped ? "Should it get larger nodes, " : "To keep it, ", format_size_exact(dropped))});
 }
 
-// Slurm would give a job with no --time the longer limit of its QOS or account, and then refuse it for that.
-void state_default_time(const Site& site, Partition& partition) {
-  if (partition.default_time || !partition.max_time) return;
-  const auto is_longer = [&](const Limits& limits) { return limits.time > partition.max_time; };
-  const auto entitled_to_longer = [&](const auto& each) { return is_longer(each.entitlement.limits); };
-  if (std::ranges::any_of(site.qos, [&](const Qos& each) { return is_longer(each.limits); }) ||
-      std::ranges::any_of(site.accounts, entitled_to_longer) ||
-      std::ranges::any_of(site.memberships, entitled_to_longer)) {
-    partition.default_time = partition.max_time;
+// Who has each limit on time that a job in the partition might be under.
+std::map<std::string, std::set<Minutes>> time_limits_in(const Site& site, const Partition& partition) {
+  std::map<std::string, std::set<Minutes>> found;
+  const auto add = [&](const std::string& holder, const Limits& limits) {
+    if (limits.time) found[holder].insert(*limits.time);
+  };
+  if (const Qos* own = named(site.qos, partition.qos)) add("QOS " + own->name, own->limits);
+  if (!found.empty()) return found;  // it replaces the others
+  for (const Qos& each : site.qos) {
+    const bool allowed = partition.allow_qos.empty() || core::lists(partition.allow_qos, each.name);
+    if (allowed && !core::lists(partition.deny_qos, each.name)) add("QOS " + each.name, each.limits);
   }
+  for (const Account& each : site.accounts) add("account " + each.name, each.entitlement.limits);
+  for (const Membership& each : site.memberships) add("user " + each.name, each.entitlement.limits);
+  return found;
+}
+
+// Slurm gives a job with no --time the partition's default, or else the limit of its QOS or account. It never
+// cuts the one to the other, and refuses the job instead.
+void translate_default_time(Translation& work, Partition& partition) {
+  const auto limits = time_limits_in(work.site, partition);
+  for (const auto& [holder, times] : limits) {
+    if (!partition.default_time && *times.rbegin() > partition.max_time.value_or(Minutes::max()))
+      partition.default_time = partition.max_time;
+  }
+  std::vector<std::string> refused;
+  for (const auto& [holder, times] : limits) {
+    if (*times.begin() < partition.default_time) refused.push_back(holder);
+  }
+  if (refused.empty()) return;
+  work.notes.push_back(
+      {Topic::default_time,
+       {"partitions", partition.name, "default_time"},
+       fmt::format("In partition {}, Slurm refuses a job with no --time if its limit is below the "
+                   "DefaultTime, as that of {} is. allot gives the job its limit.",
+                   partition.name, some_of(refused)),
+       "Have those jobs give --time, or lower DefaultTime."});
 }
 
 // A QOS's mode cannot be "off" in Slurm, so nobody may list such a one.
@@ -138,7 +165,7 @@ void translate_partitions(Translation& work) {
     if (!each.allow_accounts.empty() || !each.deny_accounts.empty()) translate_accounts(work, each);
     translate_qos(each);
     translate_memory(work, each);
-    state_default_time(work.site, each);
+    translate_default_time(work, each);
   }
   choose_preemption(work);
   if (work.preemption == Preemption::none) return;

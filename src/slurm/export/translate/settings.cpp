@@ -97,6 +97,42 @@ void note_scheduling(Translation& work) {
   }
 }
 
+// What every site's users would find, whatever its rules.
+void note_submissions(Translation& work) {
+  const Site& site = work.site;
+  const auto note = [&](const char* difference, const char* remedy) {
+    work.notes.push_back({Topic::submission, {}, difference, remedy});
+  };
+  if (std::ranges::any_of(site.partitions, [](const Partition& each) { return each.max_time.has_value(); })) {
+    note(
+        "Slurm refuses --time=0 where there is a time limit, and a --time past the limit even with a "
+        "--time-min "
+        "within it. allot gives such jobs the limit.",
+        "Have those scripts ask for no more than the limit.");
+  }
+  if (work.rules.site().qos.size() == 1) {
+    note(
+        "While there is only the QOS normal, allot lets a job name a QOS that does not exist. Slurm refuses "
+        "or "
+        "ignores it.",
+        "Take --qos out of those scripts.");
+  }
+  if (site.partitions.size() > 1) {
+    note("A job that is sent to several partitions stays listed in those that cannot run it.",
+         "Nothing needs doing.");
+  }
+  if (std::ranges::any_of(site.partitions,
+                          [](const Partition& each) { return each.max_memory_per_cpu_mib.has_value(); })) {
+    note("Slurm refuses --mem=0 on a node that has more memory than MaxMemPerCPU allows its CPUs.",
+         "Have those scripts name an amount.");
+    note(
+        "Where a job's --mem is past MaxMemPerCPU, Slurm may add CPUs only in multiples of its "
+        "--cpus-per-task, "
+        "and so fewer than allot does.",
+        "Nothing needs doing, unless those CPUs must be billed.");
+  }
+}
+
 void note_commands(Translation& work) {
   const Site& site = work.site;
   const auto check = [&](const char* table, const char* key, const SiteCommand& command) {
@@ -220,8 +256,9 @@ void note_descriptions(Translation& work) {
 }  // namespace
 
 void translate_settings(Translation& work) {
-  for (const auto step : {bound_times, bound_ranks, bound_name, note_scheduling, note_commands, note_failures,
-                          translate_variables, note_advice, note_descriptions}) {
+  for (const auto step :
+       {bound_times, bound_ranks, bound_name, note_scheduling, note_submissions, note_commands, note_failures,
+        translate_variables, note_advice, note_descriptions}) {
     step(work);
   }
 }

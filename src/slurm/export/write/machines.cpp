@@ -92,6 +92,8 @@ std::string topology_conf(const Site& site) {
   if (site.switches.empty())
     return comment("The site declares no switches. Slurm reads this only with TopologyPlugin=topology/tree.");
   std::string text = comment("The interconnect. A job gets the fewest switches that the free nodes allow.");
+  text +=
+      comment("No partition spans two trees, so it does no harm if slurmctld warns that there are several.");
   for (const Switch& each : site.switches) {
     Settings line;
     line.text("SwitchName", each.name);

@@ -22,6 +22,19 @@ Step installation(const Programs& programs) {
   return step;
 }
 
+Step loading(const Site& site) {
+  Step step{Stage::after_controller,
+            "Give the QOS their limits, and load the accounts",
+            {"grep '^sacctmgr -i modify' qos.sh | sh -e"}};
+  // Loaded into a cluster that exists, its list of QOS would lose those that it had already.
+  if (const auto& qos = named(site.accounts, kRootAccount)->entitlement.qos; !qos.empty()) {
+    step.commands.push_back(
+        fmt::format("sacctmgr -i modify cluster where Name={} set QOS={}", site.name, join(qos, ",")));
+  }
+  step.commands.emplace_back("sacctmgr -i load file=sacctmgr.cfg");
+  return step;
+}
+
 }  // namespace
 
 std::vector<Step> steps_of(const Translation& work, const Programs& programs) {
@@ -41,9 +54,7 @@ std::vector<Step> steps_of(const Translation& work, const Programs& programs) {
                      {"grep '^sacctmgr -i add' qos.sh | sh -e"}});
   }
   steps.push_back({Stage::start_controller, "Start the controller", {"systemctl enable --now slurmctld"}});
-  steps.push_back({Stage::after_controller,
-                   "Give the QOS their limits, and load the accounts",
-                   {"grep '^sacctmgr -i modify' qos.sh | sh -e", "sacctmgr -i load file=sacctmgr.cfg"}});
+  steps.push_back(loading(work.site));
   if (!work.site.reservations.empty())
     steps.push_back({Stage::after_controller, "Make the reservations", {"sh reservations.sh"}});
   steps.push_back(
