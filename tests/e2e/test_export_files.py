@@ -132,7 +132,7 @@ def test_groups_become_their_members_of_today(export):
     ]
     assert "the 3 that" in export.note("group_members", "physics")["difference"]
     assert "no such group" in export.note("group_members", "nosuch")["difference"]
-    assert export.note("expiry", "should at 2090-01-02T00:00:00")["source"].startswith("users = ")
+    assert export.note("expiry", "should end at 2090-01-02T00:00:00")["source"].startswith("users = ")
     assert export.note("expiry", "left out") and export.note("user_name", "o'neil")
     assert "PreserveCaseUser" in export.note("user_name", "Bo")["remedy"]
 

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "base/text/repeats.h"
+#include "base/text/shell.h"
 #include "base/text/strings.h"
 #include "core/policy/access.h"
 #include "slurm/export/translation.h"
@@ -119,7 +120,7 @@ void block(Translation& work, const User& user) {
        removed
            ? "To lift the block, add them to their accounts."
            : fmt::format("To lift the block, run `sacctmgr modify user {} set GrpJobs=-1 GrpSubmitJobs=-1`.",
-                         user.name)});
+                         shell_word(user.name))});
 }
 
 void replace_limits(Limits& limits, const Limits& by) {

@@ -1,6 +1,7 @@
 // Who is in which account today, and with which QOS. The core's own rules of access decide that.
 #include <fmt/core.h>
 
+#include "base/text/shell.h"
 #include "base/text/strings.h"
 #include "core/policy/access.h"
 #include "slurm/export/translation.h"
@@ -109,15 +110,16 @@ Note group_note(const Translation& work, const Membership& group) {
 
 Note expiry_note(const Translation& work, const Membership& member, Instant until) {
   const bool current = is_current(work, member);
-  return {
-      Topic::expiry,
-      {"accounts", member.account, member.of_group ? "groups" : "users"},
-      fmt::format("Slurm's memberships never expire. That of {}{} in {} {} at {}{}.",
-                  member.of_group ? "group " : "", member.name, member.account, current ? "should" : "did",
-                  clock_text(work, until), current ? "" : ", and is left out"),
-      fmt::format("{} `sacctmgr {} user {} Account={}`.", current ? "On that day, run" : "To renew it, run",
-                  current ? "delete" : "add", member.of_group ? "NAME" : member.name, member.account),
-      member.line};
+  return {Topic::expiry,
+          {"accounts", member.account, member.of_group ? "groups" : "users"},
+          fmt::format("Slurm's memberships never expire. That of {}{} in {} {} at {}{}.",
+                      member.of_group ? "group " : "", member.name, member.account,
+                      current ? "should end" : "ended", clock_text(work, until),
+                      current ? "" : ", and is left out"),
+          fmt::format("{} `sacctmgr {} user {} Account={}`.",
+                      current ? "On that day, run" : "To renew it, run", current ? "delete" : "add",
+                      member.of_group ? "NAME" : shell_word(member.name), member.account),
+          member.line};
 }
 
 void note_access(Translation& work) {

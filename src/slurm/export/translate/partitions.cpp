@@ -82,6 +82,17 @@ void translate_memory(Translation& work, Partition& partition) {
            reach <= dropped ? "Should it get larger nodes, " : "To keep it, ", format_size_exact(dropped))});
 }
 
+void note_min_nodes(Translation& work, const Partition& partition) {
+  if (partition.min_nodes <= 1) return;
+  work.notes.push_back(
+      {Topic::submission,
+       {"partitions", partition.name, "min_nodes"},
+       fmt::format("allot gives a job with no --nodes the {} that partition {} requires. Slurm 22.05 "
+                   "does too, but 26.05 refuses the job.",
+                   partition.min_nodes, partition.name),
+       "Have those jobs give --nodes."});
+}
+
 // Who has each limit on time that a job in the partition might be under.
 std::map<std::string, std::set<Minutes>> time_limits_in(const Site& site, const Partition& partition) {
   std::map<std::string, std::set<Minutes>> found;
@@ -166,6 +177,7 @@ void translate_partitions(Translation& work) {
     translate_qos(each);
     translate_memory(work, each);
     translate_default_time(work, each);
+    note_min_nodes(work, each);
   }
   choose_preemption(work);
   if (work.preemption == Preemption::none) return;

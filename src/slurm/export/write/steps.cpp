@@ -24,7 +24,7 @@ Step installation(const Programs& programs) {
 
 Step loading(const Site& site) {
   Step step{Stage::after_controller,
-            "Give the QOS their limits, and load the accounts",
+            "Once `sinfo` answers, give the QOS their limits, and load the accounts",
             {"grep '^sacctmgr -i modify' qos.sh | sh -e"}};
   // Loaded into a cluster that exists, its list of QOS would lose those that it had already.
   if (const auto& qos = named(site.accounts, kRootAccount)->entitlement.qos; !qos.empty()) {
