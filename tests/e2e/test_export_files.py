@@ -240,7 +240,8 @@ def test_values_are_brought_within_slurms_ranges(export):
         '[jobs]\nkill_wait = "2d"\nkeep_listed = "0"\n[priority]\nhalf_life = "never"\n',
         top='name = "My.Lab"\npolicy = "fcfs"',
     )
-    expected = "ClusterName=my-lab KillWait=65533 MinJobAge=2 PriorityUsageResetPeriod=NONE SchedulerType=sched/builtin"
+    expected = "ClusterName=my-lab KillWait=65533 MinJobAge=2 PriorityUsageResetPeriod=NONE"
+    expected += " SchedulerType=sched/builtin"
     assert set(expected.split()) <= set(export.lines("slurm.conf"))
     assert export.note("value_range", "172800 s")["source"] == 'kill_wait = "2d"'
 

@@ -81,7 +81,7 @@ def site_of(test_class):
 
 @pytest.fixture(scope="module")
 def moves(request, directory):
-    """A future Move for each chosen site. Slurm mostly waits as it starts and stops, so several do at once."""
+    """A future Move for each chosen site. Slurm mostly waits as it starts and stops, so they overlap."""
     groups = {}
     for name in SITES:
         for user, own in PLAN[name]["users"].items():

@@ -76,6 +76,7 @@ std::string guide(const Bundle& bundle, const Origin& origin) {
 
 std::string summary(const Bundle& bundle, const Origin& origin, const Export& wanted) {
   std::vector<std::string> names;
+  names.reserve(bundle.files.size());
   for (const auto& file : bundle.files) names.push_back(file.name);
   Page page{look_of_stdout()};
   add_notes(page, bundle.notes, wanted.site_file);

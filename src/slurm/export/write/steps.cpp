@@ -15,6 +15,7 @@ Step installation(const Programs& programs) {
       "configuration",
       {fmt::format("install -D -m 644 -t {} slurm.conf gres.conf topology.conf cgroup.conf", kConfFolder)}};
   std::vector<std::string> scripts;
+  scripts.reserve(programs.scripts.size());
   for (const File& each : programs.scripts) scripts.push_back(each.name);
   if (!scripts.empty())
     step.commands.push_back(fmt::format("install -t {} {}", kConfFolder, join(scripts, " ")));
@@ -39,6 +40,7 @@ Step loading(const Site& site) {
 
 std::vector<Step> steps_of(const Translation& work, const Programs& programs) {
   std::vector<std::string> nodes;
+  nodes.reserve(work.site.nodes.size());
   for (const Node& each : work.site.nodes) nodes.push_back(each.name);
   std::vector<Step> steps{
       installation(programs),
