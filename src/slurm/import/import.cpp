@@ -1,7 +1,6 @@
 #include "slurm/import/import.h"
 
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include <cerrno>
 
@@ -19,14 +18,13 @@ Sources completed(Sources sources) {
   if (sources.conf.empty()) return sources;
   if (struct stat status{}; ::stat(sources.conf.c_str(), &status) == 0 && S_ISDIR(status.st_mode))
     sources.conf += sources.conf.ends_with('/') ? "slurm.conf" : "/slurm.conf";
-  const std::string folder = sources.conf.substr(0, sources.conf.rfind('/') + 1);
-  const auto exists = [&](const char* name) { return ::access((folder + name).c_str(), F_OK) == 0; };
   const bool has_accounting = !sources.accounting_files.empty();
   for (const char* name : {"qos.sh", "sacctmgr.cfg"}) {
-    if (!has_accounting && exists(name)) sources.accounting_files.push_back(folder + name);
+    if (const auto path = file_beside(sources.conf, name); path && !has_accounting)
+      sources.accounting_files.push_back(*path);
   }
-  if (sources.reservations_file.empty() && exists("reservations.sh"))
-    sources.reservations_file = folder + "reservations.sh";
+  if (sources.reservations_file.empty())
+    sources.reservations_file = file_beside(sources.conf, "reservations.sh").value_or("");
   return sources;
 }
 

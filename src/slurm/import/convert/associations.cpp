@@ -54,7 +54,12 @@ class Tree {
     read_user(fields, member.name);
     read_entitlement(fields, member.account, member.entitlement);
     fields.finish();
-    const bool is_built_in = member.name == "root" && member.account == kRootAccount;
+    const auto is_plain = [](const Setting& each) {
+      return is_among(each.key, "DefaultAccount,AdminLevel") ||
+             (each.key == "Fairshare" && each.value == "1");
+    };
+    const bool is_built_in = member.name == "root" && member.account == kRootAccount &&
+                             std::ranges::all_of(association.record.settings, is_plain);
     if (!is_built_in) site_.memberships.push_back(std::move(member));
   }
 
@@ -122,7 +127,9 @@ class Tree {
   Conversion& conversion_;
   Site& site_;
   const Regime& regime_;
-  std::map<std::string, std::vector<std::string>> usable_qos_{{"", {std::string{kNormalQos}}}};  // by account
+  // By account. A new cluster's root has QOS normal.
+  std::map<std::string, std::vector<std::string>> usable_qos_{
+      {"", {std::string{kNormalQos}}}, {std::string{kRootAccount}, {std::string{kNormalQos}}}};
   std::set<std::pair<std::string, std::string>> members_;  // account and user
   std::map<std::string, std::string> default_accounts_;
   Names ranked_;  // the users whose AdminLevel has been read

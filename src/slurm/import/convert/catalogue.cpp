@@ -24,7 +24,7 @@ constexpr std::string_view kByHand = "a node's state is not in the site file; se
 
 // These may hold passwords, so no value of theirs is shown.
 constexpr std::string_view kClusterPlumbing =
-    "AccountingStorageBackupHost AccountingStorageEnforce AccountingStorageExternalHost "
+    "AccountingStorageBackupHost AccountingStorageExternalHost "
     "AccountingStorageHost "
     "AccountingStorageLoc AccountingStorageParameters AccountingStoragePass AccountingStoragePort "
     "AccountingStorageTRES AccountingStorageType AccountingStorageUser AccountingStoreFlags "
@@ -60,7 +60,7 @@ constexpr auto kCluster = std::to_array<Entry>({
     {"PriorityUsageResetPeriod", scheduling, "usage only decays in allot"},
     {"FairShareDampeningFactor", scheduling, "allot does not dampen fair share", "1"},
     {"PreemptExemptTime PreemptParameters", scheduling, "allot's preemption has no such option"},
-    {"SchedulerParameters", behaviour, "allot's scheduler is not tuned; see `policy`"},
+
     {"DependencyParameters", behaviour, "allot has no options for dependencies"},
     {"MaxArraySize", behaviour, "allot's own limit holds", "1001"},
     {"MaxJobCount", behaviour, "allot's own limit holds", "10000"},
@@ -174,7 +174,8 @@ constexpr auto kReservation = std::to_array<Entry>({
     {"Licenses BurstBuffer TRES TRESPerNode Watts", scheduling, "allot reserves only whole nodes"},
     {"MaxStartDelay", scheduling, "no job may delay a reservation in allot"},
     {"QOS AllowedPartitions", scheduling, "allot's reservations are for users, groups and accounts"},
-    {"Features Comment", none, "its nodes are listed by name"},
+    {"Features", none, "its nodes are listed by name"},
+    {"Comment", none, "the site file has no place for it"},
 });
 
 std::span<const Entry> entries_for(Subject::Kind kind) {

@@ -98,12 +98,27 @@ void read_access(Fields& fields, const std::string& what, const Names& known, st
                     std::string{why} + (opens ? ", so the partition is open to all" : ""));
 }
 
+// In allot an account counts with those beneath it, and in Slurm 22.05 only by its own name.
+void note_subaccounts(const Conversion& conversion, Fields& fields,
+                      const std::vector<std::string>& accounts) {
+  if (accounts.empty() || !conversion.traits.version.starts_with("22.")) return;
+  const Names listed{accounts.begin(), accounts.end()};
+  const auto is_implied = [&](const Account& each) {
+    return listed.contains(each.parent) && !listed.contains(each.name);
+  };
+  if (std::ranges::any_of(conversion.site.accounts, is_implied))
+    fields.remark("A list of accounts without their subaccounts", Loss::scheduling,
+                  "allot counts those beneath an account too");
+}
+
 void read_users(Conversion& conversion, Fields& fields, Partition& partition) {
   if (const Setting* groups = fields.take("AllowGroups");
       groups != nullptr && !equals_ignoring_case(groups->value, "ALL"))
     partition.allow_groups = items_of(groups->value);
   read_access(fields, "Accounts", conversion.accounts, kNoSuchAccount, partition.allow_accounts,
               partition.deny_accounts);
+  note_subaccounts(conversion, fields,
+                   partition.allow_accounts.empty() ? partition.deny_accounts : partition.allow_accounts);
   read_access(fields, "Qos", conversion.qos, kNoSuchQos, partition.allow_qos, partition.deny_qos);
   const Setting* qos = fields.take("QOS");
   if (qos == nullptr || qos->value.empty()) return;

@@ -1,6 +1,4 @@
 // QOS, and the limits that they share with associations.
-#include <algorithm>
-
 #include "base/text/repeats.h"
 #include "base/text/strings.h"
 #include "slurm/import/convert/parts.h"
@@ -43,16 +41,16 @@ void read_flags(Fields& fields, Qos& qos) {
       qos.over_partition_nodes = true;
     } else if (flag == "denyonlimit") {
       qos.deny_on_limit = true;
+    } else if (flag == "relative") {
+      qos.limits = {.time = qos.limits.time};
+      fields.omit(*setting, Loss::scheduling,
+                  "allot has no limits in percent, so the QOS keeps only its max_time", "Relative");
     } else if (flag != "partitionqos") {
-      const auto written = items_of(setting->value);
-      const auto same = std::ranges::find_if(
-          written, [&](const std::string& each) { return equals_ignoring_case(each, flag); });
+      const std::size_t at = to_lower(setting->value).find(flag);
       fields.omit(*setting, Loss::scheduling, "allot's QOS have no such flag",
-                  same != written.end() ? *same : flag);
+                  at != std::string::npos ? setting->value.substr(at, flag.size()) : flag);
     }
   }
-  if (std::ranges::find(flags, "relative") != flags.end())
-    qos.limits = {.time = qos.limits.time};  // they are percentages
 }
 
 void read_preemption(Conversion& conversion, Fields& fields, const Regime& regime, Qos& qos) {

@@ -43,12 +43,16 @@ void read_flags(Fields& fields, const Calendar& calendar, Reservation& reservati
   reservation.maintenance = is_among("maint", flags->value) || is_among("maintenance", flags->value);
   reservation.automatic = is_among("magnetic", flags->value);
   reservation.overlap = is_among("overlap", flags->value);
-  reservation.ignore_jobs = is_among("ignore_jobs", flags->value);
+
   for (const std::string& flag : items_of(flags->value)) {
     if (is_among(flag,
-                 "maint,maintenance,magnetic,overlap,ignore_jobs,spec_nodes,all_nodes,part_nodes,static,"
+                 "maint,maintenance,magnetic,overlap,spec_nodes,all_nodes,part_nodes,static,"
                  "static_alloc"))
       continue;
+    if (is_among(flag, "ignore_jobs")) {
+      fields.omit(*flags, Loss::none, "a declared reservation is made whatever is running", flag);
+      continue;
+    }
     if (!is_among(flag, "daily,weekday,weekend,weekly")) {
       fields.omit(*flags, Loss::scheduling, "allot's reservations have no such flag", flag);
       continue;

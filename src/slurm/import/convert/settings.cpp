@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "base/text/strings.h"
+#include "model/limits.h"
 #include "slurm/import/convert/parts.h"
 #include "slurm/import/convert/values.h"
 
@@ -119,6 +120,35 @@ void read_jobs(Site& site, Fields& conf) {
   if (const Setting* domain = conf.take("MailDomain")) site.mail.domain = domain->value;
 }
 
+void read_tuning(Fields& conf) {
+  if (parse_u64(conf.record().value("MaxArraySize")) == std::uint64_t{limits::kArrayIndex} + 1)
+    conf.take("MaxArraySize");
+  if (parse_u64(conf.record().value("MaxJobCount")) == limits::kQueuedJobs) conf.take("MaxJobCount");
+  const Setting* parameters = conf.take("SchedulerParameters");
+  if (parameters == nullptr) return;
+  for (const std::string& item : items_of(parameters->value)) {
+    const std::string name = to_lower(cut(item, '=').first);
+    const bool saves_work =
+        name.starts_with("bf_") || name.starts_with("sched_") ||
+        is_among(name,
+                 "batch_sched_delay,build_queue_timeout,default_queue_depth,defer,defer_batch,max_rpc_cnt,"
+                 "max_sched_time,partition_job_depth");
+    conf.omit(*parameters, saves_work ? Loss::none : Loss::behaviour,
+              saves_work ? "allot's scheduler needs no tuning" : "allot's scheduler has no such option",
+              item);
+  }
+}
+
+void read_enforcement(Fields& conf, Regime& regime) {
+  const Setting* enforced = conf.take("AccountingStorageEnforce");
+  if (enforced == nullptr) return;
+  regime.enforces_qos = has_any(enforced->value, {"qos", "all"});
+  for (const std::string& item : items_of(enforced->value)) {
+    if (is_among(item, "wckeys,nojobs,nosteps"))
+      conf.omit(*enforced, Loss::behaviour, "allot's accounting has no such option", item);
+  }
+}
+
 void read_licences(Site& site, Fields& conf) {
   Quantities licences;
   conf.read("Licenses", licences, parse_licences);
@@ -156,14 +186,14 @@ Traits traits_of(const Record& conf) {
 Regime convert_settings(Conversion& conversion, Fields& conf) {
   Site& site = conversion.site;
   Regime regime;
-  regime.enforces_qos = has_any(conf.record().value("AccountingStorageEnforce"), {"qos", "all"});
   conf.take("SLURM_VERSION");
-  conf.take("AccountingStorageEnforce");
   const Setting* name = conf.take("ClusterName");
   site.name = name != nullptr ? name->value : "allot";
   site.time_zone = conversion.records->time_zone;
   conf.take("SchedulerType");
   site.policy = conversion.traits.backfills ? SchedulingPolicy::backfill : SchedulingPolicy::fcfs;
+  read_tuning(conf);
+  read_enforcement(conf, regime);
   read_priority(conversion, conf);
   read_selection(conversion, conf, regime);
   read_memory_rules(conf, regime.partition);

@@ -1,6 +1,4 @@
 // What the lines of slurm.conf and its neighbours declare.
-#include <unistd.h>
-
 #include <algorithm>
 #include <set>
 
@@ -106,19 +104,19 @@ Result<> read_conf(const std::string& path, Records& records, std::vector<std::s
   records.conf.origin = {path};
   ALLOT_TRY(add_main_lines(std::move(*lines), records));
   ALLOT_TRY(check_partitions(records));
-  const std::string folder = path.substr(0, path.rfind('/') + 1);
-  const auto exists = [&](const char* name) { return ::access((folder + name).c_str(), F_OK) == 0; };
+
   for (const auto& [name, add] : {std::pair{"gres.conf", &add_gres_line},
                                   {"topology.conf", &add_topology_line},
                                   {"cgroup.conf", &add_cgroup_line}}) {
-    if (!exists(name)) continue;
-    auto more = read_conf_lines(folder + name, to_lower(records.conf.value("ClusterName")), files);
+    const auto neighbour = file_beside(path, name);
+    if (!neighbour) continue;
+    auto more = read_conf_lines(*neighbour, to_lower(records.conf.value("ClusterName")), files);
     ALLOT_TRY(more);
     for (ConfLine& line : *more) add(std::move(line), records);
   }
   for (const char* name : {"topology.yaml", "resources.yaml", "plugstack.conf", "oci.conf", "mpi.conf"}) {
-    if (exists(name))
-      records.leftovers.push_back({{"The whole file", "", {folder + name}}, "allot does not read it"});
+    if (const auto other = file_beside(path, name))
+      records.leftovers.push_back({{"The whole file", "", {*other}}, "allot does not read it"});
   }
   return {};
 }

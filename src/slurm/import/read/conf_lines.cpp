@@ -2,6 +2,7 @@
 
 #include <glob.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <climits>
@@ -107,7 +108,7 @@ std::vector<std::string> files_matching(const std::string& folder, const std::st
 class Reader {
  public:
   Reader(const std::string& path, std::string cluster, std::vector<std::string>& files)
-      : folder_(path.substr(0, path.rfind('/') + 1)), cluster_(std::move(cluster)), files_(files) {}
+      : folder_(folder_of(path)), cluster_(std::move(cluster)), files_(files) {}
 
   Result<> read(const std::string& path) {
     const auto text = read_text(path, budget_bytes_);
@@ -145,6 +146,14 @@ class Reader {
     return {};
   }
 
+  // Slurm 26.05 looks beside slurm.conf, and 22.05 beside the file that has the line.
+  [[nodiscard]] std::vector<std::string> files_near(const std::string& name,
+                                                    const std::string& includer) const {
+    auto paths = files_matching(folder_, name);
+    if (!paths.empty() && ::access(paths[0].c_str(), F_OK) == 0) return paths;
+    return files_matching(folder_of(includer), name);
+  }
+
   Result<> include(std::string name, const Origin& origin) {
     for (std::size_t at = 0; (at = name.find("%c", at)) != std::string::npos; at += cluster_.size()) {
       if (cluster_.empty())
@@ -152,7 +161,7 @@ class Reader {
       if (name.size() > PATH_MAX) return fail_at(origin, "the path is too long");
       name.replace(at, 2, cluster_);
     }
-    const auto paths = files_matching(name.starts_with('/') ? "" : folder_, name);
+    const auto paths = name.starts_with('/') ? files_matching("", name) : files_near(name, origin.source);
     if (paths.empty())
       return fail_at(origin, "no file matches " + name + "; copy them there, or remove this line");
     for (const std::string& path : paths) {
@@ -171,7 +180,7 @@ class Reader {
     return {};
   }
 
-  std::string folder_;  // with its slash, or empty
+  std::string folder_;
   std::string cluster_;
   std::vector<std::string>& files_;
   std::vector<std::pair<dev_t, ino_t>> open_;  // the files that are being read

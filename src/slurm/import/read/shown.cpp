@@ -162,7 +162,7 @@ Result<std::vector<Record>> read_shown_reservations(std::string_view text, const
   std::vector<Record> reservations;
   ALLOT_TRY(each_block(text, "ReservationName=", {"StartTime", "EndTime", "Nodes"}, [&](const Block& block) {
     reservations.push_back(record_of(block, file.empty() ? Origin{kCommand} : Origin{file, block.line},
-                                     "Duration NodeCnt TRES State NodeName CoreIDs Comment Watts"));
+                                     "Duration NodeCnt TRES State NodeName CoreIDs Watts"));
     return Result<>{};
   }));
   return reservations;

@@ -1,5 +1,7 @@
 #include "slurm/import/read/text.h"
 
+#include <unistd.h>
+
 #include <cerrno>
 #include <cstring>
 
@@ -22,6 +24,12 @@ Result<std::string> read_text(const std::string& path, std::size_t& budget_bytes
 
 tl::unexpected<Error> fail_at(const Origin& origin, std::string_view message) {
   return fail(origin.text() + ": " + printable(message));
+}
+
+std::optional<std::string> file_beside(const std::string& path, std::string_view name) {
+  std::string other = folder_of(path).append(name);
+  if (::access(other.c_str(), F_OK) != 0) return std::nullopt;
+  return other;
 }
 
 std::string_view next_line(std::string_view& rest) {

@@ -1,6 +1,8 @@
 // The text of Slurm's files.
 #pragma once
 
+#include <optional>
+
 #include "base/result.h"
 #include "slurm/import/records.h"
 
@@ -13,6 +15,13 @@ inline constexpr std::size_t kMostInputBytes = 32 << 20;  // of one file, with a
 
 // "slurm.conf:12: MESSAGE". A message never quotes what might be a password.
 [[nodiscard]] tl::unexpected<Error> fail_at(const Origin& origin, std::string_view message);
+
+// With its last slash, or empty.
+[[nodiscard]] inline std::string folder_of(const std::string& path) {
+  return path.substr(0, path.rfind('/') + 1);
+}
+// The path of that file in the folder of `path`, if it exists.
+[[nodiscard]] std::optional<std::string> file_beside(const std::string& path, std::string_view name);
 
 // Takes the first line off `rest`, and returns it without its newline.
 [[nodiscard]] std::string_view next_line(std::string_view& rest);
