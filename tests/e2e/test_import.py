@@ -156,6 +156,17 @@ def test_what_is_no_configuration_is_refused(importer):
     )
 
 
+def test_what_would_fill_the_memory_is_refused(importer):
+    long = "x" * 1_000_000
+    lines = "".join(f"NodeName=m{number}\n" for number in range(10_000))
+    assert "over 256 MiB" in importer.refusal(f"{PLAIN}NodeName=DEFAULT Reason={long}\n{lines}")
+    assert "more than 8000000 names" in importer.refusal(f"{PLAIN}NodeName=m[1-90000] Features={long}")
+    assert "slurm.conf:5: " in importer.refusal(f"{PLAIN}NodeName={long}[1-90000]")
+    users = ",".join(f"u{number}" for number in range(10_000))
+    dump = f"add user {users} account=a comment={long}"
+    assert "over 256 MiB" in importer.refusal(PLAIN, "--dump=d", files={"d": dump})
+
+
 def test_each_setting_is_used_or_listed_and_no_password_is_shown(importer):
     conf = PLAIN + (
         "AccountingStoragePass=hunter2\nStoragePasword=hunter2\nJobSubmitPlugins=lua\nJobSubmitPlugins2=\n"
@@ -350,6 +361,8 @@ def test_a_dump_without_qos_says_how_to_get_them(importer):
         ("add account a parent=b\nadd account b parent=a", "circle"),
         ("for q in a b; do\nsacctmgr add qos $q; done", "d:2: allot expands no"),
         ("Name|Priority\na|1|2", "d:2: this line does not have the columns"),
+        ("Name   Priority\n---- ----", "list the QOS with -P"),
+        ("Account|User\nsci|ada", "d:1: a table must be of QOS"),
         ("Dear all,", "neither what sacctmgr writes nor"),
     ],
 )

@@ -1,4 +1,6 @@
 // What sacctmgr writes: a dump, or a table of QOS with its heading.
+#include <algorithm>
+
 #include "base/text/strings.h"
 #include "slurm/import/accounting/keys.h"
 #include "slurm/import/accounting/ledger.h"
@@ -113,21 +115,25 @@ Result<> read_dump(std::string_view text, const std::string& path, Ledger& ledge
 
 Result<> read_qos_table(std::string_view text, const std::string& path, Ledger& ledger) {
   std::vector<std::string_view> keys;
+  std::size_t name = 0;  // its column
   for (Origin here{path, 1}; !text.empty(); ++here.line) {
     const std::string_view line = trim(next_line(text));
     if (line.empty() || line.starts_with('#')) continue;
     const auto cells = cells_of(line);
     if (keys.empty()) {
       keys = cells;
+      name = static_cast<std::size_t>(std::ranges::find(keys, "Name") - keys.begin());
+      if (name == keys.size())
+        return fail_at(here, "a table must be of QOS, and begin with the heading that has Name");
       continue;
     }
-    if (cells.size() != keys.size() || cells[0].empty())
+    if (cells.size() != keys.size() || cells[name].empty())
       return fail_at(here, "this line does not have the columns of the heading");
     std::vector<Setting> settings;
-    for (std::size_t at = 1; at < keys.size(); ++at) {
-      if (!cells[at].empty()) settings.push_back(accounting_setting(keys[at], cells[at], here));
+    for (std::size_t at = 0; at < keys.size(); ++at) {
+      if (at != name && !cells[at].empty()) settings.push_back(accounting_setting(keys[at], cells[at], here));
     }
-    ALLOT_TRY(ledger.add(ledger.qos(cells[0], here), settings));
+    ALLOT_TRY(ledger.add(ledger.qos(cells[name], here), settings));
   }
   return {};
 }

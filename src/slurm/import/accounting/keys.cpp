@@ -98,7 +98,7 @@ std::vector<std::string_view> cells_of(std::string_view line) {
   std::vector<std::string_view> cells;
   for (std::optional<std::string_view> rest = line; rest;) {
     const auto [cell, more] = cut(*rest, '|');
-    cells.push_back(cell);
+    cells.push_back(trim(cell));
     rest = more;
   }
   return cells;

@@ -1,13 +1,13 @@
 #include "slurm/import/accounting/ledger.h"
 
 #include "base/text/strings.h"
+#include "site/bounds.h"
 #include "slurm/import/read/files.h"
 #include "slurm/import/read/text.h"
 
 namespace allot::slurm {
 namespace {
 
-constexpr std::size_t kMostSettings = 1'500'000;
 constexpr std::size_t kMostSettingsOfOne = 1000;
 
 auto key_of(const Association& each) {
@@ -60,10 +60,12 @@ std::vector<std::size_t> Ledger::memberships_of(const std::string& user) const {
 }
 
 Result<> Ledger::add(Record& record, const std::vector<Setting>& settings) {
-  settings_ += 1 + settings.size();
-  if (settings_ > kMostSettings || record.settings.size() + settings.size() > kMostSettingsOfOne)
-    return fail_at(record.origin,
-                   "allot reads at most 1000 settings of one QOS or association, and 1,500,000 in all");
+  bytes_ += record.name.size() + bytes_of(settings);
+  if (records_->qos.size() > site::bounds::kRules)
+    return fail_at(record.origin, "allot takes at most 1000 QOS");
+  if (bytes_ > kMostRecordBytes) return too_much(record.origin);
+  if (record.settings.size() + settings.size() > kMostSettingsOfOne)
+    return fail_at(record.origin, "allot reads at most 1000 settings of one QOS or association");
   record.settings.insert(record.settings.end(), settings.begin(), settings.end());
   return {};
 }
@@ -76,9 +78,12 @@ Result<> read_accounting(const std::string& path, Records& records) {
   const std::string_view first = first_line_that_counts(*text);
   if (trim(*text).empty())
     return fail_at({path}, "it is empty; write it with `sacctmgr dump CLUSTER file=FILE`");
-  if (starts_with_ignoring_case(first, "Name|")) return read_qos_table(*text, path, ledger);
   if (is_among(trim(cut(first, '-').first), "Cluster,QOS,Parent,Account,User"))
     return read_dump(*text, path, ledger);
+  if (first.find('|') != std::string_view::npos && first.find("sacctmgr") == std::string_view::npos &&
+      first.find('=') == std::string_view::npos)
+    return read_qos_table(*text, path, ledger);
+  if (first.starts_with("Name")) return fail_at({path}, "list the QOS with -P, as in `sacctmgr -P show qos`");
   return read_sacctmgr_commands(*text, path, ledger);
 }
 

@@ -33,7 +33,7 @@ class Ledger {
   std::map<std::string, std::size_t> qos_;
   std::map<std::tuple<std::string, std::string, std::string>, std::size_t>
       associations_;  // user, account, partition
-  std::size_t settings_ = 0;
+  std::size_t bytes_ = 0;
 };
 
 // These three take a file's text.

@@ -7,13 +7,14 @@
 namespace allot::slurm {
 namespace {
 
+constexpr std::size_t kNameBytes = 256;  // that each omission keeps
 constexpr std::size_t kMostNames = 8'000'000;
 
 }  // namespace
 
-Fields::Fields(Conversion& conversion, Subject::Kind kind, const Record& record, std::string account)
+Fields::Fields(Conversion& conversion, Subject::Kind kind, const Record& record, const std::string& account)
     : conversion_(&conversion),
-      subject_{kind, record.name, std::move(account)},
+      subject_{kind, record.name.substr(0, kNameBytes), account.substr(0, kNameBytes)},
       record_(&record),
       taken_(record.settings.size()) {}
 

@@ -24,7 +24,7 @@ struct Conversion : Converted {
 // Wherever `keys` are taken, spaces part several names of one setting.
 class Fields {
  public:
-  Fields(Conversion& conversion, Subject::Kind kind, const Record& record, std::string account = {});
+  Fields(Conversion& conversion, Subject::Kind kind, const Record& record, const std::string& account = {});
 
   [[nodiscard]] const Record& record() const { return *record_; }
 

@@ -127,7 +127,10 @@ void add_nodes(Conversion& conversion, const Record& record) {
   const std::vector<std::string> names = fields.expand(list);
   if (conversion.nodes.size() + names.size() > site::bounds::kNodes)
     return fields.refuse(list, "allot takes at most " + std::to_string(site::bounds::kNodes) + " nodes");
-  if (!fields.afford(list, names.size() * (node.features.size() + node.gpus.size()))) return;
+  std::size_t labels = 0;  // a long one counts as several
+  for (const auto* each : {&node.features, &node.gpus})
+    labels += each->size() + (join(*each, "").size() / sizeof(std::string));
+  if (!fields.afford(list, names.size() * labels)) return;
   for (const std::string& name : names) {
     if (!conversion.nodes.insert(name).second)
       return fields.refuse(list, printable(name) + " is declared twice");
@@ -151,7 +154,8 @@ bool attach_devices(Node& node, std::string_view model, const std::vector<std::s
   return file == files.end();
 }
 
-void add_devices(Conversion& conversion, const Record& record) {
+void add_devices(Conversion& conversion, const Record& record,
+                 const std::map<std::string_view, Node*>& with_gpus) {
   const std::string name{record.value("Name")};
   const Record titled{name + (record.name.empty() ? "" : " of " + record.name), record.origin,
                       record.settings};
@@ -162,14 +166,19 @@ void add_devices(Conversion& conversion, const Record& record) {
   fields.take("Type");
   const Setting* files = fields.take("File Files");
   const auto devices = files != nullptr ? fields.expand(*files) : std::vector<std::string>{};
-  const auto listed = fields.expand({"NodeName", record.name, record.origin});
-  const Names chosen{listed.begin(), listed.end()};
-  if (files != nullptr && fields.afford(*files, conversion.site.nodes.size())) {
-    bool all_fit = true;
-    for (Node& node : conversion.site.nodes) {
-      if (record.name.empty() ? !node.gpus.empty() : chosen.contains(node.name))
-        all_fit = attach_devices(node, record.value("Type"), devices) && all_fit;
-    }
+  std::vector<Node*> chosen;
+  for (const std::string& listed : fields.expand({"NodeName", record.name, record.origin})) {
+    if (const auto node = with_gpus.find(listed); node != with_gpus.end()) chosen.push_back(node->second);
+  }
+  if (record.name.empty()) {
+    for (const auto& entry : with_gpus) chosen.push_back(entry.second);
+  }
+  if (files != nullptr &&
+      fields.afford(*files, chosen.size() * (1 + (files->value.size() / sizeof(std::string))))) {
+    bool all_fit = !chosen.empty();
+    for (Node* node : chosen)
+      all_fit =
+          attach_devices(*node, record.value("Type").substr(0, site::bounds::kTextBytes), devices) && all_fit;
     if (!all_fit) fields.omit(*files, Loss::none, "some are beyond the GPUs that slurm.conf gives the node");
   }
   fields.finish();
@@ -210,7 +219,11 @@ std::vector<std::string> nodes_of_set(Conversion& conversion, const Record& set)
 
 void convert_nodes(Conversion& conversion) {
   for (const Record& record : conversion.records->nodes) add_nodes(conversion, record);
-  for (const Record& record : conversion.records->gres) add_devices(conversion, record);
+  std::map<std::string_view, Node*> with_gpus;
+  for (Node& node : conversion.site.nodes) {
+    if (!node.gpus.empty()) with_gpus.emplace(node.name, &node);
+  }
+  for (const Record& record : conversion.records->gres) add_devices(conversion, record, with_gpus);
   drop_incomplete_devices(conversion);
   for (const Record& set : conversion.records->node_sets) {
     conversion.node_sets[set.name] = nodes_of_set(conversion, set);

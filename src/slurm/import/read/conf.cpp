@@ -3,6 +3,7 @@
 #include <set>
 
 #include "base/text/strings.h"
+#include "site/bounds.h"
 #include "slurm/import/read/conf_lines.h"
 #include "slurm/import/read/files.h"
 #include "slurm/import/read/text.h"
@@ -47,8 +48,12 @@ Result<> add_with_defaults(Record record, Record& defaults, std::vector<Record>&
 Result<> add_main_lines(std::vector<ConfLine> lines, Records& records) {
   Record node_defaults;
   Record partition_defaults;
+  std::size_t inherited_bytes = 0;
   for (ConfLine& line : lines) {
     const std::string key = to_lower(line.front().key);
+    if (key == "nodename" || key == "partitionname")
+      inherited_bytes += bytes_of((key == "nodename" ? node_defaults : partition_defaults).settings);
+    if (inherited_bytes > kMostRecordBytes) return too_much(line.front().origin);
     if (key == "nodename") {
       ALLOT_TRY(add_with_defaults(record_of(std::move(line)), node_defaults, records.nodes));
     } else if (key == "partitionname") {
@@ -88,6 +93,8 @@ Result<> check_partitions(const Records& records) {
                    std::string{"it has no "} + (records.nodes.empty() ? "NodeName" : "PartitionName") +
                        " line; name slurm.conf itself, or with no file import the running cluster");
   }
+  if (records.partitions.size() > site::bounds::kRules)
+    return fail_at(records.partitions[site::bounds::kRules].origin, "allot takes at most 1000 partitions");
   std::set<std::string_view> names;
   for (const Record& each : records.partitions) {
     if (!names.insert(each.name).second)

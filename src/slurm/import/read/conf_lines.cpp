@@ -16,7 +16,7 @@ namespace {
 constexpr std::size_t kMostDepth = 16;
 constexpr std::size_t kMostFiles = 1000;
 constexpr std::size_t kMostSettingsOnLine = 200;
-constexpr std::size_t kMostSettings = 1'500'000;
+
 constexpr std::string_view kBlanks = " \t\r\f\v";
 
 // A line with its continuations, and without comments.
@@ -136,9 +136,8 @@ class Reader {
     if (const auto name = included_by(joined.text)) return include(std::string{*name}, origin);
     auto settings = settings_of(joined, path);
     ALLOT_TRY(settings);
-    settings_ += settings->size();
-    if (settings_ > kMostSettings)
-      return fail_at(origin, "there are too many settings; name nodes by host list");
+    bytes_ += settings->empty() ? 0 : bytes_of(*settings);
+    if (bytes_ > kMostRecordBytes) return too_much(origin);
     for (const Setting& each : *settings) {
       if (equals_ignoring_case(each.key, "ClusterName")) cluster_ = to_lower(each.value);
     }
@@ -185,7 +184,7 @@ class Reader {
   std::vector<std::string>& files_;
   std::vector<std::pair<dev_t, ino_t>> open_;  // the files that are being read
   std::size_t budget_bytes_ = kMostInputBytes;
-  std::size_t settings_ = 0;
+  std::size_t bytes_ = 0;
 };
 
 }  // namespace

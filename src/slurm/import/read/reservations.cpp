@@ -3,6 +3,7 @@
 
 #include "base/text/strings.h"
 #include "base/text/times.h"
+#include "site/bounds.h"
 #include "site/text/moments.h"
 #include "slurm/import/read/files.h"
 #include "slurm/import/read/script.h"
@@ -96,12 +97,15 @@ Result<> read_reservations(const std::string& path, Instant now, Records& record
   std::size_t budget_bytes = kMostInputBytes;
   const auto text = read_text(path, budget_bytes);
   ALLOT_TRY(text);
+  if (trim(*text).empty()) return fail_at({path}, "it is empty; write it with `scontrol show reservation`");
   const bool is_shown =
       trim(*text).starts_with("ReservationName=") || trim(*text).starts_with("No reservations");
   auto reservations = is_shown ? read_shown_reservations(*text, path) : read_commands(*text, path, records);
   if (!reservations)
     return is_shown ? fail_at({path}, reservations.error().message)
                     : tl::make_unexpected(reservations.error());
+  if (reservations->size() > site::bounds::kRules)
+    return fail_at({path}, "allot takes at most 1000 reservations");
   const Calendar calendar = Calendar::of(records.time_zone).value_or(Calendar::utc());
   for (Record& record : *reservations) ALLOT_TRY(fix_times(record, calendar, now));
   records.reservations = std::move(*reservations);

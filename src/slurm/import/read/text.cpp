@@ -10,6 +10,18 @@
 
 namespace allot::slurm {
 
+std::size_t bytes_of(const std::vector<Setting>& settings) {
+  std::size_t bytes = sizeof(Association);
+  for (const Setting& each : settings)
+    bytes += sizeof each + each.key.size() + each.value.size() + each.origin.source.size();
+  return bytes;
+}
+
+tl::unexpected<Error> too_much(const Origin& origin) {
+  return fail_at(origin, "the settings up to here take over " + std::to_string(kMostRecordBytes >> 20) +
+                             " MiB once they are written out");
+}
+
 Result<std::string> read_text(const std::string& path, std::size_t& budget_bytes) {
   const auto bytes = read_file(path, budget_bytes);
   if (!bytes && bytes.error().system_code == EFBIG)

@@ -10,6 +10,13 @@ namespace allot::slurm {
 
 inline constexpr std::size_t kMostInputBytes = 32 << 20;  // of one file, with all that it includes
 
+// Of settings, once each default and each command for many has been written out.
+inline constexpr std::size_t kMostRecordBytes = 256 << 20;
+
+// What they take in memory, roughly.
+[[nodiscard]] std::size_t bytes_of(const std::vector<Setting>& settings);
+[[nodiscard]] tl::unexpected<Error> too_much(const Origin& origin);
+
 // With Unix line ends and no byte-order mark. `budget_bytes` is what may yet be read, and shrinks.
 [[nodiscard]] Result<std::string> read_text(const std::string& path, std::size_t& budget_bytes);
 
