@@ -77,7 +77,8 @@ SPELLINGS = {
     "old names": PLAIN.replace("Sockets=2", "Procs=8")
     .replace("Features", "Feature")
     .replace("YES", "YES Shared=NO")
-    + "ControlMachine=x\nFastSchedule=1\nCryptoType=crypto/munge\nSlurmctldDebug=3\nSelectType=select/cons_res\n",
+    + "ControlMachine=x\nFastSchedule=1\nCryptoType=crypto/munge\n"
+    + "SlurmctldDebug=3\nSelectType=select/cons_res\n",
     "boards": PLAIN.replace("Sockets=2", "Boards=2 SocketsPerBoard=1"),
     "defaults": """ClusterName=lab KillWait=10
         NodeName=DEFAULT Sockets=2 RealMemory=1
@@ -170,7 +171,8 @@ def test_what_would_fill_the_memory_is_refused(importer):
 def test_each_setting_is_used_or_listed_and_no_password_is_shown(importer):
     conf = PLAIN + (
         "AccountingStoragePass=hunter2\nStoragePasword=hunter2\nJobSubmitPlugins=lua\nJobSubmitPlugins2=\n"
-        "DownNodes=n1 State=DOWN\nPartitionName=p Nodes=n[4-5] OverSubscribe=FORCE:4 DefMemPerCPU=1 Hidden=NO\n"
+        "DownNodes=n1 State=DOWN\n"
+        "PartitionName=p Nodes=n[4-5] OverSubscribe=FORCE:4 DefMemPerCPU=1 Hidden=NO\n"
     )
     importer(conf)
     assert importer.lost() == {
@@ -222,8 +224,10 @@ def test_hardware_and_the_files_beside(importer):
         "Gres=gpu:a100:2,mps:100,gpu:1\nNodeName=s1 CPUs=16 ThreadsPerCore=2 CpuSpecList=0-2 RealMemory=900\n"
         "NodeName=later State=FUTURE\nTopologyPlugin=topology/tree\n",
         files={
-            "gres.conf": "NodeName=g1 Name=gpu Type=a100 File=/dev/nvidia[1-2]\nName=gpu Type=t4 File=/dev/nvidia0",
-            "topology.conf": "SwitchName=leaf Nodes=n[1-4],g1,s1\nSwitchName=s1 Switches=leaf\nSwitchName=s2 Switches=leaf",
+            "gres.conf": "NodeName=g1 Name=gpu Type=a100 File=/dev/nvidia[1-2]\n"
+            "Name=gpu Type=t4 File=/dev/nvidia0",
+            "topology.conf": "SwitchName=leaf Nodes=n[1-4],g1,s1\n"
+            "SwitchName=s1 Switches=leaf\nSwitchName=s2 Switches=leaf",
             "cgroup.conf": "ConstrainCores=yes\nAllowedRAMSpace=120",
         },
     )
@@ -248,7 +252,8 @@ def test_hardware_and_the_files_beside(importer):
 def test_the_top_of_the_file_holds_for_each_partition(importer):
     site = importer(
         PLAIN + "SelectType=select/linear\nDefMemPerCPU=7\nDefMemPerNode=100\nSchedulerType=sched/builtin\n"
-        "PreemptType=preempt/partition_prio\nPreemptMode=CANCEL\nPriorityType=priority/basic\nPriorityWeightAge=5\n"
+        "PreemptType=preempt/partition_prio\nPreemptMode=CANCEL\n"
+        "PriorityType=priority/basic\nPriorityWeightAge=5\n"
         'PartitionName=top Nodes=ALL Priority=9 TRESBillingWeights="Mem=0.25G,Node=2"\n'
     )
     keys = (
@@ -282,7 +287,8 @@ TREE = """\
 Cluster - 'lab':Fairshare=1:QOS='normal'
 Parent - 'root'
 User - 'root':DefaultAccount='root':AdminLevel='Administrator':Fairshare=1
-Account - 'sci':Description='it: is #1':Organization='sci':Fairshare=5:GrpTRES=cpu=40,gres/gpu:a100=2,mem=1.50G
+Account - 'sci':Description='it: is #1':Organization='sci':Fairshare=5:\
+GrpTRES=cpu=40,gres/gpu:a100=2,mem=1.50G
 Parent - 'sci'
 User - 'ada':DefaultAccount='phy':AdminLevel='Administrator':Fairshare=1:QOS='+long'
 Account - 'phy':Description='phy':Organization='sci':Fairshare=2147483647:MaxWallDurationPerJob=60
@@ -387,10 +393,12 @@ ReservationName=down StartTime=2030-03-05T08:00:00 EndTime=2031-03-05T08:00:00 D
    Users=root
 """
 CREATED = """\
-scontrol create reservation Reservation=owners start=2030-03-04T08:00 duration=720 nodes='n[1-2]' group=staff \\
-    flags=weekday,FLEX
-scontrol create res ReservationName=cores StartTime=2030-03-04T08:00:00 Duration=10 Nodes=n3 CoreCnt=2 Users=ada
-TZ=UTC scontrol create ReservationName=down StartTime=2030-03-05T08:00:00 Duration=infinite Nodes=ALL user=root flags=maint
+scontrol create reservation Reservation=owners start=2030-03-04T08:00 duration=720 \\
+    nodes='n[1-2]' group=staff flags=weekday,FLEX
+scontrol create res ReservationName=cores StartTime=2030-03-04T08:00:00 Duration=10 \\
+    Nodes=n3 CoreCnt=2 Users=ada
+TZ=UTC scontrol create ReservationName=down StartTime=2030-03-05T08:00:00 Duration=infinite \\
+    Nodes=ALL user=root flags=maint
 """
 
 

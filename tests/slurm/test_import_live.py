@@ -30,7 +30,8 @@ sacctmgr -i add account physics Parent=science MaxWall=60
 sacctmgr -i add user ada Account=physics,science DefaultAccount=physics
 sacctmgr -i modify user ada where Account=physics set QOS+=long MaxSubmit=3
 sacctmgr -i add user bob Account=science
-scontrol create reservation Reservation=days Start=2036-03-04T08:00 Duration=720 Nodes=n2 Users=root Flags=WEEKDAY
+scontrol create reservation Reservation=days Start=2036-03-04T08:00 Duration=720 \
+    Nodes=n2 Users=root Flags=WEEKDAY
 scontrol update NodeName=n1 State=DRAIN Reason='x RealMemory=1' Comment='a
 
 NodeName=zz CPUTot=1'

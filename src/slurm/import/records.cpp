@@ -1,5 +1,7 @@
 #include "slurm/import/records.h"
 
+#include <algorithm>
+
 #include "base/text/strings.h"
 
 namespace allot::slurm {
@@ -7,10 +9,9 @@ namespace allot::slurm {
 std::string Origin::text() const { return printable(source) + (line > 0 ? ':' + std::to_string(line) : ""); }
 
 const Setting* Record::find(std::string_view keys) const {
-  for (auto each = settings.rbegin(); each != settings.rend(); ++each) {
-    if (is_among(each->key, keys, ' ')) return &*each;
-  }
-  return nullptr;
+  const auto found = std::find_if(settings.rbegin(), settings.rend(),
+                                  [&](const Setting& each) { return is_among(each.key, keys, ' '); });
+  return found != settings.rend() ? &*found : nullptr;
 }
 
 std::string_view Record::value(std::string_view keys) const {
