@@ -35,16 +35,21 @@ function(allot_embed folder template variable glob)
   configure_file(${template} ${PROJECT_BINARY_DIR}/include/allot_${folder}/${folder}_${variable}.h @ONLY)
 endfunction()
 
-# allot_program(NAME MAIN file USES folder DESTINATION dir [QUICK_START])
+# allot_program(NAME MAIN file USES folder DESTINATION dir [QUICK_START | PORTABLE])
 #
 # QUICK_START links the C++ runtime statically: loading it takes longer than most commands run.
+# PORTABLE links everything statically, so that the one file runs on a host with an older C library.
 function(allot_program name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "QUICK_START" "MAIN;USES;DESTINATION" "")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "QUICK_START;PORTABLE" "MAIN;USES;DESTINATION" "")
   add_executable(${name} ${arg_MAIN})
   target_link_libraries(${name} PRIVATE allot_${arg_USES})
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${arg_DESTINATION})
   if(arg_QUICK_START AND NOT ALLOT_SANITIZE)
     target_link_options(${name} PRIVATE -static-libstdc++ -static-libgcc)
+  endif()
+  if(arg_PORTABLE AND NOT ALLOT_SANITIZE)
+    target_link_libraries(${name} PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,allot_portable>)
+    target_link_options(${name} PRIVATE -static-pie)
   endif()
   install(TARGETS ${name} DESTINATION ${arg_DESTINATION})
 endfunction()

@@ -7,10 +7,6 @@
 
 #include "base/time.h"
 
-namespace cctz {
-class time_zone;  // NOLINT(readability-identifier-naming): the library's name
-}
-
 namespace allot {
 
 // What a wall clock shows.
@@ -27,9 +23,11 @@ class Calendar {
   [[nodiscard]] Instant instant(LocalTime time) const;
 
  private:
-  explicit Calendar(const cctz::time_zone& zone);
+  struct Zone;
 
-  std::shared_ptr<const cctz::time_zone> zone_;
+  explicit Calendar(const Zone& zone);
+
+  std::shared_ptr<const Zone> zone_;
 };
 
 }  // namespace allot
