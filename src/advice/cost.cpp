@@ -14,6 +14,7 @@ namespace {
 
 constexpr double kHour = 3600;
 constexpr int kMostHalfLives = 10;
+constexpr double kSameShare = 1e-4;
 
 double seconds(Millis span) { return std::chrono::duration<double>{span}.count(); }
 std::string hours_text(double hours) {
@@ -44,12 +45,18 @@ class Ledger {
 
   [[nodiscard]] Standing standing_with(double usage) {
     consumptions_.insert_or_assign(payer_, Consumption{payer_.first, payer_.second, usage, now_});
-    const auto rows = core::share_rows(rules_, people_, consumptions_, now_);
+    return standing_in(core::share_rows(rules_, people_, consumptions_, now_), usage)
+        .value_or(Standing{usage / kHour, 0, 1, 1});
+  }
+
+  // Nothing if the rows lack the payer.
+  [[nodiscard]] std::optional<Standing> standing_in(const std::vector<ShareRow>& rows, double usage) const {
     const std::string name = people_[payer_.first].name;
     const std::string& account = rules_.lineage(payer_.second).front()->name;
     const auto own = std::ranges::find_if(
         rows, [&](const ShareRow& row) { return row.user == name && row.account == account; });
-    Standing standing{usage / kHour, own == rows.end() ? 0 : own->factor, 1};
+    if (own == rows.end()) return std::nullopt;
+    Standing standing{usage / kHour, own->factor, 1};
     for (const ShareRow& row : rows) {
       standing.users += row.user.empty() ? 0 : 1;
       standing.rank += !row.user.empty() && row.factor > standing.fair_share ? 1 : 0;
@@ -141,6 +148,7 @@ void describe_billing(Cost& cost, const Snapshot& snapshot, const std::vector<Jo
 }
 
 std::string rank_text(const Standing& standing) {
+  if (standing.users == 0) return fmt::format("{:.2f}", standing.fair_share);
   return fmt::format("{:.2f} (rank {} of {})", standing.fair_share, standing.rank, standing.users);
 }
 
@@ -200,18 +208,25 @@ std::string busiest_account(const Snapshot& snapshot, UserId user) {
 
 }  // namespace
 
-Cost cost(const Snapshot& snapshot, UserId asker, const std::vector<Job>& runs) {
+Cost cost(const Snapshot& snapshot, UserId asker, const std::vector<Job>& runs, const ToldShares* told) {
   const UserId user = runs.empty() ? asker : runs.front().user();
   Cost result{.summary = "No job has run yet, so nothing has been billed.",
               .account = runs.empty() ? busiest_account(snapshot, user) : runs.back().request().account};
   Ledger ledger{snapshot, {user, result.account}};
   const Sums sums = sums_of(runs, ledger, snapshot.time);
   if (!runs.empty()) describe_billing(result, snapshot, runs, sums);
-  result.standing = ledger.standing_with(ledger.usage());
+  const Standing reckoned = ledger.standing_with(ledger.usage());
+  result.standing = told != nullptr ? ledger.standing_in(told->rows, ledger.usage()) : reckoned;
+  if (result.standing && told != nullptr && !told->is_whole) result.standing->users = 0;
   const auto& weights = snapshot.site.priority;
   if (!weights || weights->fair_share == 0) {
     result.details.emplace_back(
         "That has no bearing on when jobs start here: this cluster does not go by fair share.");
+    return result;
+  }
+  if (!result.standing) {
+    result.details.emplace_back(
+        "What that does to fair share is unknown: sshare shows no line for that user and account.");
     return result;
   }
   const auto person = std::ranges::find(snapshot.people, user, &Person::user);
@@ -224,7 +239,15 @@ Cost cost(const Snapshot& snapshot, UserId asker, const std::vector<Job>& runs) 
                                            ? ""
                                            : " under account " + printable(result.account),
                                        rank_text(*result.standing)));
-  describe_effect(result, ledger, sums, *weights);
+  if (result.standing->users > 0 &&
+      std::abs(result.standing->fair_share - reckoned.fair_share) < kSameShare) {
+    describe_effect(result, ledger, sums, *weights);
+  } else if (result.standing->users > 0 && sums.weight_s > 0) {
+    result.details.emplace_back(
+        "Fair Tree gives another figure from the usage that sshare shows, so the job's own effect is left "
+        "out. "
+        "Slurm works it out only every few minutes, and may use another method.");
+  }
   describe_fading(result, ledger, sums, snapshot.time);
   return result;
 }

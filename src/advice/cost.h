@@ -9,8 +9,8 @@ namespace allot::advice {
 struct Standing {
   double usage_hours = 0;  // of billing, decayed
   double fair_share = 0;
-  std::size_t rank = 0;  // 1 is the best, and users may tie
-  std::size_t users = 0;
+  std::size_t rank = 0;   // 1 is the best, and users may tie
+  std::size_t users = 0;  // 0 if the others are hidden, and the rank is unknown
 };
 
 // All text is safe for a terminal.
@@ -28,8 +28,16 @@ struct Cost {
   std::optional<Instant> rank_regained;
 };
 
+// What another scheduler says of fair share. Its figure stands, and what would have been is worked out only
+// if Fair Tree gives the same from the same usage.
+struct ToldShares {
+  std::vector<ShareRow> rows;
+  bool is_whole = true;  // has every user
+};
+
 // `runs` are the records of one job or array, with every attempt. If there is none, it is about the asker
 // alone.
-[[nodiscard]] Cost cost(const Snapshot& snapshot, UserId asker, const std::vector<Job>& runs);
+[[nodiscard]] Cost cost(const Snapshot& snapshot, UserId asker, const std::vector<Job>& runs,
+                        const ToldShares* told = nullptr);
 
 }  // namespace allot::advice

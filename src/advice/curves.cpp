@@ -82,7 +82,9 @@ std::optional<double> busiest_cpus(const HistoryRow& run) {
   if (!run.samples.empty()) return summed(run.samples, [](const Sample& each) { return each.cpu; });
   const Job& job = run.job;
   if (!job.run || !job.settled()) return std::nullopt;
-  return ratio(job.run->usage.user_cpu + job.run->usage.system_cpu, job.outcome->time - job.run->start);
+  const Millis cpu = job.run->usage.user_cpu + job.run->usage.system_cpu;
+  if (cpu == Millis{0}) return std::nullopt;  // nothing measured it
+  return ratio(cpu, job.outcome->time - job.run->start);
 }
 
 std::optional<double> busiest_gpus(const HistoryRow& run) {

@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "advice/doctor/log.h"
+#include "advice/engine.h"
 #include "model/history.h"
 #include "model/site.h"
 
@@ -29,6 +30,7 @@ struct Surroundings {
   std::function<bool(const std::string& path, Instant time)> had_path = [](const auto&, Instant) {
     return false;
   };
+  Engine engine = Engine::allot;
 };
 
 // All text is safe for a terminal.

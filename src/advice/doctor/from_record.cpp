@@ -42,7 +42,8 @@ std::string more_memory_text(const Examination& exam, const Job& job) {
   std::string text = fmt::format(
       "Ask for {}, with {}. {}", more_mib < 2 * had_mib ? "all that a node can give" : "twice as much",
       as_option(memory_request(job, exam.surroundings.payload, more_mib)), kNeedIsUnknown);
-  if (job.request().kind == JobKind::batch && !job.request().retry_memory_mib && more_mib < ceiling_mib)
+  if (exam.surroundings.engine == Engine::allot && job.request().kind == JobKind::batch &&
+      !job.request().retry_memory_mib && more_mib < ceiling_mib)
     text += fmt::format(" With `#ALLOT --retry-mem={}` in its header, it is run again with more by itself.",
                         format_size_exact(std::min(tidy_mib(8 * had_mib), ceiling_mib)));
   return text;
@@ -53,9 +54,12 @@ void add_out_of_memory(Examination& exam, const Job& job, const Step* step) {
   const std::uint64_t limit_mib = most_memory_mib(of_step ? step->placement : job.run->placement);
   const Usage& usage = of_step ? step->usage : job.run->usage;
   Finding& finding = exam.add_known("out-of-memory").finding;
-  finding.facts.push_back(fmt::format("{} could have {} on a node, and {} was the most that was seen in use.",
+  const std::string seen = usage.peak_memory_bytes == 0 ? ""
+                                                        : ", and " + memory_text(usage.peak_memory_bytes) +
+                                                              " was the most that was seen in use";
+  finding.facts.push_back(fmt::format("{} could have {} on a node{}.",
                                       of_step ? "Step " + step_id_text(job, step->id) : "It",
-                                      mib_text(limit_mib), memory_text(usage.peak_memory_bytes)));
+                                      mib_text(limit_mib), seen));
   finding.remedy = of_step ? "Give that srun twice its --mem. " + std::string(kNeedIsUnknown)
                            : more_memory_text(exam, job);
   if (job.request().retry_memory_mib)
@@ -130,6 +134,8 @@ void add_failed_launch(Examination& exam, const Job& job) {
     finding.remedy =
         "Choose an --output in a folder that you may write to, and that has space. $VARIABLES and ~ are not "
         "expanded in #SBATCH lines.";
+    if (exam.surroundings.engine == Engine::slurm)
+      finding.remedy += " Before 23.02, Slurm does not make a folder that is missing.";
   } else if (is_about("the working folder") && is_about("No such file")) {
     Finding& known = exam.add_known("folder-not-on-node").finding;
     known.facts = finding.facts;
@@ -151,20 +157,23 @@ void add_node_failure(Examination& exam, const Job& job) {
   finding.remedy = "Submit it again, and tell the administrators. With --requeue that happens by itself.";
 }
 
+void add_interruption(Examination& exam, const Job& job) {
+  const std::string after = span_text(job.elapsed(exam.surroundings.now));
+  std::string fact = "It was requeued by command.";
+  if (exam.surroundings.engine == Engine::slurm)
+    fact = "It had run for " + after + ". Slurm does not record who or what stopped it.";
+  if (const auto& preemption = job.run->preemption)
+    fact = fmt::format("It gave way to job {} after {}.", number(preemption->by), after);
+  exam.add_known("preempted").finding.facts.push_back(std::move(fact));
+}
+
 void add_ending(Examination& exam, const Job& job) {
   switch (job.state) {
     case JobState::timeout: return add_time_limit(exam, job);
     case JobState::cancelled: return add_cancelled(exam, job);
     case JobState::node_fail: return add_node_failure(exam, job);
     case JobState::requeued:
-    case JobState::preempted: {
-      const auto& preemption = job.run->preemption;
-      return exam.add_known("preempted")
-          .finding.facts.push_back(preemption ? fmt::format("It gave way to job {} after {}.",
-                                                            number(preemption->by),
-                                                            span_text(job.elapsed(exam.surroundings.now)))
-                                              : "It was requeued by command.");
-    }
+    case JobState::preempted: return add_interruption(exam, job);
     case JobState::deadline:
       exam.add({.name = "deadline",
                 .cause = "The job was given up, since it could no longer end by its --deadline.",

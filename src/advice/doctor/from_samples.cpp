@@ -105,7 +105,8 @@ void add_idle_cpus(Examination& exam, const HistoryRow& record, double busy) {
                                        "with a serial program.",
                                        counted(asked.cpus, "CPU"))
                          : fmt::format("Most of the job's {} were idle.", counted(asked.cpus, "CPU")),
-      .facts = {fmt::format("At its busiest it used {} CPUs.", figure(busy))},
+      .facts = {fmt::format("{} it used {} CPUs.", record.samples.empty() ? "On average" : "At its busiest",
+                            figure(busy))},
       .remedy = asked.tasks > 1
                     ? "Start the program with srun or mpirun, so that every task runs, or ask for fewer."
                     : "Tell the program to use $SLURM_CPUS_PER_TASK threads, as by OMP_NUM_THREADS, or ask "

@@ -23,12 +23,14 @@ void refine_kill(Examination& exam) {
   const Run& run = *exam.job()->run;
   const std::uint64_t limit_bytes = most_memory_mib(run.placement) << 20;
   Finding& finding = lead->finding;
+  if (run.usage.peak_memory_bytes == 0 || limit_bytes == 0) return;  // not measured, or not limited
   finding.facts.push_back(fmt::format("It used {} of its {}.", memory_text(run.usage.peak_memory_bytes),
                                       memory_text(limit_bytes)));
   if (run.usage.peak_memory_bytes >= limit_bytes / 10 * 9) {
     finding.cause = "A process was killed, most likely since the job was out of memory.";
     finding.remedy = built_in("out-of-memory").remedy;
-  } else if (exam.job()->outcome) {
+  } else if (exam.job()->outcome &&
+             exam.surroundings.engine == Engine::allot) {  // Slurm's samples miss a spike
     finding.cause =
         "A process was killed by SIGKILL, and the sender is unknown. The job was not near its memory limit.";
     finding.remedy =

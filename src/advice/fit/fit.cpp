@@ -104,7 +104,7 @@ std::vector<std::string> options_of(const JobRequest& before, const JobRequest& 
 void judge_confidence(Measuring& m) {
   std::vector<std::uint64_t> peaks;
   for (const HistoryRow* run : m.runs) {
-    if (run->job.state == JobState::completed) peaks.push_back(peak_bytes(*run));
+    if (run->job.state == JobState::completed && is_memory_measured(*run)) peaks.push_back(peak_bytes(*run));
   }
   const Job& latest = m.runs.front()->job;
   const bool was_killed = was_stopped(*m.runs.front());
@@ -112,7 +112,8 @@ void judge_confidence(Measuring& m) {
   if (was_killed) {
     why = fmt::format("job {} was killed at its limit, which is only a lower bound", job_name(latest));
   } else if (peaks.empty()) {
-    why = "no such run has completed without a failure, so nothing is lowered";
+    why = m.any_completed() ? "no completed run's memory was measured, so that is left as it is"
+                            : "no such run has completed without a failure, so nothing is lowered";
   } else if (has_other_commands(m.fitting.job, latest)) {
     why = "its commands have changed since those runs";
   } else if (m.fit.scaling.sizes.empty() &&

@@ -70,6 +70,12 @@ bool Measuring::any_completed() const {
                              [](const HistoryRow* run) { return run->job.state == JobState::completed; });
 }
 
+bool Measuring::any_memory_measured() const {
+  return std::ranges::any_of(runs, [](const HistoryRow* run) { return is_memory_measured(*run); });
+}
+
+bool is_memory_measured(const HistoryRow& run) { return !run.samples.empty() || peak_bytes(run) > 0; }
+
 std::uint64_t peak_bytes(const HistoryRow& run) {
   std::uint64_t peak = run.job.run->usage.peak_memory_bytes;
   for (const NodeSamples& node : run.samples) {
@@ -123,8 +129,14 @@ void fit_memory(Measuring& m) {
   const std::uint64_t mib = memory_for(needs);
   const char* what = asked.nodes > 1 ? "Memory a node" : "Memory";
   const std::string asked_text = asked_mib > 0 ? mib_text(asked_mib) : "-";
+  if (!m.any_memory_measured() && !any_killed && m.request.resources.memory)
+    return m.fit.lines.push_back({what, asked_text, "not measured", asked_text});
   m.fit.peak_memory_bytes = peak;
-  if (!m.any_completed() && !any_killed && mib <= asked_mib && m.request.resources.memory)
+  const auto shows_need = [](const HistoryRow* run) {
+    return run->job.state == JobState::completed && is_memory_measured(*run);
+  };
+  if (std::ranges::none_of(m.runs, shows_need) && !any_killed && mib <= asked_mib &&
+      m.request.resources.memory)
     return m.fit.lines.push_back({what, asked_text, peak > 0 ? memory_text(peak) : "-", asked_text});
   Job measured = m.runs.front()->job;
   if (measured.request().resources.memory->per !=

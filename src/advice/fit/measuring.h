@@ -13,6 +13,7 @@ struct Measuring {
   std::optional<std::uint32_t> cpus_on_node;  // if they are to change
 
   [[nodiscard]] bool any_completed() const;
+  [[nodiscard]] bool any_memory_measured() const;
 };
 
 // In this order, since memory may be asked for by the CPU.
@@ -21,6 +22,7 @@ void fit_gpus(Measuring& measuring);
 void fit_memory(Measuring& measuring);
 void fit_time(Measuring& measuring);
 
+[[nodiscard]] bool is_memory_measured(const HistoryRow& run);
 [[nodiscard]] std::uint64_t peak_bytes(const HistoryRow& run);
 [[nodiscard]] bool ran_out_of_memory(const HistoryRow& run);
 

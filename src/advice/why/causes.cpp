@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "advice/prose.h"
+#include "advice/why/on_slurm.h"
 #include "advice/why/parts.h"
 #include "base/text/hostlist.h"
 #include "base/text/strings.h"
@@ -84,7 +85,10 @@ class Explainer {
       waiting += task_count(row.job);
     }
     if (waiting > 1) return "it has " + counted(waiting, "unfinished task");
-    if (pending != nullptr) return "it is waiting itself, as " + reason_code(*pending);
+    if (pending != nullptr)
+      return "it is waiting itself, as " + (waiting_.hearsay != nullptr
+                                                ? printable(waiting_.hearsay->reason_of(pending->id))
+                                                : reason_code(*pending));
     if (running == nullptr) return "it has ended";
     return running->due()
                ? "it is running, and ends " + when_text(*running->due(), waiting_.now()) + " at the latest"
@@ -215,9 +219,10 @@ class Explainer {
       add("That is for " + support() + " to change.");
       return "cannot start for now: " + details();
     }
-    add("The site's rules or nodes have changed since it was submitted.");
+    add(waiting_.hearsay != nullptr ? "Slurm keeps such a job in the queue, and does not refuse it."
+                                    : "The site's rules or nodes have changed since it was submitted.");
     offer("To give it up", "scancel " + selector_);
-    return "can no longer start: " + details();
+    return (waiting_.hearsay != nullptr ? "cannot start: " : "can no longer start: ") + details();
   }
 
   [[nodiscard]] std::string details() const {

@@ -4,8 +4,10 @@
 #include <set>
 
 #include "advice/prose.h"
+#include "advice/why/on_slurm.h"
 #include "advice/why/parts.h"
 #include "base/text/strings.h"
+#include "core/inquiry/planning.h"
 #include "model/occurrences.h"
 
 namespace allot::advice {
@@ -24,12 +26,14 @@ std::string gpus_text(const Job& job, std::int64_t count) {
   return counted(static_cast<std::uint64_t>(count), model + "GPU");
 }
 
-std::string need_text(const Job& job, const core::NodeCount& count) {
+std::string need_text(const Waiting& waiting, const core::NodeCount& count) {
+  const Job& job = waiting.job();
   const Totals& asked = job.submission->asked;
   const bool is_one = count.needed == 1 && count.each.tasks >= asked.tasks;
   std::vector<std::string> amounts{
       counted(is_one ? static_cast<std::uint64_t>(count.each.cpus) : asked.cpus, "CPU"),
       mib_text(is_one ? static_cast<std::uint64_t>(count.each.memory_mib) : asked.memory_mib) + " of memory"};
+  if (waiting.hearsay != nullptr && !waiting.hearsay->schedules_memory) amounts.pop_back();
   if (asked.gpus > 0) amounts.push_back(gpus_text(job, asked.gpus));
   const auto limit = job.request().time_limit;
   const std::string time = limit ? "for up to " + span_text(*limit) : "with no time limit";
@@ -96,6 +100,7 @@ std::string lead_text(Lead lead, double most) {
     case Lead::tier: return "by a partition of a higher tier";
     case Lead::preempts: return "by a QOS that may preempt this job's";
     case Lead::set_priority: return "by a priority that was set by hand";
+    case Lead::other_priority: return "on priority" + points;
     case Lead::nice: return "by this job's --nice" + points;
     case Lead::fair_share: return "on fair share, since their owners have used less lately" + points;
     case Lead::qos: return "on the priority of their QOS" + points;
@@ -140,7 +145,12 @@ std::vector<std::string> occupant_evidence(const Waiting& waiting,
     if (row.job.run && std::ranges::any_of(row.job.run->busy_nodes, is_busy))
       occupants.emplace_back(JobPtr{}, &row.job);  // owned by the snapshot
   }
-  return holder_evidence(waiting, std::move(occupants), "the busy nodes");
+  const std::size_t unseen =
+      std::erase_if(occupants, [](const JobPtr& job) { return job->user() == core::kUnseenOwner; });
+  auto evidence = holder_evidence(waiting, std::move(occupants), "the busy nodes");
+  if (unseen > 0)
+    evidence.push_back(fmt::format("Jobs that Slurm does not show you are on {} of the busy nodes.", unseen));
+  return evidence;
 }
 
 }  // namespace
@@ -154,7 +164,7 @@ std::vector<std::string> node_evidence(const Waiting& waiting) {
   auto counts = waiting.inquiry.count_nodes(waiting.job().id);
   if (counts.empty()) return {};
   counts.resize(std::min(counts.size(), kPartitionsShown));
-  std::vector<std::string> evidence{need_text(waiting.job(), counts.front())};
+  std::vector<std::string> evidence{need_text(waiting, counts.front())};
   std::set<std::string> reservations;
   for (const core::NodeCount& count : counts) {
     evidence.push_back(count_text(waiting.job(), count));

@@ -6,12 +6,18 @@
 
 namespace allot::advice {
 
+struct Hearsay;
+
+// Both allot and Slurm plan a job that has no time limit for a year.
+inline constexpr std::chrono::days kFarthestForeseen{300};
+
 // One waiting job, as somebody asks about it.
 struct Waiting {
   const Snapshot& snapshot;
   const QueueRow& row;
   UserId asker;
   core::Inquiry& inquiry;
+  const Hearsay* hearsay = nullptr;  // if the job is Slurm's
 
   [[nodiscard]] const Job& job() const { return row.job; }
   [[nodiscard]] Rejection wait() const {
@@ -19,6 +25,14 @@ struct Waiting {
   }
   [[nodiscard]] Instant now() const { return snapshot.time; }
 };
+
+// why.cpp. The first is for a job that is not in the queue, which has no forecast.
+[[nodiscard]] std::string outlook_once_free(const Waiting& waiting);
+// If the answer has nothing else to type.
+void offer_to_follow(const Job& job, Why& answer);
+
+// confirmation.cpp: drops the suggestions that would not work on Slurm, and marks the others.
+void confirm_with_slurm(const Waiting& waiting, Why& answer);
 
 // causes.cpp: sets the summary, and adds the evidence and the steps.
 void explain_cause(const Waiting& waiting, Why& answer);

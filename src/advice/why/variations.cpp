@@ -5,6 +5,7 @@
 #include "advice/why/changes.h"
 #include "advice/why/parts.h"
 #include "base/text/strings.h"
+#include "core/fit/bisect.h"
 
 namespace allot::advice {
 namespace {
@@ -37,6 +38,7 @@ class Seeker {
     }
     for (const Change& move : moves_) offer_if_now(move);
     if (found_.empty()) try_pairs();
+    if (found_.empty() && waiting_.wait().outlook == Outlook::never) try_most_admitted();
     if (found_.empty()) try_later();
     found_.resize(std::min(found_.size(), kMostSuggestions));
     return std::move(found_);
@@ -65,24 +67,17 @@ class Seeker {
       return waiting_.inquiry.admits(job_.id, with(base, dial, value).update);
     };
     if (is_admitted(dial.least)) return dial.least;
-    std::uint64_t good = dial.asked - 1;
-    if (!is_admitted(good)) return std::nullopt;
-    for (std::uint64_t bad = dial.least; good - bad > 1;) {
-      const std::uint64_t middle = bad + ((good - bad) / 2);
-      (is_admitted(middle) ? good : bad) = middle;
-    }
-    return good;
+    if (!is_admitted(dial.asked - 1)) return std::nullopt;
+    return core::largest_fitting(dial.least, dial.asked - 1, std::not_fn(is_admitted)) + 1;
   }
 
   // A search that is cut short still gives a value that has been tried.
   std::optional<std::uint64_t> most_that_starts(const Change& base, const Dial& dial) {
     const auto least = has_spent(kLooksForNow) ? std::nullopt : least_admitted(base, dial);
     if (!least || !starts_now(with(base, dial, *least))) return std::nullopt;
-    std::uint64_t good = *least;
-    for (std::uint64_t bad = dial.asked; bad - good > 1 && !has_spent(kLooksInAll);) {
-      const std::uint64_t middle = good + ((bad - good) / 2);
-      (starts_now(with(base, dial, middle)) ? good : bad) = middle;
-    }
+    const std::uint64_t good = core::largest_fitting(*least + 1, dial.asked - 1, [&](std::uint64_t value) {
+      return !has_spent(kLooksInAll) && starts_now(with(base, dial, value));
+    });
     const std::uint64_t tidy = std::max(*least, dial.tidy(good));
     return tidy == good || starts_now(with(base, dial, tidy)) ? tidy : good;
   }
@@ -105,6 +100,19 @@ class Seeker {
     for (const Change& move : dials_.empty() ? std::vector<Change>{} : moves_) {
       if (const auto value = most_that_starts(move, dials_.front()))
         offer_if_now(with(move, dials_.front(), *value));
+    }
+  }
+
+  // For a job that asks for too much.
+  void try_most_admitted() {
+    for (const Dial& dial : dials_) {
+      const auto is_admitted = [&](std::uint64_t value) {
+        return waiting_.inquiry.admits(job_.id, with({}, dial, value).update);
+      };
+      if (!is_admitted(dial.least)) continue;
+      const Change change = with({}, dial, core::largest_fitting(dial.least, dial.asked, is_admitted));
+      const auto chance = waiting_.inquiry.suppose(job_.id, change.update, Foresee::later_too);
+      if (chance && chance->start) offer(change, *chance);
     }
   }
 

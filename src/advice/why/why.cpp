@@ -15,21 +15,6 @@ std::string start_text(const core::Chance& chance, Instant now) {
   return fmt::format("it would wait in the queue, as {}", reason_code(*chance.wait));
 }
 
-// A job that is not in the queue has no forecast, but it may help to know what comes next.
-std::string outlook_once_free(const Waiting& waiting) {
-  const Cause cause = waiting.wait().cause;
-  const auto chance = waiting.inquiry.suppose(waiting.job().id, {}, Foresee::later_too);
-  if (cause == Cause::dependency_failed) return "It will never start as it is.";
-  const bool is_held = cause == Cause::held_by_user || cause == Cause::held_by_admin;
-  const bool waits_for_more =
-      !waiting.job().awaited.conditions.empty() || waiting.job().request().begin > waiting.now();
-  if (is_held && waits_for_more)
-    return "Once it is released, it still waits for its --dependency or its --begin.";
-  if (!chance) return "Its start cannot be foreseen.";
-  return fmt::format("If it were {} now, {}.", is_held ? "released" : "free to start",
-                     start_text(*chance, waiting.now()));
-}
-
 // The range comes of how other forecasts have turned out, and the hours of a reservation are no guess.
 Forecast within_fences(Forecast forecast, const Rejection& wait) {
   if (wait.cause == Cause::reservation_not_open) forecast.range.reset();
@@ -125,6 +110,26 @@ Why why_not_waiting(const Snapshot& snapshot, const Job& job, UserId asker) {
 
 }  // namespace
 
+std::string outlook_once_free(const Waiting& waiting) {
+  const Cause cause = waiting.wait().cause;
+  const auto chance = waiting.inquiry.suppose(waiting.job().id, {}, Foresee::later_too);
+  if (cause == Cause::dependency_failed) return "It will never start as it is.";
+  const bool is_held = cause == Cause::held_by_user || cause == Cause::held_by_admin;
+  const bool waits_for_more =
+      !waiting.job().awaited.conditions.empty() || waiting.job().request().begin > waiting.now();
+  if (is_held && waits_for_more)
+    return "Once it is released, it still waits for its --dependency or its --begin.";
+  if (!chance) return "Its start cannot be foreseen.";
+  return fmt::format("If it were {} now, {}.", is_held ? "released" : "free to start",
+                     start_text(*chance, waiting.now()));
+}
+
+void offer_to_follow(const Job& job, Why& answer) {
+  if (!answer.suggestions.empty() || !answer.steps.empty()) return;
+  answer.steps.push_back({"No change that was tried starts it sooner. To follow it",
+                          "squeue --start -j " + std::to_string(number(job.submission->id))});
+}
+
 Why why(const Snapshot& snapshot, const QueueRow& row, UserId asker) {
   if (row.job.configuring()) return why_booting(snapshot, row.job);
   if (row.job.state != JobState::pending) return why_not_waiting(snapshot, row.job, asker);
@@ -141,10 +146,7 @@ Why why(const Snapshot& snapshot, const QueueRow& row, UserId asker) {
     answer.outlook = outlook_of(waiting, answer.forecast);
   }
   answer.suggestions = suggestions_for(waiting);
-  if (answer.suggestions.empty() && answer.steps.empty()) {
-    answer.steps.push_back({"No change that was tried starts it sooner. To follow it",
-                            "squeue --start -j " + std::to_string(number(row.job.submission->id))});
-  }
+  offer_to_follow(row.job, answer);
   return answer;
 }
 

@@ -19,6 +19,7 @@ struct Suggestion {
   NextStep step;
   Instant start;
   bool starts_now = false;
+  std::optional<bool> confirmed;  // whether Slurm's own test bears that out, if it was asked
 };
 
 // All text is safe for a terminal.
@@ -30,6 +31,7 @@ struct Why {
   std::optional<Forecast> forecast;
   std::vector<Suggestion> suggestions;  // the soonest first
   std::vector<NextStep> steps;          // other things to do
+  std::vector<std::string> gaps;        // a sentence on each thing that weakens the answer
 };
 
 // For a job in any state. One that waits must be among the snapshot's. It tells nothing that squeue, sinfo

@@ -26,6 +26,7 @@ using namespace allot::cli;
 
 constexpr int kUsageStatus = 2;
 constexpr const char* kSiteUsage = "name one site file, as in `allot site check site.toml`";
+constexpr const char* kSlurmHelp = "Ask Slurm, even if a cluster of allot's is there";
 constexpr const char* kExportUsage = "type `allot export slurm --site FILE --out DIR`";
 constexpr const char* kImportUsage = "type `allot import slurm [slurm.conf] [--dump FILE] [--out FILE]`";
 
@@ -224,6 +225,7 @@ void add_simulate(CLI::App& app, Arguments& arguments) {
               wanted.since = *time;
             });
   add_text(simulate, "--plot", "FILE", "Draw waits and use over time, as SVG", wanted.plot_file);
+  simulate.add_flag("--slurm", wanted.wants_slurm, kSlurmHelp);
   simulate.add_flag("--json", arguments.json, "Print the result as JSON");
   simulate.footer("Give --policy, --processors or --site more than once to compare them side by side.");
 }
@@ -235,6 +237,7 @@ void add_answers(CLI::App& app, Arguments& arguments) {
     command.add_option(subject, question.subject, "As in 123 or 123_7; by default your latest job")
         ->type_name("");
     command.add_flag("--json", arguments.json, "Print the result as JSON");
+    command.add_flag("--slurm", question.wants_slurm, kSlurmHelp);
     return command;
   };
   add("why", "Say why a job waits, and what would start it sooner");
@@ -251,6 +254,7 @@ void add_answers(CLI::App& app, Arguments& arguments) {
   CLI::App& check =
       *app.add_subcommand("check", "Check a script, and say when it would start and what it would cost");
   check.add_flag("--json", arguments.json, "Print the result as JSON");
+  check.add_flag("--slurm", question.wants_slurm, kSlurmHelp);
   check.footer(
       "`allot check [OPTIONS OF SBATCH] SCRIPT [ARGUMENTS]` takes what sbatch takes, and submits nothing.");
 }
@@ -297,6 +301,8 @@ void check_question(const Question& question) {
   if (question.logs.size() > kMostLogs) throw CLI::ValidationError("give at most 64 logs");
   if (!question.logs.empty() && !question.subject.empty())
     throw CLI::ValidationError("give a job or --log, and not both");
+  if (!question.logs.empty() && question.wants_slurm)
+    throw CLI::ValidationError("--log asks no cluster, so it takes no --slurm");
   if (question.logs.empty() && (!question.exit_code.empty() || !question.site_file.empty()))
     throw CLI::ValidationError("--exit-code and --site go with --log FILE");
 }
@@ -305,6 +311,8 @@ void check_options(const CLI::App& app, const Arguments& arguments) {
   if (app.got_subcommand("site") && arguments.file.empty()) throw CLI::ValidationError(kSiteUsage);
   if (app.got_subcommand("simulate") && arguments.simulation.trace.empty())
     throw CLI::ValidationError("name a log, as in `allot simulate jobs.swf` or `allot simulate history`");
+  if (arguments.simulation.wants_slurm && arguments.simulation.trace != kOwnHistory)
+    throw CLI::ValidationError("--slurm goes with `allot simulate history`");
   if (app.got_subcommand("revoke") && arguments.revocation.hosts.empty() && !arguments.revocation.tokens)
     throw CLI::ValidationError("name the hosts to revoke, or give --tokens");
   if (app.got_subcommand("up") && !arguments.claim.site_file.empty() && arguments.claim.any_hardware()) {
@@ -354,7 +362,10 @@ Result<int> up(const Arguments& arguments, Style style) {
 std::optional<Result<int>> run_unparsed(std::vector<std::string> words) {
   const Style style = std::erase(words, "--json") > 0 ? Style::json : Style::text;
   if (words.empty() || std::ranges::count(words, "--help") > 0 || words.back() == "-h") return std::nullopt;
-  if (words.front() == "check") return check_script(std::span{words}.subspan(1), style);
+  if (words.front() == "check") {
+    const bool wants_slurm = std::erase(words, "--slurm") > 0;
+    return check_script(std::span{words}.subspan(1), style, wants_slurm);
+  }
   if (words.front() == "appraise") return appraise(std::span{words}.subspan(1));
   return std::nullopt;
 }

@@ -51,7 +51,6 @@ Result<std::vector<std::string>, Exit> parse_with_json(CommandLine line,
   Request typed{{argv, argv + argc}};  // before getopt_long reorders it
   Wish wish = Wish::text;
   std::vector<std::string_view> idle;
-  std::erase_if(line.options, [](const Option& option) { return is_among({"json"}, option); });
   for (Option& option : line.options) {
     if (is_among(text_only, option)) note_when_typed(option, idle);
   }

@@ -48,7 +48,6 @@ std::vector<Option> with_frame_options(std::vector<Option> own, Frame& frame) {
       {0, "local", flag(), "", is_always_so()},  // no cluster is in a federation
       {0, "federation", flag(), "", is_always_so()},
       {'v', "verbose", flag(), "", has_no_effect("--verbose")},
-      {0, "json", may_take("PARSER"), "", not_supported("--json", kAdvice)},
       {0, "yaml", may_take("PARSER"), "", not_supported("--yaml", kAdvice)},
   };
   own.insert(own.end(), common.begin(), common.end());

@@ -44,7 +44,8 @@ struct NodeCount {
 enum class Lead : std::uint8_t {
   tier,
   preempts,
-  set_priority,  // by an administrator
+  set_priority,    // by an administrator
+  other_priority,  // by another scheduler, for reasons that it does not show
   nice,
   fair_share,
   qos,

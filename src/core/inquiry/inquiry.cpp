@@ -52,6 +52,24 @@ void recall_overtakings(State& state, const Snapshot& snapshot) {
 }
 
 std::unique_ptr<State> state_of(const Snapshot& snapshot) {
+  auto made = state_without_jobs(snapshot);
+  State& state = *made;
+  for (const QueueRow& row : snapshot.jobs) restore(state, record_of(row));
+  recall_overtakings(state, snapshot);
+  state.planner.adopt(state.now, hooks_of(state), snapshot.bookings);
+  state.nodes.count_looks(kLooksToRestore * snapshot.jobs.size());
+  return made;
+}
+
+std::optional<Instant> likely_start(State& state, JobId id) {
+  const Foresight foresight = state.forecaster.foresee(state.now, {id});
+  const auto found = foresight.starts.find(id);
+  return found == foresight.starts.end() ? std::nullopt : std::optional{found->second.likely};
+}
+
+}  // namespace
+
+std::unique_ptr<State> state_without_jobs(const Snapshot& snapshot) {
   const Calendar calendar = Calendar::of(snapshot.site.time_zone).value_or(Calendar::utc());
   auto made = std::make_unique<State>(nullptr, std::make_shared<const Rules>(snapshot.site, calendar));
   State& state = *made;
@@ -63,39 +81,26 @@ std::unique_ptr<State> state_of(const Snapshot& snapshot) {
   state.habits.restore(snapshot.experience);
   state.planner = {state, std::make_shared<const Ranking>(state.rules, state.people, state.consumptions,
                                                           snapshot.ranked_at)};
-  for (const QueueRow& row : snapshot.jobs) {
-    restore(state, record_of(row));
-    state.next_id = std::max(state.next_id, JobId{number(row.job.id) + 1});
-  }
-  recall_overtakings(state, snapshot);
-  state.planner.adopt(state.now, hooks_of(state), snapshot.bookings);
-  state.nodes.count_looks(kLooksToRestore * snapshot.jobs.size());
+  if (!snapshot.jobs.empty()) state.next_id = JobId{number(snapshot.jobs.back().job.id) + 1};
   return made;
 }
 
-Job set_free(Job job, Instant now) {
+Job set_free(Job job, Instant eligible) {
   if (!job.wait) return job;
   job.wait.reset();
   job.hold = Hold::none;
   job.awaited = {};
-  job.eligible = now;
+  job.eligible = eligible;
   return job;
 }
-
-std::optional<Instant> likely_start(State& state, JobId id) {
-  const Foresight foresight = state.forecaster.foresee(state.now, {id});
-  const auto found = foresight.starts.find(id);
-  return found == foresight.starts.end() ? std::nullopt : std::optional{found->second.likely};
-}
-
-}  // namespace
 
 bool keeps_out_of_queue(Cause cause) {
   return cause == Cause::held_by_user || cause == Cause::held_by_admin || cause == Cause::dependency ||
          cause == Cause::dependency_failed || cause == Cause::begin_time;
 }
 
-Inquiry::Inquiry(const Snapshot& snapshot) : snapshot_(snapshot) {}
+Inquiry::Inquiry(const Snapshot& snapshot, Priorities priorities)
+    : snapshot_(snapshot), priorities_(priorities) {}
 Inquiry::~Inquiry() = default;
 
 State& Inquiry::state() {
@@ -109,7 +114,8 @@ std::vector<NodeCount> Inquiry::count_nodes(JobId id) { return core::count_nodes
 
 std::vector<Rival> Inquiry::rivals(JobId id) {
   const JobPtr job = state().job(id);
-  return job->wait ? std::vector<Rival>{} : rivals_of(state(), job);
+  return job->wait ? std::vector<Rival>{}
+                   : rivals_of(state(), job, priorities_ == Priorities::as_told ? &snapshot_ : nullptr);
 }
 
 std::vector<JobPtr> Inquiry::users_of(JobId id, const Rejection& limit) {
@@ -121,6 +127,11 @@ bool Inquiry::admits(JobId id, const change::Update& update) {
   state().nodes.count_looks(kLooksToAdmit);
   const auto updated = apply_update(state(), job->user(), *job, update);
   return updated && !updated->grant;
+}
+
+Submission Inquiry::updated(JobId id, const change::Update& update) {
+  const JobPtr job = state().job(id);
+  return *apply_update(state(), job->user(), *job, update).value().job.submission;
 }
 
 Result<Chance, Rejection> Inquiry::suppose(JobId id, const change::Update& update, Foresee foresee) {

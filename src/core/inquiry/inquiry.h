@@ -18,9 +18,11 @@ struct State;
 class Inquiry {
  public:
   enum class Foresee : std::uint8_t { only_now, later_too };
+  // Another scheduler's are each in JobRequest::priority, and their factors in the snapshot's rows.
+  enum class Priorities : std::uint8_t { own, as_told };
 
   // Refers to the snapshot, which must outlive it.
-  explicit Inquiry(const Snapshot& snapshot);
+  explicit Inquiry(const Snapshot& snapshot, Priorities priorities = Priorities::own);
   ~Inquiry();
 
   // These require that the job is one of the snapshot's, and pending.
@@ -31,6 +33,8 @@ class Inquiry {
   [[nodiscard]] std::vector<JobPtr> users_of(JobId id, const Rejection& limit);
   // Whether its owner could make the update.
   [[nodiscard]] bool admits(JobId id, const change::Update& update);
+  // Requires also: they could.
+  [[nodiscard]] Submission updated(JobId id, const change::Update& update);
   // As if its owner made the update, and nothing kept it out of the queue. Fails if they could not, or only
   // as an administrator.
   [[nodiscard]] Result<Chance, Rejection> suppose(JobId id, const change::Update& update, Foresee foresee);
@@ -43,6 +47,7 @@ class Inquiry {
   [[nodiscard]] State& state();
 
   const Snapshot& snapshot_;
+  Priorities priorities_;
   std::unique_ptr<State> state_;
   std::uint64_t earlier_looks_ = 0;
 };

@@ -19,32 +19,57 @@ std::vector<std::string> contested_partitions(const State& state, const Job& job
   return names;
 }
 
-std::pair<Lead, double> lead_of(const State& state, const Entrant& ahead, const Entrant& own) {
+using Margin = std::pair<Lead, double>;
+
+Margin widest_margin(Margin best, const PriorityFactors& a, const PriorityFactors& b,
+                     const PriorityWeights& weights, Lead by_age) {
+  for (const Margin& each : {Margin{by_age, (a.age - b.age) * weights.age},
+                             {Lead::fair_share, (a.fair_share - b.fair_share) * weights.fair_share},
+                             {Lead::qos, (a.qos - b.qos) * weights.qos},
+                             {Lead::partition, (a.partition - b.partition) * weights.partition},
+                             {Lead::size, (a.size - b.size) * weights.size}}) {
+    if (each.second > best.second) best = each;
+  }
+  return best;
+}
+
+// Another scheduler has given every job its priority, and may have told some of the factors.
+Margin lead_as_told(const Snapshot& snapshot, JobId ahead, JobId own, double points) {
+  const auto factors_of = [&](JobId id) {
+    const auto row =
+        std::ranges::lower_bound(snapshot.jobs, id, {}, [](const QueueRow& each) { return each.job.id; });
+    return row != snapshot.jobs.end() && row->job.id == id ? row->factors : std::nullopt;
+  };
+  if (!snapshot.site.priority) return {ahead < own ? Lead::order : Lead::other_priority, 0};
+  const auto a = factors_of(ahead);
+  const auto b = factors_of(own);
+  // Slurm rounds each factor's points down.
+  const Margin unexplained{Lead::other_priority, (points / 2) - 1};
+  const Margin best =
+      a && b ? widest_margin(unexplained, *a, *b, *snapshot.site.priority, Lead::age) : unexplained;
+  return best.first == Lead::other_priority || best.second <= 0 ? Margin{Lead::other_priority, points} : best;
+}
+
+Margin lead_of(const State& state, const Snapshot* foreign, const Entrant& ahead, const Entrant& own) {
   if (ahead.rank.negated_tier != own.rank.negated_tier) return {Lead::tier, 0};
   if (ahead.rank.negated_standing != own.rank.negated_standing) return {Lead::preempts, 0};
   const JobRequest& theirs = ahead.job->request();
   const JobRequest& ours = own.job->request();
   const double points = own.rank.negated_priority - ahead.rank.negated_priority;
   if (points == 0) return {Lead::order, 0};
+  if (foreign != nullptr) return lead_as_told(*foreign, ahead.job->id, own.job->id, points);
   if (theirs.priority || ours.priority) return {Lead::set_priority, points};
 
   const Ranking& ranking = *state.planner.queue().ranking();
   const Instant time = state.planner.queue().ranked_at();
   const auto a = ranking.factors(*ahead.job, time, ahead.group->promise());
   const auto b = ranking.factors(*own.job, time, own.group->promise());
-  std::pair best{Lead::nice, static_cast<double>(ours.nice) - theirs.nice};
+  Margin best{Lead::nice, static_cast<double>(ours.nice) - theirs.nice};
   if (!a || !b)
-    return best.second > 0 ? best : std::pair{ranking.predicts() ? Lead::prediction : Lead::order, 0.0};
-  const PriorityWeights& weights = *state.site().priority;
-  for (const auto& each :
-       {std::pair{ranking.predicts() ? Lead::prediction : Lead::age, (a->age - b->age) * weights.age},
-        {Lead::fair_share, (a->fair_share - b->fair_share) * weights.fair_share},
-        {Lead::qos, (a->qos - b->qos) * weights.qos},
-        {Lead::partition, (a->partition - b->partition) * weights.partition},
-        {Lead::size, (a->size - b->size) * weights.size}}) {
-    if (each.second > best.second) best = each;
-  }
-  return best.second > 0 ? best : std::pair{Lead::order, 0.0};
+    return best.second > 0 ? best : Margin{ranking.predicts() ? Lead::prediction : Lead::order, 0};
+  best =
+      widest_margin(best, *a, *b, *state.site().priority, ranking.predicts() ? Lead::prediction : Lead::age);
+  return best.second > 0 ? best : Margin{Lead::order, 0};
 }
 
 std::optional<TallyKey> tally_behind(const State& state, const Job& job, const Rejection& limit) {
@@ -60,7 +85,7 @@ std::optional<TallyKey> tally_behind(const State& state, const Job& job, const R
 
 }  // namespace
 
-std::vector<Rival> rivals_of(const State& state, const JobPtr& job) {
+std::vector<Rival> rivals_of(const State& state, const JobPtr& job, const Snapshot* foreign) {
   const Queue& queue = state.planner.queue();
   const auto& entries = state.planner.bookings().entries();
   const Entrant own = queue.entrant_of(job);
@@ -73,7 +98,7 @@ std::vector<Rival> rivals_of(const State& state, const JobPtr& job) {
     for (const auto& [place, other] : group.jobs()) {
       const Entrant ahead{other == group.leader() ? leader->first : queue.rank(*other, group), other, &group};
       if (other == job || !(ahead.rank < own.rank)) break;
-      const auto [lead, margin] = lead_of(state, ahead, own);
+      const auto [lead, margin] = lead_of(state, foreign, ahead, own);
       Rival& rival = found.emplace_back(ahead.rank, Rival{other, lead, margin}).second;
       if (const auto entry = entries.find(ahead.rank);
           entry != entries.end() && !entry->second.bookings.empty())

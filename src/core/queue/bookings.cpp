@@ -24,14 +24,6 @@ std::size_t ordinary_depth(const Ground& ground, const Partition& partition) {
   return kinds.size() > 1 ? std::min(kUsualDepth, kDepthForEachKind * kinds.size()) : 1;
 }
 
-Room room_of(const Opening& opening) {
-  Room room{.partition = opening.partition, .window = opening.window};
-  room.parts.reserve(opening.layout.size());
-  for (const auto& [node, tasks, amounts] : opening.layout)
-    room.parts.push_back({number(node), tasks, amounts.cpus, amounts.memory_mib, amounts.gpus});
-  return room;
-}
-
 Opening opening_of(const Room& room) {
   Opening opening{.partition = room.partition, .window = room.window};
   for (const Room::Part& part : room.parts)
@@ -139,6 +131,14 @@ void Bookings::count(const Booking& booking, bool booked) {
   ground_->nodes.count_looks(2 * opening.layout.size());
   ground_->tallies.plan(booking.tallies, booking.claim, opening.window, booked);
   depths_[place_of(*booking.partition)].at(number(booking.line)) += booked ? 1 : -1;
+}
+
+Room room_of(const Opening& opening) {
+  Room room{.partition = opening.partition, .window = opening.window};
+  room.parts.reserve(opening.layout.size());
+  for (const auto& [node, tasks, amounts] : opening.layout)
+    room.parts.push_back({number(node), tasks, amounts.cpus, amounts.memory_mib, amounts.gpus});
+  return room;
 }
 
 Plan Bookings::plan() const {

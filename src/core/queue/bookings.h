@@ -58,4 +58,6 @@ class Bookings {
   std::vector<ByLine> most_;
 };
 
+[[nodiscard]] Room room_of(const Opening& opening);
+
 }  // namespace allot::core

@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <charconv>
 #include <cmath>
 
+#include "base/text/printed.h"
 #include "base/text/strings.h"
 #include "base/text/times.h"
 
@@ -45,45 +45,18 @@ Result<Instant> instant_in(std::string_view text) {
   return time && *time >= Instant{} ? time : not_a("a time such as 2026-01-31T12:00:00", text);
 }
 
-// [[D-]HH:]MM:SS, or a bare number of `unit`.
 Result<Seconds> duration_in(std::string_view text, Seconds unit) {
-  const auto [first, after_days] = cut(text, '-');
-  const auto days = after_days ? parse_u32(first) : 0;
-  const auto parts = split(after_days.value_or(first), ':');
-  if (!days || parts.empty() || parts.size() > 3 || (after_days && parts.size() < 3))
-    return not_a("a duration", text);
-  Seconds sum{0};
-  for (const std::string_view part : parts) {
-    const auto count = parse_u32(cut(part, '.').first);
-    if (!count) return not_a("a duration", text);
-    sum = (sum * 60) + (*count * (parts.size() == 1 ? unit : Seconds{1}));
-  }
-  sum += std::chrono::days{*days};
-  if (sum > Trace::kLongestTime) return not_a("a duration under 100 years", text);
-  return sum;
+  const auto span = parse_printed_duration(text, unit);
+  if (!span) return not_a("a duration", text);
+  if (*span > Trace::kLongestTime) return not_a("a duration under 100 years", text);
+  return std::chrono::floor<Seconds>(*span);
 }
 
-// sacct shortens large counts too, as in 1.50K. `unit` is the letter that counts as 1, or 0 for none.
 Result<std::uint32_t> amount_in(std::string_view text, char unit = 0) {
-  constexpr std::string_view kUnits = "KMGTP";
-  double value = 0;
-  if (text.empty()) return 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
-  const std::string suffix = to_upper({end, text.end()});
-  const auto power = [&](char letter) { return static_cast<int>(kUnits.find(letter)) + 1; };
-  if (error != std::errc{} || suffix.size() > 1 || (!suffix.empty() && power(suffix[0]) == 0))
-    return not_a("an amount", text);
-  if (!suffix.empty()) value = std::ldexp(value, 10 * (power(suffix[0]) - power(unit)));
-  if (value >= 0 && value <= INT32_MAX) return static_cast<std::uint32_t>(std::lround(value));
-  return not_a("an amount that a job can have", text);
-}
-
-std::string_view in_tres(std::string_view list, std::string_view wanted) {
-  for (const std::string_view item : split(list, ',')) {
-    const auto [name, count] = cut(item, '=');
-    if (count && equals_ignoring_case(name, wanted)) return *count;
-  }
-  return {};
+  const auto value = text.empty() ? 0 : parse_printed_amount(text, unit);
+  if (!value) return not_a("an amount", text);
+  if (*value > INT32_MAX) return not_a("an amount that a job can have", text);
+  return static_cast<std::uint32_t>(std::lround(*value));
 }
 
 }  // namespace

@@ -14,6 +14,10 @@ std::string marked_format(std::span<const std::string_view> fields) {
 }
 
 Result<Table> Table::of(const Output& output, std::size_t columns) {
+  return of(output, columns, output.mark);
+}
+
+Result<Table> Table::of(const Output& output, std::size_t columns, std::string_view mark) {
   Table table;
   table.columns_ = columns;
   std::string_view rest = output.text;
@@ -21,17 +25,17 @@ Result<Table> Table::of(const Output& output, std::size_t columns) {
   if (rest.starts_with("CLUSTER: ")) rest = cut(rest, '\n').second.value_or("");
   const auto broken = [&](std::string_view row) {
     std::string line{cut(row, '\n').first};
-    for (std::size_t at = 0; (at = line.find(output.mark, at)) != std::string::npos;)
-      line.replace(at, output.mark.size(), "|");
+    for (std::size_t at = 0; (at = line.find(mark, at)) != std::string::npos; ++at)
+      line.replace(at, mark.size(), "|");
     return unreadable(output.command, "a line", line);
   };
   while (!rest.empty()) {
     const std::string_view row = rest;
     for (std::size_t column = 0; column < columns; ++column) {
-      const std::size_t end = rest.find(output.mark);
+      const std::size_t end = rest.find(mark);
       if (end == std::string_view::npos) return broken(row);
       table.cells_.push_back(rest.substr(0, end));
-      rest.remove_prefix(end + output.mark.size());
+      rest.remove_prefix(end + mark.size());
     }
     if (!rest.starts_with('\n')) return broken(row);
     rest.remove_prefix(1);

@@ -17,6 +17,8 @@ class Table {
 
   // Refers to the output's text. Fails, quoting the place, unless all of it is whole rows.
   [[nodiscard]] static Result<Table> of(const Output& output, std::size_t columns);
+  // For a command that has a mark of its own.
+  [[nodiscard]] static Result<Table> of(const Output& output, std::size_t columns, std::string_view mark);
 
   [[nodiscard]] std::size_t size() const { return cells_.size() / columns_; }
   [[nodiscard]] Row operator[](std::size_t row) const {

@@ -132,8 +132,7 @@ void try_next_programs(std::span<Attempt*> attempts, Freshness freshness) {
     if (ran[at] && ran[at]->status == kNotRealSlurmStatus) continue;
     Attempt& attempt = *attempts[at];
     const auto& result = attempt.result.emplace(output_of(*attempt.query, std::move(ran[at]), mark, taken));
-    if (result && !result->refused && result->errors.empty() && freshness != Freshness::live)
-      keep(attempt.key, *result);
+    if (result && !result->refused && freshness != Freshness::live) keep(attempt.key, *result);
   }
 }
 

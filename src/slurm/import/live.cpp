@@ -19,7 +19,17 @@ namespace allot::slurm {
 namespace {
 
 // The places of site_queries(). Those from the switches on are asked only with no user.
-enum Part : std::uint8_t { config, partitions, nodes, reservations, rules, members, switches, first_text };
+enum Part : std::uint8_t {
+  config,
+  partitions,
+  nodes,
+  reservations,
+  qos,
+  accounts,
+  members,
+  switches,
+  first_text
+};
 constexpr std::array kTexts{Text::qos_description, Text::account_description, Text::organization};
 
 using Outputs = std::span<const Result<Output>>;
@@ -53,8 +63,10 @@ void read_accounting(Outputs outputs, LiveRecords& live) {
   if (plugin_name(records.conf.value("AccountingStorageType")) != "slurmdbd")
     return live.unread.push_back(
         std::string{"This Slurm keeps no accounting, so it has no QOS or accounts."});
-  const auto read_rules =
-      outputs[rules].and_then([&](const Output& output) { return read_listed_rules(output, records); });
+  const auto read_rules = [&]() -> Result<> {
+    for (const Part part : {qos, accounts}) ALLOT_TRY(outputs[part]);
+    return read_listed_rules(*outputs[qos], *outputs[accounts], records);
+  }();
   note_failure(read_rules, "QOS and the accounts", live);
   if (!read_rules) return;
   note_failure(
@@ -85,13 +97,13 @@ void note_private_data(const std::optional<std::string>& user, LiveRecords& live
 
 // The user's accounts and those above them.
 std::set<std::string> accounts_of(const Site& site) {
-  std::set<std::string> accounts;
+  std::set<std::string> names;
   for (const Membership& member : site.memberships) {
     const Account* account = named(site.accounts, member.account);
-    while (account != nullptr && accounts.insert(account->name).second)
+    while (account != nullptr && names.insert(account->name).second)
       account = named(site.accounts, account->parent);
   }
-  return accounts;
+  return names;
 }
 
 std::string phrase_for(const Omission& omission) {
@@ -110,7 +122,8 @@ std::vector<Query> site_queries(const std::optional<std::string>& user) {
                              {{"scontrol", "--all", "show", "partitions"}},
                              {{"scontrol", "--all", "show", "nodes"}},
                              {{"scontrol", "--all", "show", "reservations"}},
-                             rules_query(),
+                             qos_query(),
+                             accounts_query(),
                              members_query(user)};
   if (user) return queries;
   queries.push_back({.words = {"scontrol", "show", "topology"}, .may_refuse = true});
@@ -152,7 +165,7 @@ Result<LiveSite> read_live_site(Outputs outputs, const std::optional<std::string
     const bool is_foreign =
         user && omission.subject.kind == Subject::Kind::account && !own.contains(omission.subject.name);
     if (omission.loss == Loss::scheduling && !is_foreign)
-      made.traits.unmodelled.push_back(phrase_for(omission));
+      made.traits.unmodelled.push_back({phrase_for(omission), omission.subject});
   }
   return made;
 }

@@ -6,6 +6,7 @@
 
 #include "model/site.h"
 #include "slurm/ask/tools.h"
+#include "slurm/import/omission.h"
 
 namespace allot::slurm {
 
@@ -31,9 +32,15 @@ struct Traits {
   Gatherer gatherer = Gatherer::none;
   bool counts_file_cache = false;  // in MaxRSS
   Seconds sampling{0};             // of tasks; 0 if they are measured only at their end
+  std::size_t backfill_depth = 0;  // bf_max_job_test; these two are 0 if it does not backfill
+  Seconds backfill_interval{0};
   // Rules in force that can hold back, refuse or reorder jobs and that allot does not model, each as a noun
   // phrase in Slurm's words: "the job_submit plugin lua", "GrpTRESMins of account physics".
-  std::vector<std::string> unmodelled;
+  struct Rule {
+    std::string phrase;
+    Subject subject;
+  };
+  std::vector<Rule> unmodelled;
   std::vector<std::string> unread;  // a sentence on each part that could not be read, such as the QOS
 };
 

@@ -36,6 +36,12 @@ std::string row(std::string first, std::string_view fields,
   return first + '\n';
 }
 
+Texts phrases_of(const LiveSite& live) {
+  Texts phrases;
+  std::ranges::transform(live.traits.unmodelled, std::back_inserter(phrases), &Traits::Rule::phrase);
+  return phrases;
+}
+
 struct Printed {
   std::string config =
       "ClusterName = peer\nSLURM_VERSION = 26.05.5\nSelectType = select/cons_tres\nDefMemPerCPU = 1000\n"
@@ -44,8 +50,8 @@ struct Printed {
   std::string partitions =
       "PartitionName=main\n   MaxTime=UNLIMITED Default=YES\n   Nodes=n[1-2]\n   State=UP\n\n";
   std::string nodes = node("n1") + node("n2");
-  Result<std::string> rules =
-      "sacctmgr: " + row("normal", kQosFields.substr(5), {{"MaxJobsPerUser", "3"}}) +
+  Result<std::string> rules = row("normal", kQosFields.substr(5), {{"MaxJobsPerUser", "3"}});
+  std::string accounts =
       row("peer|root|", kAssociationFields, {{"QOS", "normal"}}) +
       row("peer|physics|root", kAssociationFields,
           {{"QOS", "normal"}, {"MaxJobs", "7"}, {"GrpWall", "01:00:00"}}) +
@@ -56,9 +62,9 @@ struct Printed {
 
   [[nodiscard]] Result<LiveSite> read() const {
     const auto output = [](const std::string& text) { return Output{.text = text}; };
-    const std::vector<Result<Output>> outputs{output(config),    output(partitions),
-                                              output(nodes),     output("No reservations in the system\n"),
-                                              rules.map(output), output(members)};
+    const std::vector<Result<Output>> outputs{
+        output(config),    output(partitions), output(nodes),  output("No reservations in the system\n"),
+        rules.map(output), output(accounts),   output(members)};
     return read_live_site(outputs, "ada");
   }
 };
@@ -86,7 +92,7 @@ TEST(LiveSite, HasOnlyThisClustersAccountsAndWhatEachSetsItself) {
   EXPECT_EQ(live.site.qos.at(0).limits.per_user.running_jobs, 3U);
   EXPECT_EQ(live.site.partitions.at(0).default_memory_per_cpu_mib, 1000U);
   EXPECT_FALSE(live.site.priority);
-  EXPECT_EQ(live.traits.unmodelled, (Texts{"GrpWall=01:00:00 of account physics"}));
+  EXPECT_EQ(phrases_of(live), (Texts{"GrpWall=01:00:00 of account physics"}));
   EXPECT_TRUE(live.traits.unread.empty());
 }
 
@@ -96,7 +102,7 @@ TEST(LiveSite, LacksLimitsThatAreNotEnforced) {
   const LiveSite live = printed.read().value();
   EXPECT_FALSE(live.site.qos.at(0).limits.per_user.running_jobs);
   EXPECT_TRUE(live.traits.enforces_accounts);
-  EXPECT_EQ(live.traits.unmodelled, (Texts{"the job_submit plugin lua"}));
+  EXPECT_EQ(phrases_of(live), (Texts{"the job_submit plugin lua"}));
 }
 
 TEST(LiveSite, DoesWithoutTheAccountsAndSaysSo) {

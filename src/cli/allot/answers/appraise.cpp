@@ -27,13 +27,14 @@ Result<Identity> identity_of(std::span<const std::string> words) {
 Result<int> appraise(std::span<const std::string> words) {
   // Here and not before exec(), after which the user could trace a process that is in no job's cgroup.
   ALLOT_TRY(identity_of(words.subspan(words.empty() ? 0 : 1)).and_then(host::assume));
-  const auto records = answers::records_of(words.front());
+  const auto source = answers::own_source();
+  const auto records = answers::records_of(*source, words.front());
   ALLOT_TRY(records);
-  const auto surroundings = answers::surroundings_of(*records);
+  const auto surroundings = answers::surroundings_of(*source, *records);
   ALLOT_TRY(surroundings);
   Page page{kForMail};
-  answers::write_diagnosis(page, answers::diagnose(*records, *surroundings));
-  if (const auto fitting = answers::fitting_for_job(words.front())) {
+  answers::write_diagnosis(page, answers::diagnose(*source, *records, *surroundings));
+  if (const auto fitting = answers::fitting_for_job(*source, words.front())) {
     page.gap();
     answers::write_fit(page, advice::fit(*fitting));
   }

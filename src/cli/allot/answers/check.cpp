@@ -10,22 +10,14 @@
 #include "cli/allot/answers/json.h"
 #include "cli/allot/answers/script.h"
 #include "cli/allot/answers/texts.h"
-#include "cli/common/client.h"
 #include "cli/common/console.h"
-#include "cli/common/failure_text.h"
 #include "model/limits.h"
 
 namespace allot::cli {
 namespace {
 
 using answers::Checked;
-
-std::uint32_t line_with(std::string_view script, std::string_view text) {
-  const std::size_t at = script.find(text);
-  return at == std::string_view::npos
-             ? 0
-             : static_cast<std::uint32_t>(std::ranges::count(script.substr(0, at), '\n') + 1);
-}
+using answers::line_with;
 
 bool can_be_made(std::string folder) {
   while (::access(folder.c_str(), F_OK) != 0) folder.resize(std::max<std::size_t>(1, folder.rfind('/')));
@@ -44,7 +36,8 @@ void warn_of_missing_interpreter(std::vector<Remark>& warnings, const answers::R
 }
 
 // sbatch is silent on this, since allot makes the folder.
-void warn_of_missing_folders(std::vector<Remark>& warnings, const answers::ReadScript& script) {
+void warn_of_missing_folders(std::vector<Remark>& warnings, const answers::ReadScript& script,
+                             advice::Engine engine) {
   const JobFiles& files = script.request.files;
   for (const std::string& file :
        files.error == files.output ? std::vector{files.output} : std::vector{files.output, files.error}) {
@@ -60,11 +53,12 @@ void warn_of_missing_folders(std::vector<Remark>& warnings, const answers::ReadS
                           line_with(script.payload.script, file)});
       continue;
     }
-    warnings.push_back({fmt::format("the folder {} does not exist. allot makes it, but before Slurm 23.02 "
-                                    "the job fails with no log, and a "
-                                    "mkdir in the script is too late; run `mkdir -p {}` first",
-                                    folder, shell_word(folder)),
-                        line_with(script.payload.script, file)});
+    warnings.push_back(
+        {fmt::format("the folder {} does not exist. {} Slurm 23.02 the job fails with no log, and a "
+                     "mkdir in the script is too late; run `mkdir -p {}` first",
+                     folder, engine == advice::Engine::allot ? "allot makes it, but before" : "Before",
+                     shell_word(folder)),
+         line_with(script.payload.script, file)});
   }
 }
 
@@ -78,50 +72,18 @@ void warn_of_late_options(std::vector<Remark>& warnings, const answers::ReadScri
                                 "sbatch, put it before the name"});
 }
 
-void ask_the_site(Checked& checked, const answers::ReadScript& script) {
-  const JobRequest& request = script.request;
-  const auto state = answers::snapshot(false);
-  if (!state)
-    return checked.notes.push_back("The site's rules were not checked. " +
-                                   advice::sentence(state.error().message));
-  const auto answer = ask<wire::Submitted>(
-      wire::call::Submit{.request = request, .payload = script.payload, .test_only = true});
-  const auto* refusal = answer ? nullptr : std::get_if<Refusal>(&answer.error());
-  if (refusal != nullptr) {
-    checked.accepted = false;
-    checked.errors = refusal_lines("Batch job submission failed", *refusal, &request);
-    return;
-  }
-  const auto quoted = answer ? answers::quote_of(*answer, advice::Tariff{state->site}) : std::nullopt;
-  if (!quoted) {
-    checked.notes = {"The site's rules were not checked, since the cluster did not answer."};
-    return;
-  }
-  const advice::Quote& quote = *quoted;
-  if (answer->gets_no_mail)
-    checked.warnings.push_back({"--mail-type has no effect: this cluster sends no mail",
-                                line_with(script.payload.script, "--mail-t")});
-  checked.accepted = true;
-  checked.adjustments = advice::adjustments(request, quote, state->site);
-  checked.notes = {advice::start_text(request, quote, wall_clock()), advice::cost_text(request, quote)};
-  checked.forecast = quote.forecast;
-  checked.billing = quote.bill.billing;
-  checked.most_hours = advice::most_cost(request, quote);
-}
-
-Checked check(const answers::ReadScript& script) {
-  Checked checked{.script = script.path, .warnings = script.warnings, .errors = script.mistake};
+Checked check(answers::Source& source, const answers::ReadScript& script,
+              std::span<const std::string> words) {
+  Checked checked{.script = script.path, .warnings = script.warnings};
   if (script.mistake.empty()) {
-    warn_of_missing_folders(checked.warnings, script);
+    warn_of_missing_folders(checked.warnings, script, source.engine());
     warn_of_missing_interpreter(checked.warnings, script);
     warn_of_late_options(checked.warnings, script);
     if (!script.path.empty())
       std::ranges::move(advice::remarks_on_commands(script.payload.script, script.request),
                         std::back_inserter(checked.warnings));
-    ask_the_site(checked, script);
-  } else {
-    checked.accepted = false;
   }
+  source.judge(checked, script, words);
   std::ranges::stable_sort(checked.warnings, {}, &Remark::line);
   checked.warnings.erase(std::ranges::unique(checked.warnings).begin(), checked.warnings.end());
   checked.warnings.resize(std::min(checked.warnings.size(), 2 * limits::kRemarks));
@@ -131,7 +93,8 @@ Checked check(const answers::ReadScript& script) {
   return checked;
 }
 
-void write(Page& page, const Checked& checked, std::span<const std::string> words) {
+void write(Page& page, const Checked& checked, std::span<const std::string> words,
+           const answers::Provenance& provenance) {
   const std::string name =
       checked.script.empty() ? "The job" : checked.script.substr(checked.script.rfind('/') + 1);
   const std::string warnings =
@@ -156,19 +119,22 @@ void write(Page& page, const Checked& checked, std::span<const std::string> word
   for (const std::string& word : words) command += ' ' + shell_word(word);
   page.gap();
   page.step(is_ready ? "To submit it" : "Mend that, and then type again", command);
+  answers::write_gaps(page, provenance);
 }
 
 }  // namespace
 
-Result<int> check_script(std::span<const std::string> words, Style style) {
+Result<int> check_script(std::span<const std::string> words, Style style, bool wants_slurm) {
   if (words.empty()) return fail("name a script, as in `allot check job.sh`");
-  const answers::ReadScript script = answers::read_script(words);
+  const auto source = answers::open_source(wants_slurm);
+  const answers::ReadScript script = answers::read_script(words, source->engine());
   if (!script.mistake.empty() && script.mistake.front().starts_with("Unable to open"))
     return fail(printable(script.mistake.back()));
-  const Checked checked = check(script);
+  const Checked checked = check(*source, script, words);
+  const answers::Provenance provenance = answers::provenance_of(*source, answers::Topic::check);
   Page page{look_of_stdout()};
-  write(page, checked, words);
-  print(style == Style::json ? answers::json_of(checked) : page.text());
+  write(page, checked, words, provenance);
+  print(style == Style::json ? answers::json_of(checked, provenance) : page.text());
   return checked.accepted == false ? 1 : 0;
 }
 

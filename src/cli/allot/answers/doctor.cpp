@@ -54,7 +54,7 @@ Result<ExitStatus> parse_exit(std::string_view text) {
 // The known problems of that file, or of the cluster if one is there.
 Result<advice::Surroundings> surroundings_of_log(const std::string& site_file) {
   const advice::Surroundings none{.now = wall_clock()};
-  if (site_file.empty()) return connect_to_cluster() ? cluster_surroundings().value_or(none) : none;
+  if (site_file.empty()) return connect_to_cluster() ? own_source()->cluster().value_or(none) : none;
   site::Reading reading = site::read_site_file(site_file);
   if (!reading.site) return fail(std::string(trim(site::describe(site_file, reading.findings))));
   return advice::Surroundings{.now = none.now, .site = std::move(*reading.site)};
@@ -107,10 +107,17 @@ std::string name_of(const std::vector<HistoryRow>& records) {
 
 }  // namespace
 
-advice::Diagnosis diagnose(const std::vector<HistoryRow>& records, const advice::Surroundings& surroundings) {
+advice::Diagnosis diagnose(Source& source, const std::vector<HistoryRow>& records,
+                           const advice::Surroundings& surroundings) {
   const advice::Doctor doctor{surroundings};
-  return is_array(records) ? doctor.examine(records, patient_of)
-                           : doctor.examine(patient_of(records.front(), advice::kLogWindowBytes));
+  const auto patient = [&](const HistoryRow& record, std::size_t window_bytes) {
+    return patient_of(source, record, window_bytes);
+  };
+  advice::Diagnosis diagnosis = is_array(records)
+                                    ? doctor.examine(records, patient)
+                                    : doctor.examine(patient(records.front(), advice::kLogWindowBytes));
+  std::ranges::move(source.gaps(Topic::doctor), std::back_inserter(diagnosis.gaps));
+  return diagnosis;
 }
 
 void write_diagnosis(Page& page, const advice::Diagnosis& diagnosis) {
@@ -144,16 +151,17 @@ Result<int> answer_doctor(const Question& question) {
     const auto diagnosis = answers::diagnose_logs(question);
     ALLOT_TRY(diagnosis);
     answers::write_diagnosis(page, *diagnosis);
-    print(is_json ? answers::json_of("", *diagnosis) : page.text());
+    print(is_json ? answers::json_of("", *diagnosis, std::nullopt) : page.text());
     return 0;
   }
-  const auto records = answers::records_of(question.subject);
+  const auto source = answers::open_source(question.wants_slurm);
+  const auto records = answers::records_of(*source, question.subject);
   ALLOT_TRY(records);
-  const auto surroundings = answers::surroundings_of(*records);
+  const auto surroundings = answers::surroundings_of(*source, *records);
   ALLOT_TRY(surroundings);
-  const advice::Diagnosis diagnosis = answers::diagnose(*records, *surroundings);
+  const advice::Diagnosis diagnosis = answers::diagnose(*source, *records, *surroundings);
   answers::write_visit(page, diagnosis, *records);
-  print(is_json ? answers::json_of(answers::name_of(*records), diagnosis) : page.text());
+  print(is_json ? answers::json_of(answers::name_of(*records), diagnosis, source->engine()) : page.text());
   return 0;
 }
 

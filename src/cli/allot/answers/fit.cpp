@@ -26,12 +26,12 @@ Totals rough_totals(const ResourceRequest& resources) {
   return {.nodes = nodes, .tasks = tasks, .cpus = tasks * resources.cpus_per_task.value_or(1)};
 }
 
-Result<advice::Fitting> fitting_for_script(const std::string& path) {
-  ReadScript script = read_script(std::array{path.starts_with('-') ? "./" + path : path});
+Result<advice::Fitting> fitting_for_script(Source& source, const std::string& path) {
+  ReadScript script = read_script(std::array{path.starts_with('-') ? "./" + path : path}, source.engine());
   if (!script.mistake.empty()) return fail(printable(join(script.mistake, "; ")));
-  const auto cluster = cluster_surroundings();
+  const auto cluster = source.cluster();
   ALLOT_TRY(cluster);
-  const advice::Quoter quote = quoter(cluster->site);
+  const advice::Quoter quote = source.quoter(cluster->site);
   const auto quoted = quote(script.request);
   Submission submission =
       quoted ? quoted->admitted
@@ -39,7 +39,7 @@ Result<advice::Fitting> fitting_for_script(const std::string& path) {
   submission.id = {};
   submission.owner.user = calling_user();
   const Job job{.submission = std::make_shared<const Submission>(std::move(submission))};
-  auto runs = runs_like(job, {}, *cluster);
+  auto runs = runs_like(source, job, {}, *cluster);
   ALLOT_TRY(runs);
   return advice::Fitting{wall_clock(), job, std::move(script.payload), std::move(*runs), quote};
 }
@@ -58,19 +58,20 @@ void write_scaling(Page& page, const advice::Scaling& scaling) {
 
 }  // namespace
 
-Result<advice::Fitting> fitting_for_job(const std::string& subject) {
-  const auto records = records_of(subject, true);
+Result<advice::Fitting> fitting_for_job(Source& source, const std::string& subject) {
+  const auto records = records_of(source, subject, true);
   ALLOT_TRY(records);
   const auto order = [](const HistoryRow& row) {
     return std::tuple{row.job.run && row.job.outcome, row.job.run.has_value(), row.job.run_id()};
   };
   const Job& job = std::ranges::max_element(*records, {}, order)->job;
-  const auto cluster = cluster_surroundings();
+  const auto cluster = source.cluster();
   ALLOT_TRY(cluster);
   ALLOT_TRY(require_own(job, cluster->site));
-  auto runs = runs_like(job, *records, *cluster);
+  auto runs = runs_like(source, job, *records, *cluster);
   ALLOT_TRY(runs);
-  return advice::Fitting{cluster->now, job, payload_of(job), std::move(*runs), quoter(cluster->site)};
+  return advice::Fitting{cluster->now, job, source.payload_of(job), std::move(*runs),
+                         source.quoter(cluster->site)};
 }
 
 void write_fit(Page& page, const advice::Fit& fit) {
@@ -102,13 +103,18 @@ Result<int> answer_fit(const Question& question) {
   const std::string& subject = question.subject;
   const bool is_job = subject.empty() || parse_job_selector(subject) ||
                       (answers::parse_job(subject) && ::access(subject.c_str(), F_OK) != 0);
-  const auto fitting = is_job ? answers::fitting_for_job(subject) : answers::fitting_for_script(subject);
+  const auto source = answers::open_source(question.wants_slurm);
+  const auto fitting =
+      is_job ? answers::fitting_for_job(*source, subject) : answers::fitting_for_script(*source, subject);
   ALLOT_TRY(fitting);
   const advice::Fit fit = advice::fit(*fitting);
   Page page{look_of_stdout()};
+  const answers::Provenance provenance = answers::provenance_of(*source, answers::Topic::fit);
   answers::write_fit(page, fit);
-  print(question.style == Style::json ? answers::json_of(is_job ? advice::job_name(fitting->job) : "", fit)
-                                      : page.text());
+  answers::write_gaps(page, provenance);
+  print(question.style == Style::json
+            ? answers::json_of(is_job ? advice::job_name(fitting->job) : "", fit, provenance)
+            : page.text());
   return 0;
 }
 

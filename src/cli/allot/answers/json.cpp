@@ -36,6 +36,14 @@ std::string joined(std::vector<std::string> first, const std::vector<std::string
   return join(first, separator);
 }
 
+const char* name_of(advice::Engine engine) { return engine == advice::Engine::slurm ? "slurm" : "allot"; }
+
+std::string dump_with(Json answer, const Provenance& provenance) {
+  answer["gaps"] = provenance.gaps;
+  answer["engine"] = name_of(provenance.engine);
+  return dump(answer);
+}
+
 Json start_of(const std::optional<Forecast>& forecast) {
   return forecast ? Json(unix_seconds(forecast->start)) : Json();
 }
@@ -44,8 +52,8 @@ Json json_of_standing(const std::optional<advice::Standing>& standing) {
   if (!standing) return {};
   return {{"usage_hours", standing->usage_hours},
           {"fair_share", standing->fair_share},
-          {"rank", standing->rank},
-          {"users", standing->users}};
+          {"rank", standing->users > 0 ? Json(standing->rank) : Json()},
+          {"users", standing->users > 0 ? Json(standing->users) : Json()}};
 }
 
 Json json_of_usage(const Usage& usage) {
@@ -68,31 +76,32 @@ Json json_of_step(const Step& step) {
 
 }  // namespace
 
-std::string json_of(const Job& job, const advice::Why& why) {
+std::string json_of(const Job& job, const advice::Why& why, advice::Engine engine) {
   std::vector<std::string> sentences{why.summary};
   sentences.insert(sentences.end(), why.evidence.begin(), why.evidence.end());
   const auto range = why.forecast ? why.forecast->range : std::nullopt;
   const auto of_suggestion = [](const advice::Suggestion& each) {
-    return Json{{"options", each.options},
-                {"start_time", unix_seconds(each.start)},
-                {"starts_now", each.starts_now},
-                {"text", each.step.purpose},
-                {"command", each.step.command}};
+    return Json{{"options", each.options},       {"start_time", unix_seconds(each.start)},
+                {"starts_now", each.starts_now}, {"confirmed", or_null(each.confirmed)},
+                {"text", each.step.purpose},     {"command", each.step.command}};
   };
-  return dump({{"job", advice::job_name(job)},
-               {"state", long_name(queue_state(job))},
-               {"reason", why.reason},
-               {"explanation", joined(std::move(sentences), {why.outlook}, " ")},
-               {"start_time", start_of(why.forecast)},
-               {"earliest_start_time", range ? Json(unix_seconds(range->start)) : Json()},
-               {"latest_start_time", range ? Json(unix_seconds(range->end)) : Json()},
-               {"suggestions", list_of(why.suggestions, of_suggestion)},
-               {"next_steps", list_of(why.steps, [](const advice::NextStep& each) {
-                  return Json{{"text", each.purpose}, {"command", each.command}};
-                })}});
+  return dump_with({{"job", advice::job_name(job)},
+                    {"state", long_name(queue_state(job))},
+                    {"reason", why.reason},
+                    {"explanation", joined(std::move(sentences), {why.outlook}, " ")},
+                    {"start_time", start_of(why.forecast)},
+                    {"earliest_start_time", range ? Json(unix_seconds(range->start)) : Json()},
+                    {"latest_start_time", range ? Json(unix_seconds(range->end)) : Json()},
+                    {"suggestions", list_of(why.suggestions, of_suggestion)},
+                    {"next_steps", list_of(why.steps,
+                                           [](const advice::NextStep& each) {
+                                             return Json{{"text", each.purpose}, {"command", each.command}};
+                                           })}},
+                   {engine, why.gaps});
 }
 
-std::string json_of(const std::string& job, const advice::Diagnosis& diagnosis) {
+std::string json_of(const std::string& job, const advice::Diagnosis& diagnosis,
+                    std::optional<advice::Engine> engine) {
   constexpr std::array kVerdicts{"healthy", "suspect", "failed"};
   const auto of_finding = [](const advice::Finding& each) {
     return Json{{"name", each.name},
@@ -108,10 +117,11 @@ std::string json_of(const std::string& job, const advice::Diagnosis& diagnosis) 
                {"verdict", kVerdicts.at(number(diagnosis.verdict))},
                {"summary", diagnosis.summary},
                {"findings", list_of(diagnosis.findings, of_finding)},
-               {"gaps", diagnosis.gaps}});
+               {"gaps", diagnosis.gaps},
+               {"engine", engine ? Json(name_of(*engine)) : Json()}});
 }
 
-std::string json_of(const std::string& job, const advice::Fit& fit) {
+std::string json_of(const std::string& job, const advice::Fit& fit, const Provenance& provenance) {
   constexpr std::array kConfidences{"low", "medium", "high"};
   const auto& sizes = fit.scaling.sizes;
   const auto of_size = [](const advice::Scaling::Size& each) {
@@ -121,44 +131,47 @@ std::string json_of(const std::string& job, const advice::Fit& fit) {
                 {"speed_up", each.speed_up},
                 {"efficiency", each.efficiency}};
   };
-  return dump({{"job", or_null(job)},
-               {"options", fit.options},
-               {"confidence", fit.runs == 0 ? "none" : kConfidences.at(number(fit.confidence))},
-               {"runs", fit.runs},
-               {"peak_memory_bytes", or_null(fit.peak_memory_bytes)},
-               {"explanation", joined({advice::sentence(fit.summary)}, fit.notes, " ")},
-               {"scaling", list_of(sizes, of_size)},
-               {"best_cpus", sizes.empty() ? Json() : Json(sizes[fit.scaling.best].cpus)},
-               {"command", or_null(fit.command)}});
+  return dump_with({{"job", or_null(job)},
+                    {"options", fit.options},
+                    {"confidence", fit.runs == 0 ? "none" : kConfidences.at(number(fit.confidence))},
+                    {"runs", fit.runs},
+                    {"peak_memory_bytes", or_null(fit.peak_memory_bytes)},
+                    {"explanation", joined({advice::sentence(fit.summary)}, fit.notes, " ")},
+                    {"scaling", list_of(sizes, of_size)},
+                    {"best_cpus", sizes.empty() ? Json() : Json(sizes[fit.scaling.best].cpus)},
+                    {"command", or_null(fit.command)}},
+                   provenance);
 }
 
-std::string json_of(const std::string& job, const advice::Cost& cost) {
-  return dump({{"job", or_null(job)},
-               {"account", or_null(cost.account)},
-               {"billing", cost.billing},
-               {"billed_hours", cost.billed_hours},
-               {"most_hours", or_null(cost.most_hours)},
-               {"standing", json_of_standing(cost.standing)},
-               {"standing_without_job", json_of_standing(cost.standing_without)},
-               {"half_faded_time", or_null(cost.half_faded)},
-               {"faded_time", or_null(cost.faded)},
-               {"rank_regained_time", or_null(cost.rank_regained)},
-               {"explanation", joined({cost.summary}, cost.details, " ")}});
+std::string json_of(const std::string& job, const advice::Cost& cost, const Provenance& provenance) {
+  return dump_with({{"job", or_null(job)},
+                    {"account", or_null(cost.account)},
+                    {"billing", cost.billing},
+                    {"billed_hours", cost.billed_hours},
+                    {"most_hours", or_null(cost.most_hours)},
+                    {"standing", json_of_standing(cost.standing)},
+                    {"standing_without_job", json_of_standing(cost.standing_without)},
+                    {"half_faded_time", or_null(cost.half_faded)},
+                    {"faded_time", or_null(cost.faded)},
+                    {"rank_regained_time", or_null(cost.rank_regained)},
+                    {"explanation", joined({cost.summary}, cost.details, " ")}},
+                   provenance);
 }
 
-std::string json_of(const Checked& checked) {
+std::string json_of(const Checked& checked, const Provenance& provenance) {
   const auto of_warning = [](const Remark& each) {
     return Json{{"line", each.line > 0 ? Json(each.line) : Json()}, {"message", each.text}};
   };
-  return dump({{"script", or_null(checked.script)},
-               {"accepted", or_null(checked.accepted)},
-               {"errors", checked.errors},
-               {"warnings", list_of(checked.warnings, of_warning)},
-               {"adjustments", checked.adjustments},
-               {"start_time", start_of(checked.forecast)},
-               {"billing", or_null(checked.billing)},
-               {"most_hours", or_null(checked.most_hours)},
-               {"explanation", join(checked.notes, " ")}});
+  return dump_with({{"script", or_null(checked.script)},
+                    {"accepted", or_null(checked.accepted)},
+                    {"errors", checked.errors},
+                    {"warnings", list_of(checked.warnings, of_warning)},
+                    {"adjustments", checked.adjustments},
+                    {"start_time", start_of(checked.forecast)},
+                    {"billing", or_null(checked.billing)},
+                    {"most_hours", or_null(checked.most_hours)},
+                    {"explanation", join(checked.notes, " ")}},
+                   provenance);
 }
 
 std::string json_of(const Packed& packed) {

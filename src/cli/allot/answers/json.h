@@ -5,20 +5,14 @@
 #include "advice/doctor/doctor.h"
 #include "advice/fit/fit.h"
 #include "advice/why/why.h"
+#include "cli/allot/answers/checked.h"
 
 namespace allot::cli::answers {
 
-// What `allot check` has found.
-struct Checked {
-  std::string script;
-  std::optional<bool> accepted;  // unknown if no cluster could be asked
-  std::vector<Remark> warnings;
-  std::vector<std::string> errors;
-  std::vector<std::string> adjustments;
-  std::vector<std::string> notes;
-  std::optional<Forecast> forecast;
-  std::optional<std::uint64_t> billing;
-  std::optional<double> most_hours;
+// Where an answer is from, and what was missing there.
+struct Provenance {
+  advice::Engine engine = advice::Engine::allot;
+  std::vector<std::string> gaps;
 };
 
 // What `allot report` has put in its archive.
@@ -33,11 +27,14 @@ struct Packed {
   std::vector<Entry> entries;
 };
 
-[[nodiscard]] std::string json_of(const Job& job, const advice::Why& why);
-[[nodiscard]] std::string json_of(const std::string& job, const advice::Diagnosis& diagnosis);
-[[nodiscard]] std::string json_of(const std::string& job, const advice::Fit& fit);
-[[nodiscard]] std::string json_of(const std::string& job, const advice::Cost& cost);
-[[nodiscard]] std::string json_of(const Checked& checked);
+[[nodiscard]] std::string json_of(const Job& job, const advice::Why& why, advice::Engine engine);
+[[nodiscard]] std::string json_of(const std::string& job, const advice::Diagnosis& diagnosis,
+                                  std::optional<advice::Engine> engine);
+[[nodiscard]] std::string json_of(const std::string& job, const advice::Fit& fit,
+                                  const Provenance& provenance);
+[[nodiscard]] std::string json_of(const std::string& job, const advice::Cost& cost,
+                                  const Provenance& provenance);
+[[nodiscard]] std::string json_of(const Checked& checked, const Provenance& provenance);
 [[nodiscard]] std::string json_of(const Packed& packed);
 [[nodiscard]] std::string json_of(const HistoryRow& record, const std::string& cluster);
 

@@ -72,20 +72,22 @@ const HistoryRow& example_of(const std::vector<HistoryRow>& records, const advic
                                [&](const HistoryRow& row) { return row.job.array->tasks.contains(task); });
 }
 
-Result<std::string> answer_text(const advice::Diagnosis& diagnosis, const Job& job, const std::string& name) {
+Result<std::string> answer_text(answers::Source& source, const advice::Diagnosis& diagnosis, const Job& job,
+                                const std::string& name) {
   Page page{{}};
   answers::write_diagnosis(page, diagnosis);
   if (job.state != JobState::pending) return page.text();
-  const auto why = answers::ask_why(name);
+  const auto why = answers::ask_why(source, name);
   ALLOT_TRY(why);
   page.gap();
-  answers::write_why(page, why->second);
+  answers::write_why(page, why->why);
   return page.text();
 }
 
-Result<Packed> pack(const std::vector<HistoryRow>& records, const advice::Surroundings& surroundings) {
-  const advice::Diagnosis diagnosis = answers::diagnose(records, surroundings);
-  const advice::Patient patient = answers::patient_of(example_of(records, diagnosis), kWindowBytes);
+Result<Packed> pack(answers::Source& source, const std::vector<HistoryRow>& records,
+                    const advice::Surroundings& surroundings) {
+  const advice::Diagnosis diagnosis = answers::diagnose(source, records, surroundings);
+  const advice::Patient patient = answers::patient_of(source, example_of(records, diagnosis), kWindowBytes);
   const Job& job = patient.record->job;
   const Payload payload = surroundings.payload.value_or(Payload{});
   const advice::Censor censor{payload.context.environment,
@@ -95,7 +97,7 @@ Result<Packed> pack(const std::vector<HistoryRow>& records, const advice::Surrou
   const auto add = [&](std::string name, std::string about, std::string bytes) {
     packed.entries.push_back({std::move(name), std::move(about), censor(std::move(bytes))});
   };
-  const auto answer = answer_text(diagnosis, job, packed.job);
+  const auto answer = answer_text(source, diagnosis, job, packed.job);
   ALLOT_TRY(answer);
   add("diagnosis.txt", "what `allot doctor` says", *answer);
   HistoryRow record = *patient.record;
@@ -143,11 +145,12 @@ Result<> write_under_free_name(Packed& packed, const std::string& wanted) {
 }  // namespace
 
 Result<int> write_report(const Question& question) {
-  const auto records = answers::records_of(question.subject);
+  const auto source = answers::open_source(question.wants_slurm);
+  const auto records = answers::records_of(*source, question.subject);
   ALLOT_TRY(records);
-  const auto surroundings = answers::surroundings_of(*records);
+  const auto surroundings = answers::surroundings_of(*source, *records);
   ALLOT_TRY(surroundings);
-  auto packed = pack(*records, *surroundings);
+  auto packed = pack(*source, *records, *surroundings);
   ALLOT_TRY(packed);
   Page contents{kForFiles};
   write_contents(contents, *packed);

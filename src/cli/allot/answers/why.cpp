@@ -1,6 +1,5 @@
 // allot why.
 #include "advice/prose.h"
-#include "base/text/strings.h"
 #include "cli/allot/answers/commands.h"
 #include "cli/allot/answers/json.h"
 #include "cli/allot/answers/texts.h"
@@ -9,41 +8,25 @@
 
 namespace allot::cli {
 namespace answers {
-namespace {
 
-// Of those that pass: a waiting one before a running one, and then the newest. Of an array, the tasks that
-// are next.
-const QueueRow* choose(const std::vector<QueueRow>& rows, const std::function<bool(const Job&)>& passes) {
-  const auto order = [](const Job& job) {
-    return std::tuple{job.state == JobState::pending, job.configuring(), job.submission->id,
-                      job.array ? ~job.array->tasks.front() : 0};
-  };
-  const QueueRow* best = nullptr;
-  for (const QueueRow& row : rows) {
-    if (passes(row.job) && (best == nullptr || order(row.job) > order(best->job))) best = &row;
+Result<Explained> ask_why(Source& source, const std::string& subject) {
+  std::optional<JobSelector> selector;
+  if (!subject.empty()) {
+    const auto parsed = parse_job(subject);
+    ALLOT_TRY(parsed);
+    selector = *parsed;
   }
-  return best;
-}
-
-}  // namespace
-
-Result<std::pair<Job, advice::Why>> ask_why(const std::string& subject) {
-  const auto selector = subject.empty() ? JobSelector{} : parse_job(subject);
-  ALLOT_TRY(selector);
-  const auto read = snapshot(true);
-  ALLOT_TRY(read);
-  const Snapshot& state = *read;
-  const UserId caller = calling_user();
-  const QueueRow* row = choose(state.jobs, [&](const Job& job) {
-    return subject.empty() ? job.user() == caller : selects(*selector, job);
-  });
-  if (row != nullptr) return std::pair{row->job, advice::why(state, *row, caller)};
-  auto records = records_of(subject);
+  auto unfinished = source.explain(selector);
+  ALLOT_TRY(unfinished);
+  if (*unfinished) return std::move(**unfinished);
+  auto records = records_of(source, subject);
   ALLOT_TRY(records);
   const QueueRow ended{std::move(records->back().job)};
   if (!ended.job.outcome)
     return fail("job " + advice::job_name(ended.job) + " has only just come; ask again");
-  return std::pair{ended.job, advice::why(state, ended, caller)};
+  auto cluster = source.cluster();
+  ALLOT_TRY(cluster);
+  return Explained{ended.job, advice::why({cluster->now, std::move(cluster->site)}, ended, calling_user())};
 }
 
 void write_why(Page& page, const advice::Why& why) {
@@ -54,16 +37,19 @@ void write_why(Page& page, const advice::Why& why) {
   page.gap();
   for (const advice::Suggestion& each : why.suggestions) page.step(each.step.purpose, each.step.command);
   for (const advice::NextStep& each : why.steps) page.step(each.purpose, each.command);
+  write_gaps(page, {.gaps = why.gaps});
 }
 
 }  // namespace answers
 
 Result<int> answer_why(const Question& question) {
-  const auto answer = answers::ask_why(question.subject);
+  const auto source = answers::open_source(question.wants_slurm);
+  const auto answer = answers::ask_why(*source, question.subject);
   ALLOT_TRY(answer);
   Page page{look_of_stdout()};
-  answers::write_why(page, answer->second);
-  print(question.style == Style::json ? answers::json_of(answer->first, answer->second) : page.text());
+  answers::write_why(page, answer->why);
+  print(question.style == Style::json ? answers::json_of(answer->job, answer->why, source->engine())
+                                      : page.text());
   return 0;
 }
 

@@ -8,38 +8,35 @@
 #include <future>
 
 #include "base/text/strings.h"
+#include "cli/allot/answers/source/source.h"
 #include "cli/allot/simulate/report.h"
-#include "cli/common/accounts_of_host.h"
-#include "cli/common/client.h"
 #include "cli/common/console.h"
-#include "cli/common/failure_text.h"
 #include "sim/read/sources.h"
 #include "site/site_file.h"
+#include "words/refusal.h"
 
 namespace allot::cli {
 namespace {
 
 constexpr std::size_t kMostReplays = 32;
 
-tl::unexpected<Error> cluster_failure(const CallFailure& failure) {
-  const auto* error = std::get_if<Error>(&failure);
-  return fail("cannot read this cluster's history: " + (error != nullptr ? error->message : "it refused"));
+tl::unexpected<Error> cluster_failure(const Error& error) {
+  return fail("cannot read this cluster's history: " + error.message);
 }
 
-Result<sim::Trace> read_own_history(std::optional<Instant> since) {
+Result<sim::Trace> read_own_history(answers::Source& source, std::optional<Instant> since) {
   sim::Trace trace;
-  const auto read = read_history({.since = since, .with_steps = false}, [&](const wire::HistoryRows& part) {
-    for (const HistoryRow& row : part.rows) sim::add_own_job(trace, row.job, user_name(row.job.user()));
-  });
+  const auto read = source.for_each_job(
+      since, [&](const Job& job, const std::string& user) { sim::add_own_job(trace, job, user); });
   if (!read) return cluster_failure(read.error());
   trace.sort();
   return trace;
 }
 
-Result<sim::Trace> trace_of(const Simulation& simulation) {
+Result<sim::Trace> trace_of(const Simulation& simulation, answers::Source* source) {
   const std::string name = printable(simulation.trace);
-  const bool is_own = simulation.trace == kOwnHistory;
-  auto trace = is_own ? read_own_history(simulation.since) : sim::read_trace(simulation.trace);
+  const bool is_own = source != nullptr;
+  auto trace = is_own ? read_own_history(*source, simulation.since) : sim::read_trace(simulation.trace);
   if (!trace) return fail(is_own ? trace.error().message : name + ": " + trace.error().message);
   for (const sim::BadLine& bad : trace->bad_lines)
     print_bare_error(fmt::format("{}:{}: skipped: {}", name, bad.line, bad.fault));
@@ -50,11 +47,11 @@ Result<sim::Trace> trace_of(const Simulation& simulation) {
       fmt::format("{} has no job to replay{}{}", name, simulation.since ? " since then" : "", skipped));
 }
 
-Result<sim::Scenario> machine_of_trace(const Simulation& simulation, const sim::Trace& trace) {
-  if (simulation.trace == kOwnHistory) {
-    auto cluster = ask<wire::ClusterState>(wire::call::QueryCluster{.with_members = true});
-    if (!cluster) return cluster_failure(cluster.error());
-    return sim::Scenario::of("this cluster", std::move(cluster->site));
+Result<sim::Scenario> machine_of_trace(const sim::Trace& trace, answers::Source* source) {
+  if (source != nullptr) {
+    auto site = source->whole_site();
+    if (!site) return cluster_failure(site.error());
+    return sim::Scenario::of("this cluster", std::move(*site));
   }
   if (trace.processors && *trace.processors <= sim::Trace::kMostProcessors)
     return sim::Scenario::pool(*trace.processors);
@@ -157,15 +154,19 @@ Result<int> simulate(const Simulation& simulation, Style style) {
   ALLOT_TRY(check_plot_file(simulation));
   auto machines = named_machines(simulation);
   ALLOT_TRY(machines);
-  const auto trace = trace_of(simulation);
+  const auto source =
+      simulation.trace == kOwnHistory ? answers::open_source(simulation.wants_slurm) : nullptr;
+  const auto trace = trace_of(simulation, source.get());
   ALLOT_TRY(trace);
   if (machines->empty()) {
-    auto own = machine_of_trace(simulation, *trace);
+    auto own = machine_of_trace(*trace, source.get());
     ALLOT_TRY(own);
     machines->push_back(std::move(*own));
   }
   if (machines->size() * simulation.policies.size() > kMostReplays || machines->size() > kMostReplays)
     return fail(fmt::format("at most {} replays can be compared at once", kMostReplays));
+  for (const std::string& gap : source ? source->gaps(answers::Topic::simulate) : std::vector<std::string>{})
+    print_note(gap);
   std::vector<Replayed> all = combinations(*machines, simulation.policies);
   replay_all(*trace, all);
   for (const Replayed& each : all) {

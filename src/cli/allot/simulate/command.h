@@ -17,6 +17,7 @@ struct Simulation {
   std::vector<std::string> site_files;
   std::vector<SchedulingPolicy> policies;  // if empty, each site's own
   std::string plot_file;
+  bool wants_slurm = false;
 };
 
 [[nodiscard]] Result<int> simulate(const Simulation& simulation, Style style);

@@ -11,7 +11,6 @@ namespace allot::slurm {
 namespace {
 
 constexpr const char* kCommand = "sacctmgr";
-constexpr std::string_view kPrompt = "sacctmgr: ";
 
 using Cells = std::vector<std::string_view>;
 
@@ -73,12 +72,9 @@ class Ancestry {
 
 }  // namespace
 
-Query rules_query() {
-  Query query = listing({});
-  query.input = "show qos format=" + std::string{kQosFields} +
-                "\nshow associations users= format=" + account_fields() + '\n';
-  return query;
-}
+Query qos_query() { return listing({"show", "qos", "format=" + std::string{kQosFields}}); }
+
+Query accounts_query() { return listing({"show", "associations", "users=", "format=" + account_fields()}); }
 
 Query members_query(const std::optional<std::string>& user) {
   Query query = listing({"show", "users", "withassoc", "format=" + member_fields()});
@@ -86,29 +82,25 @@ Query members_query(const std::optional<std::string>& user) {
   return query;
 }
 
-Result<> read_listed_rules(const Output& output, Records& records) {
-  const std::string fields = account_fields();
-  const Cells account_keys = split(fields, ',');
+Result<> read_listed_rules(const Output& of_qos, const Output& of_accounts, Records& records) {
   const Cells qos_keys = split(kQosFields, ',');
   std::vector<Record> qos;
-  std::vector<Association> accounts;
-  for (std::string_view line : split(output.text, '\n')) {
-    // It prompts for each command, and echoes it too if it was built with readline.
-    while (line.starts_with(kPrompt)) line.remove_prefix(kPrompt.size());
+  for (const std::string_view line : split(of_qos.text, '\n')) {
     const Cells cells = cells_of(line);
-    if (cells.size() == qos_keys.size()) {
-      qos.push_back(record_of(cells[0], qos_keys, cells, 1));
-    } else if (cells.size() != account_keys.size()) {
-      if (cells.size() > 1) return unreadable(kCommand, "a line", line);
-    } else if (is_of_cluster(cells[0], records)) {
+    if (cells.size() != qos_keys.size()) return unreadable(kCommand, "a line", line);
+    qos.push_back(record_of(cells[0], qos_keys, cells, 1));
+  }
+  if (qos.empty()) return fail("Slurm's sacctmgr listed no QOS");
+  const std::string fields = account_fields();
+  const Cells account_keys = split(fields, ',');
+  std::vector<Association> accounts;
+  for (const std::string_view line : split(of_accounts.text, '\n')) {
+    const Cells cells = cells_of(line);
+    if (cells.size() != account_keys.size()) return unreadable(kCommand, "a line", line);
+    if (is_of_cluster(cells[0], records))
       accounts.push_back(
           {.account = std::string{cells[1]}, .record = record_of(cells[1], account_keys, cells, 2)});
-    }
   }
-  // Its exit status says nothing of the commands that it has read.
-  if (const auto errors = split(output.errors, '\n'); qos.empty() || (accounts.empty() && !errors.empty()))
-    return fail("Slurm's sacctmgr failed: " +
-                (errors.empty() ? "it listed no QOS" : printable(trim(errors.back()))));
   const Ancestry ancestry{accounts};
   for (Association& each : accounts)
     ancestry.drop_inherited(each.record, std::string{each.record.value("Parent")});

@@ -1,6 +1,7 @@
 // The top of slurm.conf: how jobs are ordered, placed and preempted.
 #include <algorithm>
 
+#include "base/text/printed.h"
 #include "base/text/strings.h"
 #include "model/limits.h"
 #include "slurm/import/convert/parts.h"
@@ -37,6 +38,14 @@ void read_gathering(const Record& conf, Traits& traits) {
       plugin == "cgroup" && !is_among("no_file_cache", conf.value("JobAcctGatherParams"));
   if (traits.gatherer != Traits::Gatherer::none)
     traits.sampling = sampling_of(conf.value("JobAcctGatherFrequency"));
+}
+
+void read_backfill(const Record& conf, Traits& traits) {
+  const auto count = [&](std::string_view name, std::uint32_t usual) {
+    return parse_u32(in_tres(conf.value("SchedulerParameters"), name)).value_or(usual);
+  };
+  traits.backfill_depth = count("bf_max_job_test", 500);
+  traits.backfill_interval = Seconds{count("bf_interval", 30)};
 }
 
 void read_priority(Conversion& conversion, Fields& conf) {
@@ -180,6 +189,7 @@ Traits traits_of(const Record& conf) {
   traits.bills_the_most = has_any(flags, {"MAX_TRES", "MAX_TRES_GRES"});
   traits.stores_scripts = is_among("job_script", conf.value("AccountingStoreFlags"));
   read_gathering(conf, traits);
+  if (traits.backfills) read_backfill(conf, traits);
   return traits;
 }
 
