@@ -15,8 +15,8 @@ configure = cmake --preset $(PRESET) --log-level=WARNING -DALLOT_TESTS=$(1) $(CM
 compile = cmake --build --preset $(PRESET) --parallel $(JOBS)
 lint = scripts/lint --jobs $(JOBS)
 
-.PHONY: help demo install test lint format test-clients test-cgroup2 test-systemd test-asan test-tsan \
-	record-slurm bench bench-core bench-answers clean programs everything suites
+.PHONY: help demo install test lint format test-slurm test-slurm-newest test-clients test-cgroup2 test-systemd test-asan test-tsan \
+	record-slurm bench bench-core bench-answers bench-why clean programs everything suites
 .NOTPARALLEL:
 MAKEFLAGS += --no-print-directory
 
@@ -32,7 +32,7 @@ install: programs ## Build, and install into PREFIX/bin, PREFIX/libexec and PREF
 
 # The tests mostly wait, so the linters use that time, at the lowest priority.
 test: ## Build, and run the unit, end-to-end and differential tests, the formatter and the linters
-	@scripts/install-packages build test format lint
+	@scripts/install-packages build test slurm format lint
 	@$(MAKE) everything
 	@nice -n 19 $(lint) >"$$ALLOT_BUILD/lint.log" 2>&1 & linters=$$!; \
 	  trap 'kill $$linters; exit 1' INT TERM; \
@@ -48,6 +48,14 @@ lint: ## Check the format and style of every file
 format: ## Reformat every C++ and Python file
 	@scripts/install-packages format
 	@scripts/lint --format
+
+test-slurm: programs ## Run the answers, the export and the import on a private, real Slurm (needs root)
+	@scripts/install-packages test slurm
+	@$(PYTEST) -q tests/slurm
+
+test-slurm-newest: programs ## The same on the Slurm of Debian testing, in a chroot (needs root)
+	@scripts/install-packages chroot
+	@tests/slurm/in-debian testing
 
 test-clients: programs ## Run submitit, Dask, Snakemake, GNU parallel and MPI on allot
 	@tests/clients/setup
@@ -84,6 +92,10 @@ bench-answers: programs ## Time why and doctor; with TRACE=FILE, also replay fit
 	@bench/answers $(BENCH_FLAGS)
 	@$(if $(TRACE),$(compile) --target fit-replay && "$$ALLOT_BUILD/bench/fit-replay" "$(TRACE)")
 
+bench-why: programs ## Time why on a real Slurm with 10,000 jobs (needs root)
+	@scripts/install-packages slurm
+	@bench/why-on-slurm $(BENCH_FLAGS)
+
 clean: ## Remove every build
 	rm -rf build
 
@@ -99,6 +111,8 @@ everything:
 	@$(call configure,ON)
 	@$(compile)
 
-# A failed unit test must not hide what the other tests have to say.
+# A failed test must not hide what the others have to say. Those on Slurm mostly wait, and so run alongside.
 suites:
-	@ctest --preset $(PRESET) --no-tests=error; unit=$$?; $(PYTEST) -q && exit $$unit
+	@$(PYTEST) -q tests/slurm >"$$ALLOT_BUILD/slurm.log" 2>&1 & on_slurm=$$!; \
+	  ctest --preset $(PRESET) --no-tests=error; unit=$$?; $(PYTEST) -q; own=$$?; \
+	  wait $$on_slurm; slurm=$$?; cat "$$ALLOT_BUILD/slurm.log"; [ $$unit$$own$$slurm = 000 ]

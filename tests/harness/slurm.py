@@ -61,6 +61,7 @@ class Slurm(Shell):
         return [*enter, *command], {}
 
     def environment(self, user=None):
+        user = user or self.owner
         runtime = self.folder / "xdg-run" / str(user.uid if user else 0)
         runtime.mkdir(mode=0o700, exist_ok=True)
         os.chown(runtime, user.uid if user else 0, -1)
