@@ -62,7 +62,7 @@ class Explainer {
   }
 
   std::string for_its_turn() {
-    const auto rivals = waiting_.inquiry.rivals(job_.id);
+    const auto& rivals = waiting_.rivals();
     add(node_evidence(waiting_));
     add(rival_evidence(waiting_, rivals));
     std::uint64_t ahead = 0;
@@ -202,7 +202,7 @@ class Explainer {
     if (users.empty()) {
       add("No running job has them, but they are kept for a job ahead, which is to start before this one "
           "would end.");
-      add(rival_evidence(waiting_, waiting_.inquiry.rivals(job_.id)));
+      add(rival_evidence(waiting_, waiting_.rivals()));
     }
     return fmt::format("waits for licenses: it needs {} of the {} for {}, and too few are free", wait_.asked,
                        wait_.allowed, printable(wait_.subject));

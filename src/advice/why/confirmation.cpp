@@ -85,7 +85,7 @@ void test_suggestions(const Waiting& waiting, const std::vector<JobRequest>& cha
 
 void confirm_with_slurm(const Waiting& waiting, Why& answer) {
   const Hearsay& hearsay = *waiting.hearsay;
-  const std::size_t ahead = waiting.inquiry.rivals(waiting.job().id).size();
+  const std::size_t ahead = waiting.rivals().size();
   const bool is_out_of_reach = hearsay.backfill_depth > 0 && ahead >= hearsay.backfill_depth;
   if (is_out_of_reach)
     answer.evidence.push_back(
@@ -94,7 +94,7 @@ void confirm_with_slurm(const Waiting& waiting, Why& answer) {
   std::erase_if(answer.suggestions, [&](const Suggestion& each) {
     const bool moves = !each.update.partitions.empty() || each.update.qos || each.update.reservation;
     return (is_out_of_reach && !moves) || each.start > waiting.now() + kFarthestForeseen ||
-           (ahead > 0 && may_lower_priority(waiting, each.update));
+           (ahead + waiting.jobs_behind > 0 && may_lower_priority(waiting, each.update));
   });
   set_apart_forbidden(answer);
   if (answer.suggestions.empty()) return;

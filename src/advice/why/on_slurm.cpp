@@ -72,8 +72,7 @@ void explain_surprise(const Waiting& waiting, const std::optional<Rejection>& ow
                        ? fmt::format("Job {} has not been looked at by Slurm's scheduler yet.", job_name(job))
                        : fmt::format("Job {} {}, says Slurm.", job_name(job), wait);
   answer.evidence = node_evidence(waiting);
-  std::ranges::move(rival_evidence(waiting, waiting.inquiry.rivals(job.id)),
-                    std::back_inserter(answer.evidence));
+  std::ranges::move(rival_evidence(waiting, waiting.rivals()), std::back_inserter(answer.evidence));
   if (own) {
     answer.gaps.push_back(
         fmt::format("By allot's reading of the rules it could never start ({}), so no changes were tried.",
@@ -112,12 +111,13 @@ void add_outlook(const Waiting& waiting, bool may_plan, Why& answer) {
 
 void explain_in_full(const Waiting& waiting, Why& answer) {
   const Rejection wait = waiting.wait();
-  const bool is_hidden = wait.cause == Cause::priority && waiting.inquiry.rivals(waiting.job().id).empty();
+  const bool is_hidden = wait.cause == Cause::priority && waiting.rivals().empty();
   explain_cause(waiting, answer);
   if (is_hidden)
     answer.summary =
         fmt::format("Job {} waits its turn, and for running jobs to make room.", job_name(waiting.job()));
-  if (const std::string code = reason_code(wait); cut(code, ',').first != cut(answer.reason, ',').first)
+  if (const std::string code = reason_code(wait);
+      answer.reason != "None" && cut(code, ',').first != cut(answer.reason, ',').first)
     answer.evidence.push_back(fmt::format("Slurm's reason for that is \"{}\".", answer.reason));
   if (core::keeps_out_of_queue(wait.cause)) {
     if (wait.cause == Cause::begin_time && waiting.job().request().begin)
@@ -149,6 +149,7 @@ void add_gaps(const Waiting& waiting, Why& answer) {
 }  // namespace
 
 Why why_on_slurm(Snapshot snapshot, JobId id, UserId asker, const Hearsay& hearsay) {
+  const std::size_t behind = core::drop_jobs_behind(snapshot, id);
   QueueRow& row = *std::ranges::find(snapshot.jobs, id, [](const QueueRow& each) { return each.job.id; });
   if (row.job.completing()) {
     return {.reason = printable(hearsay.reason_of(id)),
@@ -157,10 +158,10 @@ Why why_on_slurm(Snapshot snapshot, JobId id, UserId asker, const Hearsay& hears
             .steps = {{"To see how it went", "allot doctor " + job_name(row.job)}}};
   }
   if (row.job.state != JobState::pending) return why(snapshot, row, asker);
-  snapshot.bookings = core::rooms_ahead_of(snapshot, id);
+  snapshot.bookings = core::rooms_ahead_of(snapshot, id, std::max<std::size_t>(1, hearsay.backfill_depth));
   widen_to_whole_nodes(snapshot);
   core::Inquiry inquiry{snapshot, core::Inquiry::Priorities::as_told};
-  const Waiting waiting{snapshot, row, asker, inquiry, &hearsay};
+  const Waiting waiting{snapshot, row, asker, inquiry, &hearsay, behind};
   Why answer{.reason = printable(hearsay.reason_of(id))};
   Rejection& wait = *row.job.wait;
   const bool is_plain = core::keeps_out_of_queue(wait.cause) || wait.cause == Cause::array_throttle;

@@ -18,10 +18,17 @@ struct Waiting {
   UserId asker;
   core::Inquiry& inquiry;
   const Hearsay* hearsay = nullptr;  // if the job is Slurm's
+  std::size_t jobs_behind = 0;       // that were left out of the snapshot
+  mutable std::optional<std::vector<core::Rival>> known_rivals{};
 
   [[nodiscard]] const Job& job() const { return row.job; }
   [[nodiscard]] Rejection wait() const {
     return row.job.wait.value_or(Rejection{Cause::priority, Outlook::not_now});
+  }
+  // As they were at the first call.
+  [[nodiscard]] const std::vector<core::Rival>& rivals() const {
+    if (!known_rivals) known_rivals = inquiry.rivals(row.job.id);
+    return *known_rivals;
   }
   [[nodiscard]] Instant now() const { return snapshot.time; }
 };

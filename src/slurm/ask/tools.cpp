@@ -65,6 +65,8 @@ std::vector<std::string> environment_for(const Query& query) {
   });
   variables.insert(variables.end(), {"LC_ALL=C", "SLURM_TIME_FORMAT=%s", "SLURM_BITSTR_LEN=0",
                                      std::string(kWantsRealSlurm) + "=1"});
+  // Else the C library looks at /etc/localtime again for each time that is printed. A --begin needs the zone.
+  if (!query.as_typed && std::getenv("TZ") == nullptr) variables.emplace_back("TZ=UTC0");
   return variables;
 }
 

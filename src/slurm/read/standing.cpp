@@ -45,9 +45,12 @@ Result<std::vector<ShareRow>> read_shares(const Result<Output>& output) {
   return rows;
 }
 
-Query factors_query() {
-  return {
-      {"sprio", "--noheader", "--format=" + join({kFactorFields.begin(), kFactorFields.end()}, "|") + '|'}};
+Query factors_query(const std::vector<JobId>& jobs) {
+  std::vector<std::string> ids;
+  ids.reserve(jobs.size());
+  for (const JobId job : jobs) ids.push_back(std::to_string(number(job)));
+  return {{"sprio", "--noheader", "--jobs=" + join(ids, ","),
+           "--format=" + join({kFactorFields.begin(), kFactorFields.end()}, "|") + '|'}};
 }
 
 Result<std::map<JobId, PriorityFactors>> read_factors(const Result<Output>& output) {

@@ -18,30 +18,27 @@ namespace {
 using slurm::Freshness;
 using slurm::Listed;
 
-// All that is asked at once.
+constexpr std::size_t kMostFactors = 300;
+
 struct Reading {
   Instant taken;  // of the queue
   std::vector<Listed> jobs;
   std::vector<slurm::NodeLoad> nodes;
-  std::map<JobId, PriorityFactors> factors;
   slurm::LiveSite live;
+  std::map<JobId, PriorityFactors> factors;
 };
 
 Result<Reading> read_all(const std::string& user, Freshness freshness) {
   // The database answers slowly, and a long queue can be parsed meanwhile.
   auto site = std::async(std::launch::async, read_site, user, freshness);
-  const auto outputs =
-      slurm::ask(std::array{slurm::queue_query(), slurm::nodes_query(), slurm::factors_query()}, freshness);
+  const auto outputs = slurm::ask(std::array{slurm::queue_query(), slurm::nodes_query()}, freshness);
   auto jobs = slurm::read_queue(outputs[0], slurm::Scope::queue);
   ALLOT_TRY(jobs);
   auto nodes = slurm::read_nodes(outputs[1]);
   ALLOT_TRY(nodes);
-  // sprio refuses where jobs go in order of submission. Without it, a lead is put down to priority alone.
-  auto factors = slurm::read_factors(outputs[2]).value_or(std::map<JobId, PriorityFactors>{});
   auto live = site.get();
   ALLOT_TRY(live);
-  return Reading{outputs[0]->taken, std::move(*jobs), std::move(*nodes), std::move(factors),
-                 std::move(*live)};
+  return Reading{outputs[0]->taken, std::move(*jobs), std::move(*nodes), std::move(*live)};
 }
 
 // What a user would notice to be stale.
@@ -134,10 +131,30 @@ Snapshot snapshot_for(const Reading& reading, const Listed& own) {
   return snapshot;
 }
 
-// With the details of a waiting job, and its owner's memberships.
+// Those of the highest priorities above its own.
+std::vector<JobId> leaders_of(const Reading& reading, const Listed& own) {
+  std::vector<const Job*> ahead;
+  for (const Listed& each : reading.jobs) {
+    if (each.job.wait && each.job.priority > own.job.priority) ahead.push_back(&each.job);
+  }
+  std::ranges::stable_sort(ahead, std::greater{}, &Job::priority);
+  std::vector<JobId> ids;
+  for (const Job* job : std::span{ahead}.first(std::min(ahead.size(), kMostFactors))) ids.push_back(job->id);
+  return ids;
+}
+
+// With the details of a waiting job, what puts others ahead of it, and its owner's memberships.
 Result<> complete(Reading& reading, Listed& own) {
   if (own.job.state != JobState::pending) return {};
-  const auto details = slurm::ask(slurm::details_query(own.job.id), Freshness::live);
+  std::vector<slurm::Query> queries{slurm::details_query(own.job.id)};
+  if (auto ids = leaders_of(reading, own); !ids.empty() && reading.live.site.priority) {
+    ids.push_back(own.job.id);
+    queries.push_back(slurm::factors_query(ids));
+  }
+  const auto outputs = slurm::ask(queries, Freshness::live);
+  // Without these, a lead is put down to priority alone.
+  if (outputs.size() > 1) reading.factors = slurm::read_factors(outputs.back()).value_or(reading.factors);
+  const auto& details = outputs.front();
   ALLOT_TRY(details);
   ALLOT_TRY(slurm::add_details(own, *details));
   if (own.job.user() == calling_user()) return {};
