@@ -65,7 +65,7 @@ def test_a_hidden_job_ahead_gives_no_false_promise(guarded):
 def test_a_forgotten_jobs_log_is_found_by_its_script(guarded):
     said = answer(guarded, "doctor", purged(guarded, "killed"))
     assert not any("could not be read" in gap for gap in said["gaps"])
-    if guarded.version() < (23, 0):
+    if guarded.version() < (26, 0):
         assert any("9 may have been 137" in gap for gap in said["gaps"])
     else:
         assert "exit status 137" in said["summary"]

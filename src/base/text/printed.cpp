@@ -36,6 +36,16 @@ std::optional<double> parse_printed_amount(std::string_view text, char unit) {
   return suffix.empty() ? value : std::ldexp(value, 10 * (power(suffix[0]) - power(unit)));
 }
 
+std::vector<std::string_view> cells_of(std::string_view line) {
+  std::vector<std::string_view> cells;
+  for (std::optional<std::string_view> rest = line; rest;) {
+    const auto [cell, more] = cut(*rest, '|');
+    cells.push_back(trim(cell));
+    rest = more;
+  }
+  return cells;
+}
+
 std::string_view in_tres(std::string_view list, std::string_view wanted) {
   for (std::optional<std::string_view> rest = list; rest;) {
     const auto [item, after] = cut(*rest, ',');

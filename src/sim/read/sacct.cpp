@@ -14,16 +14,6 @@ namespace {
 constexpr std::string_view kCommand =
     "sacct -aXP -S START -o JobID,User,Account,Partition,QOS,Submit,Eligible,End,Elapsed,Timelimit,AllocTRES";
 
-std::vector<std::string_view> cells_of(std::string_view line) {
-  std::vector<std::string_view> cells;
-  for (std::optional<std::string_view> rest = line; rest;) {
-    const auto [cell, after] = cut(*rest, '|');
-    cells.push_back(trim(cell));
-    rest = after;
-  }
-  return cells;
-}
-
 bool is_any_of(std::string_view text, std::initializer_list<std::string_view> words) {
   return std::any_of(words.begin(), words.end(), [&](auto word) { return equals_ignoring_case(text, word); });
 }

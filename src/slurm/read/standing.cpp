@@ -49,8 +49,10 @@ Query factors_query(const std::vector<JobId>& jobs) {
   std::vector<std::string> ids;
   ids.reserve(jobs.size());
   for (const JobId job : jobs) ids.push_back(std::to_string(number(job)));
-  return {{"sprio", "--noheader", "--jobs=" + join(ids, ","),
-           "--format=" + join({kFactorFields.begin(), kFactorFields.end()}, "|") + '|'}};
+  Query query{
+      {"sprio", "--noheader", "--format=" + join({kFactorFields.begin(), kFactorFields.end()}, "|") + '|'}};
+  if (!ids.empty()) query.words.push_back("--jobs=" + join(ids, ","));
+  return query;
 }
 
 Result<std::map<JobId, PriorityFactors>> read_factors(const Result<Output>& output) {

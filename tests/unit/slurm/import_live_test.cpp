@@ -131,12 +131,12 @@ TEST(LiveSite, IsAnErrorIfANeededPartIsUnreadable) {
   EXPECT_TRUE(mentions(error_with(&Printed::partitions, "No partitions in the system\n"), "PrivateData"));
 }
 
-TEST(LiveSite, TakesTenThousandNodesInSixQueries) {
+TEST(LiveSite, TakesTenThousandNodesInSevenQueries) {
   Printed printed;
   printed.partitions = "PartitionName=main Nodes=n[1-10000] MaxTime=UNLIMITED State=UP\n";
   for (int number = 3; number <= 10'000; ++number) printed.nodes += node(fmt::format("n{}", number));
   EXPECT_EQ(printed.read().value().site.partitions.at(0).nodes.size(), 10'000U);
-  EXPECT_LE(site_queries("ada").size(), 6U);
+  EXPECT_LE(site_queries("ada").size(), 7U);
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 // What sacctmgr writes: a dump, or a table of QOS with its heading.
 #include <algorithm>
 
+#include "base/text/printed.h"
 #include "base/text/strings.h"
 #include "slurm/import/accounting/keys.h"
 #include "slurm/import/accounting/ledger.h"

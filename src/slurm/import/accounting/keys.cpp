@@ -94,14 +94,4 @@ Setting accounting_setting(std::string_view key, std::string_view value, const O
   return setting;
 }
 
-std::vector<std::string_view> cells_of(std::string_view line) {
-  std::vector<std::string_view> cells;
-  for (std::optional<std::string_view> rest = line; rest;) {
-    const auto [cell, more] = cut(*rest, '|');
-    cells.push_back(trim(cell));
-    rest = more;
-  }
-  return cells;
-}
-
 }  // namespace allot::slurm

@@ -22,7 +22,4 @@ inline constexpr std::string_view kAssociationFields =
 // becomes "GrpTRES=cpu=4", and "QOS+=a" becomes "QOS=+a".
 [[nodiscard]] Setting accounting_setting(std::string_view key, std::string_view value, const Origin& origin);
 
-// Of a line that sacctmgr prints with --parsable2, the empty ones too.
-[[nodiscard]] std::vector<std::string_view> cells_of(std::string_view line);
-
 }  // namespace allot::slurm

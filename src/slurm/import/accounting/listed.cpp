@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "base/text/printed.h"
 #include "base/text/strings.h"
 #include "slurm/ask/table.h"
 #include "slurm/import/accounting/keys.h"

@@ -15,8 +15,8 @@ using Gatherer = slurm::Traits::Gatherer;
 
 // The first sample is taken as a task starts, and shows little more than a shell.
 constexpr std::uint64_t kMostAtStartBytes = 32 << 20;
-// 22.05's sacct drops it and 24.11's keeps it.
-constexpr std::uint32_t kFirstYearWithTopBit = 24;
+// The sacct of 22.05 and 24.11 drops it, and that of 26.05 keeps it.
+constexpr std::uint32_t kFirstYearWithTopBit = 26;
 
 template <class Change>
 void amend(Job& job, const Change& change) {
@@ -222,7 +222,7 @@ void SlurmRecords::add_doctor_gaps(std::vector<std::string>& gaps, const Known& 
   const bool drops_top_bit = parse_u32(cut(traits_.version, '.').first) < kFirstYearWithTopBit;
   if (drops_top_bit && !known.is_listed && job.state == JobState::failed && job.outcome->exit.signal == 0) {
     const int code = job.outcome->exit.code;
-    gaps.push_back(fmt::format("This Slurm's sacct drops an exit code's top bit, so {} may have been {}.",
+    gaps.push_back(fmt::format("This Slurm's sacct may drop an exit code's top bit, so {} may have been {}.",
                                code, code + 128));
   }
   if (job.request().kind == JobKind::batch && typed_.contains(job.submission->id) &&

@@ -151,7 +151,10 @@ Result<> complete(Reading& reading, Listed& own) {
     ids.push_back(own.job.id);
     queries.push_back(slurm::factors_query(ids));
   }
-  const auto outputs = slurm::ask(queries, Freshness::live);
+  auto outputs = slurm::ask(queries, Freshness::live);
+  // 24.11's sprio refuses a list of jobs.
+  if (outputs.size() > 1 && !outputs.back() && outputs.back().error().system_code != ETIMEDOUT)
+    outputs.back() = slurm::ask(slurm::factors_query({}), Freshness::recent);
   // Without these, a lead is put down to priority alone.
   if (outputs.size() > 1) reading.factors = slurm::read_factors(outputs.back()).value_or(reading.factors);
   const auto& details = outputs.front();
