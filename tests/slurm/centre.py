@@ -63,9 +63,9 @@ class Centre(Slurm):
         self.wait_for_state(job, "RUNNING")
         return job
 
-    def waiting(self, reason, *options, **more):
+    def waiting(self, reason, *options, wrap="exec sleep 3000", **more):
         """Submits a job, and returns once Slurm's reason for it begins so."""
-        job = self.sbatch(*options, wrap="exec sleep 3000", **more)
+        job = self.sbatch(*options, wrap=wrap, **more)
         wait_for(lambda: self.reason(job).startswith(reason), lambda: f"{reason}, not {self.reason(job)}")
         return job
 

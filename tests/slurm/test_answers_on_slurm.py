@@ -91,6 +91,59 @@ def test_fewer_nodes_another_partition_and_what_only_a_new_job_can_have(centre):
     centre.run("scancel", job)
 
 
+@pytest.mark.parametrize("options", [["-c", 8], ["-n", 12], ["-N", 2, "-n", 12], ["--mem=60G"]])
+def test_a_change_is_offered_only_if_the_jobs_srun_survives_it(centre, options):
+    centre.running("-N2", "--ntasks-per-node=12", "-t", 120, user=centre.bob)
+    job = centre.waiting("Resources", *options, "-t", 30, wrap="srun true && echo stepped")
+    said = answer(centre, "why", job)
+    changes = [each for each in said["suggestions"] if "--partition=side" not in each["options"]]
+    if "-n" in options and centre.version() < (26, 0):
+        assert changes == [] and "so that takes a new job" in said["explanation"]
+    else:
+        centre.run("sh", "-c", changes[0]["command"])
+        assert centre.output_of(job) == "stepped\n"
+
+
+def test_a_waiting_srun_is_not_resized(centre):
+    centre.running("-N2", "--ntasks-per-node=12", "-t", 120, user=centre.bob)
+    centre.popen("srun", "-c", 8, "-t", 30, "true")
+    wait_for(lambda: "Resources" in centre.out("squeue", "-h", "-o", "%r"))
+    said = answer(centre, "why")
+    assert [each["options"] for each in said["suggestions"]] == [["--partition=side"]]
+    assert "With --cpus-per-task=4 it starts now. Its srun or salloc would still ask" in said["explanation"]
+
+
+def test_a_suspended_and_a_requeued_job(centre):
+    job = centre.running("-t", 30)
+    centre.admin("scontrol", "suspend", job)
+    wait_for(lambda: centre.out("sacct", "-nPX", "-j", job, "-o", "State") == "SUSPENDED")
+    assert "is suspended after" in answer(centre, "doctor", job)["summary"]
+    ran = int(centre.out("sacct", "-nPX", "-j", job, "-o", "ElapsedRaw"))
+    assert answer(centre, "cost", job)["billed_hours"] == pytest.approx(ran / 3600, abs=1e-6)
+    centre.admin("scontrol", "resume", job)
+    centre.admin("scontrol", "requeue", job)
+    wait_for(lambda: centre.states(job) == ["PENDING"] and centre.reason(job) == "BeginTime")
+    assert "was preempted or requeued" in answer(centre, "why", job)["explanation"]
+    assert "back in the queue, after 1 earlier run" in answer(centre, "doctor", job)["summary"]
+
+
+def test_each_part_of_a_heterogeneous_job_is_said_to_be_one(centre):
+    job = centre.sbatch("-c", 1, ":", "-c", 8, input="#!/bin/sh\nsleep 1\n")
+    centre.wait_for_end(job)
+    centre.accounted(job)
+    costs = [answer(centre, "cost", f"{job}+{part}") for part in (0, 1)]
+    assert [each["billing"] for each in costs] == [1, 9]
+    assert all("heterogeneous" in " ".join(each["gaps"]) for each in costs)
+
+
+def test_fit_types_no_command_again_whose_quotes_are_lost(centre):
+    centre.write("quick.sh", "#!/bin/sh\nsleep 1\n")
+    jobs = [centre.sbatch(*words) for words in (["quick.sh", "arg one"], ["--comment=run 1", "quick.sh"])]
+    for job in jobs:
+        wait_for(lambda: centre.out("sacct", "-nPX", "-j", centre.accounted(job), "-o", "SubmitLine"))
+        assert answer(centre, "fit", job)["command"] is None
+
+
 def test_uneven_shares_are_found_from_the_nodes(centre):
     centre.running("-n", 20, "-t", 120, user=centre.bob)
     free = {int(cpus.split("/")[1]) for cpus in centre.out("sinfo", "-hN", "-p", "main", "-o", "%C").split()}
@@ -351,6 +404,8 @@ def test_check_has_slurms_verdict_and_submits_nothing(centre):
     assert refused.returncode == 1
     assert "Requested node configuration is not available" in refused.stdout
     assert "nearest request that fits" in refused.stdout
+    for_ever = centre.run("allot", "check", "-t", "3-0", "good.sh", check=False).stdout
+    assert "1-00:00:00" in for_ever and "would start" not in for_ever
     centre.write("dos.sh", "#!/bin/bash\r\ntrue\r\n")
     assert "DOS line breaks" in centre.run("allot", "check", "dos.sh", check=False).stdout
     assert centre.admin("squeue", "-h", "-p", "main") == ""

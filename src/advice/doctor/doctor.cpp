@@ -121,7 +121,10 @@ std::string summary_of(const Examination& exam, Health verdict) {
   if (exam.job() == nullptr) return summary_of_log(exam, verdict);
   const Job& job = *exam.job();
   const std::string name = job_name(job);
-  if (job.state == JobState::pending) return fmt::format("Job {} has not started.", name);
+  if (job.state == JobState::pending)
+    return job.attempt == 0 ? fmt::format("Job {} has not started.", name)
+                            : fmt::format("Job {} is back in the queue, after {}.", name,
+                                          counted(job.attempt, "earlier run"));
   const std::string ran =
       job.run
           ? fmt::format("{} on {}",
@@ -130,7 +133,8 @@ std::string summary_of(const Examination& exam, Health verdict) {
                         nodes_text(node_names(job.run->placement)))
           : "";
   if (!job.outcome)
-    return fmt::format("Job {} has been running for {}, and {}.", name, ran,
+    return fmt::format("Job {} {} {}, and {}.", name,
+                       job.state == JobState::suspended ? "is suspended after" : "has been running for", ran,
                        verdict == Health::healthy ? "has not failed so far" : "something is wrong");
   if (verdict == Health::healthy)
     return fmt::format("Job {} completed after {}{}.", name, ran,

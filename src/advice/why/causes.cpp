@@ -143,6 +143,9 @@ class Explainer {
   std::string for_its_time() {
     const auto begin = job_.request().begin;
     if (!begin || *begin <= waiting_.now()) return "is on its way back into the queue";
+    if (waiting_.hearsay != nullptr && job_.attempt > 0)
+      return "was preempted or requeued, and Slurm's pause after that ends " +
+             when_and_how_soon(*begin, waiting_.now());
     return "waits for the time of its --begin, which comes " + when_and_how_soon(*begin, waiting_.now());
   }
 

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <set>
+
 #include "advice/prose.h"
 #include "base/text/strings.h"
 #include "words/option_words.h"
@@ -89,6 +91,15 @@ bool is_preemptible(const Site& site, const std::string& qos) {
                              [&](const Qos& each) { return std::ranges::count(each.preempts, qos) > 0; });
 }
 
+bool is_preemptible(const Site& site, const Partition& partition) {
+  if (partition.preempt_mode == PreemptMode::off) return false;
+  const std::set<std::string_view> own(partition.nodes.begin(), partition.nodes.end());
+  return std::ranges::any_of(site.partitions, [&](const Partition& other) {
+    return other.tier > partition.tier &&
+           std::ranges::any_of(other.nodes, [&](const std::string& node) { return own.contains(node); });
+  });
+}
+
 // Calls `make` for the first few things that are not `own`.
 template <class Thing, class Make>
 void add_others(std::vector<Change>& moves, const std::vector<Thing>& things,
@@ -100,10 +111,10 @@ void add_others(std::vector<Change>& moves, const std::vector<Thing>& things,
 }
 
 void add_places(std::vector<Change>& moves, const JobRequest& request, const Site& site) {
-  add_others(moves, site.partitions, request.partitions, [](const Partition& partition) {
+  add_others(moves, site.partitions, request.partitions, [&](const Partition& partition) {
     Change change{.update = {.partitions = {partition.name}}};
     spell(change, "--partition=" + partition.name, "Partition=" + partition.name);
-    if (partition.preempt_mode != PreemptMode::off) change.caveat = "it can be preempted there";
+    if (is_preemptible(site, partition)) change.caveat = "it can be preempted there";
     return change;
   });
   add_others(moves, site.qos, {request.qos}, [&](const Qos& qos) {

@@ -1,5 +1,6 @@
 // Puts suggestions to Slurm's own test, and spells them as its scontrol needs them.
 #include <fmt/core.h>
+#include <re2/re2.h>
 
 #include "advice/prose.h"
 #include "advice/why/on_slurm.h"
@@ -45,14 +46,41 @@ bool may_lower_priority(const Waiting& waiting, const change::Update& update) {
           is_lower(site.partitions, update.partitions.front(), request.partitions.front()));
 }
 
-// Slurm lets only its operators change a job's tasks for each node.
-void set_apart_forbidden(Why& answer) {
-  const auto is_forbidden = [](const Suggestion& each) { return each.update.tasks_per_node.has_value(); };
-  if (const auto first = std::ranges::find_if(answer.suggestions, is_forbidden);
-      first != answer.suggestions.end())
-    answer.evidence.push_back(first->step.purpose +
-                              ". Slurm does not let you change that, so it takes a new job.");
-  std::erase_if(answer.suggestions, is_forbidden);
+// An srun takes its size from what was submitted, and fails if the job has been given less.
+bool may_start_steps(const Hearsay& hearsay) {
+  static const RE2 sign{R"(srun|mpirun|mpiexec|SLURM_(N|TASKS|JOB_NUM|GPUS))", RE2::Latin1};
+  const auto script = hearsay.script();
+  return !script || RE2::PartialMatch(*script, sign);
+}
+
+// Why the change takes a new job. Empty if scontrol can make it, and the job will work with it.
+std::string_view obstacle_to(const Waiting& waiting, const change::Update& update) {
+  constexpr std::string_view kNotAllowed = "Slurm does not let you change that";
+  const JobRequest& request = waiting.job().request();
+  const bool changes_tasks = update.tasks || update.min_nodes;
+  if (update.tasks_per_node || (update.gpus && request.resources.gpus->per != GpuRequest::Per::node))
+    return kNotAllowed;
+  if (request.kind != JobKind::batch &&
+      (changes_tasks || update.cpus_per_task || update.memory || update.gpus))
+    return "Its srun or salloc would still ask for what you typed";
+  const bool leaves_stale_variables =
+      update.gpus || (changes_tasks && waiting.hearsay->keeps_submitted_tasks);
+  return leaves_stale_variables && may_start_steps(*waiting.hearsay)
+             ? "An srun or mpirun in it would still ask for what was submitted"
+             : "";
+}
+
+void set_apart_forbidden(const Waiting& waiting, Why& answer) {
+  std::vector<Suggestion> kept;
+  for (Suggestion& each : answer.suggestions) {
+    const std::string_view obstacle = obstacle_to(waiting, each.update);
+    if (obstacle.empty()) {
+      kept.push_back(std::move(each));
+    } else {
+      answer.evidence.push_back(fmt::format("{}. {}, so that takes a new job.", each.step.purpose, obstacle));
+    }
+  }
+  answer.suggestions = std::move(kept);
 }
 
 void add_verdict(Suggestion& suggestion, const Verdict& verdict, const Verdict& yardstick, Instant now) {
@@ -96,7 +124,7 @@ void confirm_with_slurm(const Waiting& waiting, Why& answer) {
     return (is_out_of_reach && !moves) || each.start > waiting.now() + kFarthestForeseen ||
            (ahead + waiting.jobs_behind > 0 && may_lower_priority(waiting, each.update));
   });
-  set_apart_forbidden(answer);
+  set_apart_forbidden(waiting, answer);
   if (answer.suggestions.empty()) return;
   std::vector<JobRequest> changed;
   for (Suggestion& each : answer.suggestions) {

@@ -91,7 +91,10 @@ void explain_surprise(const Waiting& waiting, const std::optional<Rejection>& ow
 void add_outlook(const Waiting& waiting, bool may_plan, Why& answer) {
   const Instant now = waiting.now();
   const auto is_near = [&](std::optional<Instant> time) { return time && *time < now + kFarthestForeseen; };
-  if (const auto& expected = waiting.hearsay->expected_start; is_near(expected) && *expected > now) {
+  // For tasks that wait together, 22.05 gives the start of the last that it has planned.
+  const bool is_telling = task_count(waiting.job()) == 1;
+  if (const auto& expected = waiting.hearsay->expected_start;
+      is_telling && is_near(expected) && *expected > now) {
     answer.forecast = {*expected};
     answer.outlook =
         fmt::format("Slurm expects it to start {}, or sooner if running jobs end before their limits.",
@@ -99,14 +102,14 @@ void add_outlook(const Waiting& waiting, bool may_plan, Why& answer) {
     return;
   }
   if (!answer.outlook.empty()) return;
-  answer.outlook = "Its start cannot be foreseen, and Slurm has no estimate.";
+  answer.outlook = waiting.wait().limit ? "It can start once enough of those jobs have ended."
+                                        : "Its start cannot be foreseen.";
   if (!may_plan) return;
   const auto chance = waiting.inquiry.suppose(waiting.job().id, {}, Foresee::later_too);
   if (!chance || !is_near(chance->start)) return;
   answer.forecast = {*chance->start};
-  answer.outlook =
-      fmt::format("Slurm has no estimate yet. By the time limits of the jobs in its way, it starts {}.",
-                  when_and_how_soon(*chance->start, now));
+  answer.outlook = fmt::format("By the time limits of the jobs in its way, it starts {}.",
+                               when_and_how_soon(*chance->start, now));
 }
 
 void explain_in_full(const Waiting& waiting, Why& answer) {
@@ -128,7 +131,8 @@ void explain_in_full(const Waiting& waiting, Why& answer) {
   } else {
     add_outlook(waiting, !waiting.hearsay->hides_jobs, answer);
   }
-  if (waiting.hearsay->oddity.empty()) answer.suggestions = suggestions_for(waiting);
+  const bool is_paused = wait.cause == Cause::begin_time && waiting.job().attempt > 0;
+  if (waiting.hearsay->oddity.empty() && !is_paused) answer.suggestions = suggestions_for(waiting);
   confirm_with_slurm(waiting, answer);
   offer_to_follow(waiting.job(), answer);
 }

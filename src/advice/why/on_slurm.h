@@ -24,6 +24,8 @@ struct Hearsay {
   bool schedules_memory = true;
   std::size_t backfill_depth = 0;  // how many jobs a pass looks at
   Seconds backfill_interval{0};
+  bool keeps_submitted_tasks = false;  // in a job's variables, when its tasks or nodes are changed
+  std::function<std::optional<std::string>()> script;  // nothing if the asker may not read it
   // One for each, in order. Absent if the asker could not submit them.
   std::function<std::vector<Verdict>(const std::vector<JobRequest>&)> test;
 };

@@ -72,8 +72,7 @@ NextStep step_for(Lookup lookup, const Job& job) {
   switch (lookup) {
     case Lookup::limits:
       return {"To see the limits, each with what is used of it in brackets",
-              fmt::format("scontrol show assoc_mgr flags=assoc,qos {} {}",
-                          shell_word("accounts=" + request.account), shell_word("qos=" + request.qos))};
+              "scontrol show assoc_mgr flags=assoc,qos " + shell_word("accounts=" + request.account)};
     case Lookup::partition:
       return {"To see the partition's rules",
               "scontrol show partition " + shell_word(request.partitions.front())};

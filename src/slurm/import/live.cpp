@@ -117,6 +117,8 @@ std::string phrase_for(const Omission& omission) {
 
 }  // namespace
 
+bool Traits::is_before(std::uint32_t year) const { return parse_u32(cut(version, '.').first) < year; }
+
 std::vector<Query> site_queries(const std::optional<std::string>& user) {
   std::vector<Query> queries{{{"scontrol", "show", "config"}},
                              {{"scontrol", "--all", "show", "partitions"}},

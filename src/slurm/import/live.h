@@ -42,6 +42,9 @@ struct Traits {
   };
   std::vector<Rule> unmodelled;
   std::vector<std::string> unread;  // a sentence on each part that could not be read, such as the QOS
+
+  // Whether its release is of an earlier year than 2000 + `year`.
+  [[nodiscard]] bool is_before(std::uint32_t year) const;
 };
 
 struct LiveSite {

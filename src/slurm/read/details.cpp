@@ -92,6 +92,7 @@ Result<> add_details(Listed& listed, const Output& output) {
     resources.memory = {MemoryRequest::Per::node, mib};
   resources.excluded_nodes = values.hosts((*record)["ExcNodeList"]);
   resources.tmp_disk_mib = values.amount((*record)["MinTmpDiskNode"], 'M');
+  if ((*record)["BatchFlag"].text == "0") request.kind = JobKind::attended;
   request.time_min = values.time_limit((*record)["TimeMin"]);
   request.deadline = values.instant((*record)["Deadline"]);
   listed.job.attempt = values.count((*record)["Restarts"]).value_or(0);

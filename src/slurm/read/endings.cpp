@@ -34,6 +34,15 @@ void end_job(Job& job, Instant time, ExitStatus exit) {
   if (job.state == JobState::cancelled) outcome.failure = "Slurm does not say by whom";
 }
 
+void set_time_run(Job& job, Seconds elapsed, Instant now) {
+  constexpr Seconds kLeastPause{3};  // less may be the time that the question took
+  if (!job.run) return;
+  const Millis pause = (job.outcome ? job.outcome->time : now) - job.run->start - elapsed;
+  const bool is_exact = job.outcome || job.state == JobState::suspended;
+  job.run->suspended_for = pause >= (is_exact ? Seconds{0} : kLeastPause) ? pause : Millis{0};
+  if (job.state == JobState::suspended) job.run->suspended_at = now;
+}
+
 void make_task(Job& job, Submission& submission, Cell tasks, Values& values) {
   auto array = parse_array_spec(tasks.text);
   if (!array) return values.reject(tasks);

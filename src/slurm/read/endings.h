@@ -13,6 +13,9 @@ namespace allot::slurm {
 // and its run if it had one.
 void end_job(Job& job, Instant time, ExitStatus exit);
 
+// Slurm tells how long a job has run, and the rest of its stay was suspended. Requires: it has its state.
+void set_time_run(Job& job, Seconds elapsed, Instant now);
+
 // `tasks` is "3" or "1-19:2%3".
 void make_task(Job& job, Submission& submission, Cell tasks, Values& values);
 

@@ -30,7 +30,7 @@ constexpr auto kFields = std::to_array<std::string_view>({"JobID",
                                                           "Eligible",
                                                           "Start",
                                                           "End",
-                                                          "Suspended",
+                                                          "ElapsedRaw",
                                                           "TimelimitRaw",
                                                           "ReqTRES",
                                                           "AllocTRES",
@@ -122,6 +122,7 @@ void read_state(Job& job, const Fields& row, Values& values) {
     if (name != "PENDING" && name != "RUNNING" && name != "SUSPENDED" && name != "REVOKED")
       values.reject(row["State"]);
     job.state = job.run ? JobState::running : JobState::pending;
+    if (job.run && name == "SUSPENDED") job.state = JobState::suspended;
     if (job.run) job.run->busy_nodes = node_names(job.run->placement);
     return;
   }
@@ -132,28 +133,31 @@ void read_state(Job& job, const Fields& row, Values& values) {
   if (row["Reason"].text == "DependencyNeverSatisfied" && !job.run) job.wait = {Cause::dependency_failed};
 }
 
+bool is_part(const Fields& row) { return row["JobID"].text.find('+') != std::string_view::npos; }
+
 Usage cpu_time_of(const Fields& row, Values& values) {
   return {values.duration(row["UserCPU"]), values.duration(row["SystemCPU"])};
 }
 
-Job job_of(const Fields& row, Values& values) {
+Job job_of(const Fields& row, Values& values, Instant now) {
   Job job{.id = JobId{values.required_count(row["JobIDRaw"])}, .eligible = values.instant(row["Eligible"])};
   Submission submission = submission_of(row, values);
   if (const auto tasks = cut(row["JobID"].text, '_').second)
     make_task(job, submission, {"JobID", *tasks}, values);
   const auto nodes = values.hosts(row["NodeList"]);
   if (const auto start = values.instant(row["Start"]); start && !nodes.empty()) {
-    const Totals held = values.totals(row["AllocTRES"]);
+    Totals held = values.totals(row["AllocTRES"]);
+    if (is_part(row) && held.billing == 0) held.billing = submission.asked.billing;  // 26.05 records none
     job.run = Run{.start = *start,
                   .partition = submission.request.partitions.front(),
                   .placement = spread(held, nodes),
                   .time_limit = submission.request.time_limit,
-                  .suspended_for = values.duration(row["Suspended"]),
                   .usage = cpu_time_of(row, values),
                   .billing = held.billing};
   }
   job.submission = std::make_shared<const Submission>(std::move(submission));
   read_state(job, row, values);
+  set_time_run(job, Seconds{values.amount(row["ElapsedRaw"])}, now);
   return job;
 }
 
@@ -263,10 +267,11 @@ Result<std::vector<Accounted>> read_history(const HistoryFilter& filter) {
     const Fields row{(*table)[at]};
     const auto step = cut(row["JobIDRaw"].text, '.').second;
     if (!step)
-      rows.push_back({{job_of(row, values)},
+      rows.push_back({{job_of(row, values, output->taken)},
                       std::string(row["User"].text),
                       fields > kOldFields,
-                      row["Partition"].text.empty() && row["ReqTRES"].text.empty()});
+                      row["Partition"].text.empty() && row["ReqTRES"].text.empty(),
+                      is_part(row)});
     const auto id = step ? step_named(*step) : std::nullopt;
     if (!id || rows.empty() || !rows.back().record.job.run) continue;
     HistoryRow& record = rows.back().record;

@@ -15,6 +15,7 @@ struct Accounted {
   bool names_files = false;  // this release records --output and --error
   // For some seconds after a very short job, the database has its run, and neither its owner nor its request.
   bool is_sketch = false;
+  bool is_part = false;  // of a heterogeneous job
 };
 
 struct HistoryFilter {

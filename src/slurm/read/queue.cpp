@@ -20,7 +20,7 @@ constexpr auto kFields = std::to_array<std::string_view>(
      "tres-per-node", "tres-per-job", "tres-per-task", "mem-per-tres", "OverSubscribe", "Exclusive",
      "Feature",       "ReqNodes",     "NodeList",      "Dependency",   "Licenses",      "WorkDir",
      "StdOut",        "StdErr",       "Command",       "GroupID",      "BatchFlag",     "EndTime",
-     "exit_code",     "RestartCnt"});
+     "exit_code",     "RestartCnt",   "TimeUsed"});
 constexpr std::size_t kQueueFields = std::ranges::find(kFields, "WorkDir") - kFields.begin();
 // Releases that lack it print an empty field, and complain.
 constexpr std::string_view kNewerField = "Exclusive";
@@ -137,7 +137,8 @@ Submission submission_of(Listed& listed, const Fields& row, Values& values) {
   request.priority = std::max(1U, values.required_count(row["PriorityLong"]));
   read_files(request, row);
   read_resources(listed, submission, row, values);
-  if (!row["HetJobID"].word().empty()) listed.oddity = "the other parts of its heterogeneous job";
+  listed.is_part = !row["HetJobID"].word().empty();
+  if (listed.is_part) listed.oddity = "the other parts of its heterogeneous job";
   return submission;
 }
 
@@ -205,6 +206,8 @@ Listed listed_of(const Fields& row, Values& values, Instant now) {
     read_wait(listed, submission, row, values);
   } else {
     read_run(job, submission, row, values, now);
+    if (!row["TimeUsed"].text.empty())
+      set_time_run(job, std::chrono::floor<Seconds>(values.duration(row["TimeUsed"])), now);
   }
   job.submission = std::make_shared<const Submission>(std::move(submission));
   return listed;

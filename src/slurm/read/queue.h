@@ -14,7 +14,8 @@ struct Listed {
   std::string owner;
   std::string reason;
   std::optional<Instant> expected_start;
-  std::string oddity;  // something that it asks for and allot does not model, as a noun phrase
+  std::string oddity;    // something that it asks for and allot does not model, as a noun phrase
+  bool is_part = false;  // of a heterogeneous job
 };
 
 // Every unfinished job that the caller may see.

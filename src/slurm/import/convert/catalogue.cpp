@@ -67,7 +67,8 @@ constexpr auto kCluster = std::to_array<Entry>({
     {"MaxStepCount", behaviour, "allot's own limit holds", "40000"},
     {"MaxTasksPerNode", behaviour, "allot's own limit holds", "512"},
     {"MaxBatchRequeue", behaviour, "allot's own limit holds", "5"},
-    {"EnforcePartLimits", behaviour, "allot always refuses a job that can never run", "all any yes 1"},
+    {"EnforcePartLimits", behaviour, "allot refuses a job that none of its partitions can ever run",
+     "any yes 1"},
     {"DownNodes", behaviour, kByHand},
     {"FrontendName PowerAction", behaviour, "allot has no such thing"},
     {"PrivateData", behaviour, "allot has no setting that hides jobs, usage or accounts from other users"},
@@ -212,7 +213,8 @@ Verdict verdict_on(Subject::Kind kind, const Setting& setting) {
     entry = find(kClusterOrPartition, setting.key);
   if (entry == nullptr) return {behaviour, "allot does not know this setting; check its spelling"};
   if (setting.value.empty() || is_among(setting.value, entry->defaults, ' '))
-    return {none, entry->loss == none ? entry->why : "this value changes nothing", true};
+    return {none, entry->loss == none ? entry->why : "this value is Slurm's default, or changes nothing",
+            true};
   return {entry->loss, entry->why, false, entry->loss != none};
 }
 

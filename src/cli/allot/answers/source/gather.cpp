@@ -81,8 +81,11 @@ HistoryRow judged(Source& source, const Job& job, const advice::Doctor& doctor) 
 }  // namespace
 
 Result<JobSelector> parse_job(std::string_view text) {
-  auto selector = parse_job_selector(cut(trim(text), '.').first);
-  if (!selector)
+  const auto [whole, part] = cut(cut(trim(text), '.').first, '+');
+  auto selector = parse_job_selector(whole);
+  const auto offset = parse_u32(part.value_or("0"));
+  if (selector && offset) selector->job = JobId{number(selector->job) + *offset};
+  if (!selector || !offset)
     return fail(
         fmt::format("'{}' is not a job; write its id, as in 123 or 123_7", printable(text.substr(0, 100))));
   return selector;

@@ -119,7 +119,10 @@ class SlurmSource final : public Source {
 
  private:
   [[nodiscard]] Error with_hint(Error error) const {
-    if (by_default_)
+    // A Slurm that is merely slow is surely the one that was meant.
+    const bool is_slow =
+        error.system_code == ETIMEDOUT || error.message.find("timed out") != std::string::npos;
+    if (by_default_ && !is_slow)
       error.message += ". Slurm was asked since no cluster of allot's is running; `allot up` starts one";
     if (error.system_code == ENOENT) error.system_code = 0;  // that would say that the user has no jobs
     return error;

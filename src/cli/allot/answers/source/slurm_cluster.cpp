@@ -33,6 +33,16 @@ std::vector<std::string> reasons_for(const Refusal& refusal, const JobRequest& r
   return {verdict == lines.end() ? lines.begin() + 1 : verdict + 1, lines.end()};
 }
 
+std::string start_text(const JobRequest& request, const std::optional<Forecast>& forecast) {
+  const Instant now = wall_clock();
+  if (!forecast || forecast->start <= now + Seconds{1})
+    return advice::start_text(request, {.forecast = forecast}, now);
+  return fmt::format(
+      "`sbatch --test-only` has it start {}. It may well be sooner: that puts it behind all that waits, "
+      "and counts on no gap.",
+      advice::when_and_how_soon(forecast->start, now));
+}
+
 bool bears_on(const slurm::Subject& subject, const JobRequest& request, const Site& site) {
   using Kind = slurm::Subject::Kind;
   const auto has_that_qos = [&](const std::string& name) {
@@ -50,6 +60,8 @@ void add_acceptance(Checked& checked, const JobRequest& request, const slurm::Li
   std::ranges::move(gaps_in(live, quote ? &quote->admitted.request : &request), std::back_inserter(gaps));
   if (live.traits.bills_the_most) gaps.emplace_back(kOnlyTheMost);
   if (!quote) {
+    checked.forecast.reset();
+    checked.notes.clear();
     checked.warnings.push_back(
         {"Slurm takes it, but by allot's reading of the site's rules it would wait for ever: " +
          explain(quote.error().rejections.front())});
@@ -57,6 +69,7 @@ void add_acceptance(Checked& checked, const JobRequest& request, const slurm::Li
   }
   quote->forecast = checked.forecast;
   checked.accept(request, *quote, live.site);
+  checked.notes.front() = start_text(request, checked.forecast);
   if (!live.traits.schedules_memory) checked.adjustments.clear();  // they would speak of memory
 }
 
@@ -132,16 +145,12 @@ void SlurmCluster::judge(Checked& checked, const ReadScript& script, std::span<c
   }
   checked.accepted = true;
   if (trial->start->start < wall_clock() + kFarthestStart) checked.forecast = trial->start;
-  checked.notes = {advice::start_text(request, {.forecast = checked.forecast}, wall_clock())};
+  checked.notes = {start_text(request, checked.forecast)};
   for (const std::string& line : trial->said) checked.warnings.push_back({"sbatch says: " + line});
   if (has_rules) add_acceptance(checked, request, *live(), gaps);
   if (!script.mistake.empty())
     gaps.push_back("allot cannot read all its options (" + script.mistake.front() +
                    "), so only Slurm has checked it, and its cost is unknown.");
-  if (checked.forecast && checked.forecast->start > wall_clock() + Minutes{1})
-    gaps.emplace_back(
-        "That start is from `sbatch --test-only`, which does not count on gaps in the queue, and is often "
-        "too late.");
 }
 
 Result<advice::Cost> SlurmCluster::cost(const std::vector<Job>& runs, std::vector<std::string>& gaps) {

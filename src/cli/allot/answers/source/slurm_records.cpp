@@ -6,6 +6,7 @@
 #include "base/text/strings.h"
 #include "cli/allot/answers/source/gather.h"
 #include "cli/common/accounts_of_host.h"
+#include "words/slurm_words.h"
 
 namespace allot::cli::answers {
 namespace {
@@ -79,8 +80,8 @@ Result<std::vector<RunId>> SlurmRecords::learn_from_database(const slurm::Histor
     distrust_memory(job);
     add_fingerprint(job);
     runs.push_back(job.run_id());
-    known_.try_emplace(runs.back(),
-                       Known{std::move(row.record), true, false, row.names_files, row.is_sketch});
+    known_.try_emplace(
+        runs.back(), Known{std::move(row.record), true, false, row.names_files, row.is_sketch, row.is_part});
   }
   return runs;
 }
@@ -107,6 +108,7 @@ RunId SlurmRecords::learn_from_controller(const slurm::Listed& listed) {
   add_fingerprint(own);
   known.is_listed = known.names_files = true;
   known.is_sketch = false;
+  known.is_part = listed.is_part;
   return own.run_id();
 }
 
@@ -211,6 +213,9 @@ Result<std::vector<Job>> SlurmRecords::recent_jobs_of(UserId user) {
 
 void SlurmRecords::add_doctor_gaps(std::vector<std::string>& gaps, const Known& known) const {
   const Job& job = known.record.job;
+  if (const auto before = known_.find({job.id, job.attempt - 1}); before != known_.end())
+    gaps.push_back(fmt::format("Its run before this one ended as {}.",
+                               long_name(slurm_state(before->second.record.job.state))));
   if (has_guessed_files_)
     gaps.emplace_back(
         "This Slurm does not record where a job's output went, so its log was found by its options or its "
@@ -219,7 +224,7 @@ void SlurmRecords::add_doctor_gaps(std::vector<std::string>& gaps, const Known& 
     gaps.emplace_back(
         "This Slurm does not record where a job's output went. If you know, give that file to `allot doctor "
         "--log`.");
-  const bool drops_top_bit = parse_u32(cut(traits_.version, '.').first) < kFirstYearWithTopBit;
+  const bool drops_top_bit = traits_.is_before(kFirstYearWithTopBit);
   if (drops_top_bit && !known.is_listed && job.state == JobState::failed && job.outcome->exit.signal == 0) {
     const int code = job.outcome->exit.code;
     gaps.push_back(fmt::format("This Slurm's sacct may drop an exit code's top bit, so {} may have been {}.",
@@ -255,6 +260,9 @@ std::vector<std::string> SlurmRecords::gaps(Topic topic) const {
         "Slurm's accounting does not have the job's end yet, so its usage is unknown. Ask again in a few "
         "seconds.");
   }
+  if (known != nullptr && known->is_part)
+    gaps.emplace_back(
+        "This is about one part of a heterogeneous job. Ask about each, as 123+0, 123+1 and so on.");
   if (topic == Topic::doctor && known != nullptr) add_doctor_gaps(gaps, *known);
   if (topic != Topic::fit || !traits_.has_accounting) return gaps;
   if (known != nullptr) add_fit_gaps(gaps, *known);

@@ -34,7 +34,8 @@ class SlurmRecords {
     bool is_accounted = false;  // to its present state
     bool is_listed = false;     // by the controller
     bool names_files = false;
-    bool is_sketch = false;    // see slurm::Accounted
+    bool is_sketch = false;  // see slurm::Accounted
+    bool is_part = false;
     bool is_examined = false;  // by in_detail()
   };
 

@@ -96,11 +96,10 @@ Typed read_typed(const Job& job, const std::optional<std::string>& script) {
   if (recorded.kind != JobKind::batch || !outside) return typed;
   sbatch::Script read{.text = script.value_or("#!/bin/sh\n")};
   if (!outside->command.empty()) read.path = absolute(outside->command.front(), recorded.work_dir);
-  if (!script && !outside->batch.wrap) {
-    const auto file = advice::read_log(read.path, limits::kScriptBytes, job.submission->owner);
-    if (file && file->head.starts_with("#!")) read.text = file->head;
-    if (file && read.text == file->head && file->changed < job.submission->time + Seconds{1})
-      typed.payload = {read.text};
+  const auto file = advice::read_log(read.path, limits::kScriptBytes, job.submission->owner);
+  if (!script && file && file->head.starts_with("#!")) {
+    read.text = file->head;
+    if (file->changed < job.submission->time + Seconds{1}) typed.payload = {read.text};
   }
   submit::Options options;
   if (!sbatch::read_all_options(options, *outside, words, read)) return typed;
@@ -108,9 +107,12 @@ Typed read_typed(const Job& job, const std::optional<std::string>& script) {
   options.job.deadline.reset();
   options.job.resources.switches.reset();
   typed.request = submit::make_job_request(options).value_or(options.job);
+  // The submit line has lost its quotes, so it can be typed again only if nothing follows a script that is
+  // right.
+  const bool is_repeatable =
+      options.command.size() == 1 && file && typed.payload && trim(file->head) == trim(typed.payload->script);
+  if (!is_repeatable) typed.request->labels.command.clear();
   if (!typed.payload) return typed;
-  if (!options.command.empty())
-    typed.payload->arguments.assign(options.command.begin() + 1, options.command.end());
   keep_what_holds_on_slurm(options.warnings);
   typed.payload->remarks = std::move(options.warnings);
   return typed;

@@ -7,6 +7,7 @@
 #include "cli/allot/answers/source/slurm_cluster.h"
 #include "cli/common/accounts_of_host.h"
 #include "core/inquiry/inquiry.h"
+#include "slurm/read/history.h"
 #include "slurm/read/snapshot.h"
 #include "slurm/read/standing.h"
 #include "slurm/read/trial.h"
@@ -93,18 +94,25 @@ advice::Verdict verdict_of(const Result<slurm::Output>& output) {
 // Refers to the reading.
 advice::Hearsay hearsay_of(const Reading& reading, const Listed& own) {
   const slurm::Traits& traits = reading.live.traits;
-  advice::Hearsay hearsay{.reason_of =
-                              [&](JobId id) {
-                                const auto found = std::ranges::find(
-                                    reading.jobs, id, [](const Listed& each) { return each.job.id; });
-                                return found == reading.jobs.end() ? "" : found->reason;
-                              },
-                          .expected_start = own.expected_start,
-                          .oddity = own.oddity,
-                          .hides_jobs = traits.hides_jobs && calling_user() != UserId::root,
-                          .schedules_memory = traits.schedules_memory,
-                          .backfill_depth = traits.backfill_depth,
-                          .backfill_interval = traits.backfill_interval};
+  advice::Hearsay hearsay{
+      .reason_of =
+          [&](JobId id) {
+            const auto found =
+                std::ranges::find(reading.jobs, id, [](const Listed& each) { return each.job.id; });
+            return found == reading.jobs.end() ? "" : found->reason;
+          },
+      .expected_start = own.expected_start,
+      .oddity = own.oddity,
+      .hides_jobs = traits.hides_jobs && calling_user() != UserId::root,
+      .schedules_memory = traits.schedules_memory,
+      .backfill_depth = traits.backfill_depth,
+      .backfill_interval = traits.backfill_interval,
+      .keeps_submitted_tasks = traits.is_before(26),
+      .script =
+          [id = own.job.id, known = std::optional<std::optional<std::string>>{}]() mutable {
+            if (!known) known = slurm::script_from_controller(id);
+            return *known;
+          }};
   if (own.job.user() != calling_user()) return hearsay;
   hearsay.test = [&](const std::vector<JobRequest>& requests) {
     std::vector<slurm::Query> queries;
