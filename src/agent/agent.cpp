@@ -97,6 +97,7 @@ class ThreadedAgent final : public Agent {
   }
 
   [[nodiscard]] wire::Containment containment() const override { return containment_; }
+  void describe_host(wire::HostState& state) const override { keeper_.describe(state); }
 
  private:
   struct Quit {};

@@ -38,6 +38,8 @@ class Agent : public wire::OrderSink {
   virtual void attach_leg(UserId caller, wire::call::Attach request, std::uint64_t tether, Fd leg) = 0;
 
   [[nodiscard]] virtual wire::Containment containment() const = 0;
+  // Adds how this host keeps its rules.
+  virtual void describe_host(wire::HostState& state) const = 0;
 };
 
 // The CPUs and memory that this process may use, as a node with no name.

@@ -45,7 +45,10 @@ Keeper::Keeper(host::EventLoop& loop, Ground ground, wire::ReportSink& controlle
       controller_(controller),
       boot_id_(trim(host::read_small("/proc/sys/kernel/random/boot_id"))),
       appraiser_(loop, controller, ground_.settings.socket, commands_dir(ground_.settings)),
-      answer_timer_(loop) {}
+      answer_timer_(loop) {
+  if (ground_.settings.hardware)
+    warden_.emplace(loop, ground_.spool, controller, ground_.settings.nodes.front(), ground_.cgroup_root);
+}
 
 Keeper::~Keeper() {
   if (ledger_.busy()) return;
@@ -90,6 +93,7 @@ void Keeper::obey(std::vector<Order> orders) {
     if (std::holds_alternative<order::Enlist>(order.body)) await_answer(order.node);
     if (auto* brief = std::get_if<order::Brief>(&order.body)) {
       caretaker_of(order.node).brief(std::move(brief->upkeep));
+      if (warden_) warden_->brief(std::move(brief->rules));
     } else if (const auto* reboot = std::get_if<order::Reboot>(&order.body)) {
       if (reboot->boot_id == boot_id_) caretaker_of(order.node).reboot();
     } else if (auto* appraise = std::get_if<order::Appraise>(&order.body)) {
@@ -111,6 +115,10 @@ void Keeper::admit(Visitor visitor) {
   if (const auto why = ledger_.why_no_attach(visitor.key, visitor.user, UserId{::geteuid()}); why && !resumes)
     return turn_away(visitor, *why);
   supervisor->second.link.send(host::Instruction{host::Adopt{visitor.tether}}, std::move(visitor.connection));
+}
+
+void Keeper::describe(wire::HostState& state) const {
+  if (warden_) warden_->describe(state);
 }
 
 void Keeper::admit_waiting() {
@@ -149,8 +157,11 @@ void Keeper::spawn(const RunKey& key, order::Launch launch) {
                                     .socket = settings.socket,
                                     .commands_dir = commands_dir(settings),
                                     .cgroup = ground_.cgroup_root.child(host::folder_name(key)),
-                                    .os_cpus = ground_.os_cpus};
-  auto spawned = spawn_supervisor(ground_.nursery, ground_.spool.folder(key), assignment, boot_id_);
+                                    .os_cpus = ground_.os_cpus,
+                                    .rules = warden_ ? warden_->rules() : nullptr};
+  const auto breach = warden_ ? warden_->breach() : std::nullopt;
+  auto spawned = breach ? fail(*breach)
+                        : spawn_supervisor(ground_.nursery, ground_.spool.folder(key), assignment, boot_id_);
   if (spawned) return link(key, std::move(*spawned));
 
   const std::string failure = spawned.error().message;

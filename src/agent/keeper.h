@@ -12,6 +12,7 @@
 #include "agent/sweeper.h"
 #include "host/channel.h"
 #include "host/spool.h"
+#include "warden/warden.h"
 
 namespace allot::agent {
 
@@ -40,6 +41,8 @@ class Keeper {
   [[nodiscard]] Result<> recover();
   void obey(std::vector<Order> orders);
   void admit(Visitor visitor);
+  // From any thread.
+  void describe(wire::HostState& state) const;
 
  private:
   struct Supervisor {
@@ -69,6 +72,7 @@ class Keeper {
 
   std::map<RunKey, Sweeper> sweepers_;
   std::map<std::string, Caretaker> caretakers_;  // by node
+  std::optional<warden::Warden> warden_;  // only where the host is one node, and so has rules of its own
   Appraiser appraiser_;
   bool told_of_open_gpus_ = false;
   std::map<std::string, host::CgroupPlace> earlier_roots_;  // of agents that ran in other cgroups

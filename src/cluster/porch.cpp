@@ -10,8 +10,13 @@
 namespace allot::cluster {
 
 void Porch::call(Identity caller, wire::Call call, std::shared_ptr<wire::ReplySink> answer) {
-  if (std::holds_alternative<wire::call::QueryHost>(call))
-    return exchange_.post([this, answer = std::move(answer)] { answer->finish(duties_.describe()); });
+  if (std::holds_alternative<wire::call::QueryHost>(call)) {
+    return exchange_.post([this, answer = std::move(answer)] {
+      wire::HostState state = duties_.describe();
+      agent_.describe_host(state);
+      answer->finish(std::move(state));
+    });
+  }
   const auto* shutdown = std::get_if<wire::call::Shutdown>(&call);
   if (shutdown == nullptr || !duties_.stop)
     return duties_.controller.call(std::move(caller), std::move(call), std::move(answer));

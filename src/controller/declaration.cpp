@@ -7,6 +7,7 @@
 
 #include "base/text/strings.h"
 #include "controller/directory.h"
+#include "model/hosts/rules.h"
 #include "site/site_file.h"
 
 namespace allot::controller {
@@ -41,6 +42,11 @@ Result<Site> read_rehearsal(const std::string& path) {
   site->upkeep = {};
   site->failure.fence = {};
   site->power = {};
+  if (site->host_rules) {
+    HostRules rules = *site->host_rules;
+    rules.rehearsed = true;
+    site->host_rules = std::make_shared<const HostRules>(std::move(rules));
+  }
   return site;
 }
 

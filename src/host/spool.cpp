@@ -10,11 +10,13 @@
 
 #include "base/text/strings.h"
 #include "host/files.h"
+#include "model/hosts/rules.h"
 #include "wire/instantiate.h"
 
 ALLOT_WIRE_MESSAGE(allot::host::Assignment);
 ALLOT_WIRE_MESSAGE(allot::host::Instruction);
 ALLOT_WIRE_MESSAGE(allot::host::Record);
+ALLOT_WIRE_MESSAGE(allot::NodeRules);
 
 namespace allot::host {
 namespace {
@@ -109,6 +111,31 @@ Result<std::vector<RunKey>> Spool::runs() const {
     if (auto key = key_of(entry.name)) keys.push_back(std::move(*key));
   }
   return keys;
+}
+
+Result<std::shared_ptr<const NodeRules>> Spool::rules() const {
+  const auto bytes = read_file(rules_file(), wire::kMaxReplyBytes);
+  if (!bytes && bytes.error().system_code == ENOENT) return nullptr;
+  ALLOT_TRY(bytes);
+  wire::FrameReader reader{wire::kMaxReplyBytes};
+  reader.feed(*bytes);
+  auto rules = reader.next<NodeRules>().value_or(std::nullopt);
+  if (!rules) return fail(rules_file() + " is damaged");
+  return std::make_shared<const NodeRules>(std::move(*rules));
+}
+
+Result<> Spool::keep_rules(const NodeRules* rules) const {
+  const std::string path = rules_file();
+  if (rules == nullptr) return ::unlink(path.c_str()) == 0 || errno == ENOENT ? Result<>{} : fail_errno(path);
+  const std::string frame = wire::to_frame(*rules);
+  if (read_file(path, frame.size()).value_or("") == frame) return {};
+  const std::string fresh = path + ".new";
+  const Fd file{::open(fresh.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600)};
+  if (!file || !write_all(file.get(), frame) || ::fsync(file.get()) != 0 ||
+      ::rename(fresh.c_str(), path.c_str()) != 0)
+    return fail_errno(path);
+  if (const Fd folder{::open(path_.c_str(), O_RDONLY | O_CLOEXEC)}) ::fsync(folder.get());
+  return {};
 }
 
 }  // namespace allot::host

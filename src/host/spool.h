@@ -2,6 +2,7 @@
 //
 //   version                      the format of all this
 //   supervisors.log              the supervisors' standard error
+//   rules                        the hosts' rules that hold here, if any: a NodeRules, as a frame
 //   JOB.ATTEMPT.NODE/journal     Records, as frames; a torn last one is ignored
 //   JOB.ATTEMPT.NODE/socket      the supervisor listens here
 //   JOB.ATTEMPT.NODE/slurm_script
@@ -52,8 +53,14 @@ class Spool {
   }
   [[nodiscard]] Result<std::vector<RunKey>> runs() const;
 
+  // Null if there are none.
+  [[nodiscard]] Result<std::shared_ptr<const NodeRules>> rules() const;
+  // Replaces them at one stroke. They survive a power cut.
+  [[nodiscard]] Result<> keep_rules(const NodeRules* rules) const;
+
  private:
   explicit Spool(std::string path) : path_(std::move(path)) {}
+  [[nodiscard]] std::string rules_file() const { return path_ + "/rules"; }
 
   std::string path_;
 };

@@ -38,9 +38,10 @@ struct Assignment {
   std::string commands_dir;
   CgroupPlace cgroup;                  // the run's, not yet made
   std::vector<std::uint32_t> os_cpus;  // the kernel's number for each CPU of the node; empty for no binding
+  std::shared_ptr<const NodeRules> rules;  // as they stood at the launch; null if there were none
 
   static void fields(auto& s, auto& f) {
-    f(1, s.launch)(2, s.node)(3, s.socket)(4, s.commands_dir)(5, s.cgroup)(6, s.os_cpus);
+    f(1, s.launch)(2, s.node)(3, s.socket)(4, s.commands_dir)(5, s.cgroup)(6, s.os_cpus)(7, s.rules);
   }
 };
 
@@ -58,8 +59,11 @@ struct Launched {
   CgroupPlace cgroup;
   std::string boot_id;
   Seconds unkillable_after = NodeUpkeep{}.unkillable_after;
+  std::string tmp_folder;  // behind its private /tmp, to be removed when it ends; empty if it has none
 
-  static void fields(auto& s, auto& f) { f(1, s.owner)(2, s.cgroup)(3, s.boot_id)(4, s.unkillable_after); }
+  static void fields(auto& s, auto& f) {
+    f(1, s.owner)(2, s.cgroup)(3, s.boot_id)(4, s.unkillable_after)(5, s.tmp_folder);
+  }
 };
 
 // Raise it when a supervisor learns an Instruction, so that an agent can tell which ones will obey it.

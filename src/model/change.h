@@ -154,6 +154,7 @@ enum class NodeAction : std::uint8_t {
   power_down_asap,
   power_down_force,  // its jobs are ended first
   power_up,
+  pardon,  // the guard of these login nodes forgets what `user` has done, and lifts their block
 };
 
 // Setting a node down ends its jobs, and requeues those that allow it. If the node is silent, that is also
@@ -163,8 +164,11 @@ struct NodeChange {
   std::optional<Availability> availability;  // with a reboot: the one that is to follow it
   std::optional<std::string> reason;
   std::optional<NodeAction> action;
+  std::optional<UserId> user;
 
-  static void fields(auto& s, auto& f) { f(1, s.nodes)(2, s.availability)(3, s.reason)(4, s.action); }
+  static void fields(auto& s, auto& f) {
+    f(1, s.nodes)(2, s.availability)(3, s.reason)(4, s.action)(5, s.user);
+  }
 };
 
 }  // namespace allot

@@ -1,6 +1,7 @@
 // The nodes of a cluster, and their state.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -9,6 +10,8 @@
 #include "base/time.h"
 
 namespace allot {
+
+struct GuardRecord;
 
 // Only compute nodes take jobs.
 enum class NodeRole : std::uint8_t { compute, login, interactive, transfer };
@@ -72,6 +75,7 @@ struct NodeMark {
     rest,      // it could not start jobs, and is tried again at `resume_at`
     reboot,    // these two empty it for what an administrator has asked
     power_down,
+    breach,  // for as long as it cannot keep one of the hosts' rules
   };
   Kind kind = Kind::administrator;
   Availability availability = Availability::drained;
@@ -132,13 +136,15 @@ struct NodeStatus {
 
   std::optional<ErrandKind> errand;  // under way
   std::optional<Instant> fence_failed;
-  std::string machine;  // of the Hello that gave `boot_id`
+  std::string machine;                       // of the Hello that gave `boot_id`
+  bool ignores_rules = false;                // its agent is of a release that knows none
+  std::shared_ptr<const GuardRecord> guard;  // of a login node; null if it is empty
 
   static void fields(auto& s, auto& f) {
     f(1, s.name)(2, s.availability)(3, s.reason)(4, s.reason_user)(5, s.reason_time)(6, s.boot_id);
     f(7, s.resume_at)(8, s.marks)(9, s.silent_since)(10, s.strays)(11, s.found)(12, s.reboot)(13, s.power);
     f(14, s.power_since)(15, s.off_wanted)(16, s.on_wanted)(17, s.errand)(18, s.fence_failed);
-    f(19, s.machine);
+    f(19, s.machine)(20, s.ignores_rules)(21, s.guard);
   }
 
   // Null if it has none of that kind.

@@ -103,12 +103,13 @@ struct Run {
   std::optional<Seconds> expected;
   bool step_out_of_memory = false;   // some step was killed for the job's memory
   std::uint32_t mailed_percent = 0;  // the last share of its time limit that a mail has told of
+  std::vector<std::string> modules;  // that it loaded, as its nodes report at its end
 
   static void fields(auto& s, auto& f) {
     f(1, s.start)(2, s.partition)(3, s.placement)(4, s.time_limit)(5, s.suspended_for);
     f(6, s.suspended_at)(7, s.busy_nodes)(8, s.steps_made)(9, s.usage)(10, s.worst_step);
     f(11, s.billing)(12, s.preemption)(13, s.boots_until)(14, s.lost_nodes)(15, s.fencing);
-    f(16, s.expected)(17, s.step_out_of_memory)(18, s.mailed_percent);
+    f(16, s.expected)(17, s.step_out_of_memory)(18, s.mailed_percent)(19, s.modules);
   }
 };
 

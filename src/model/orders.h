@@ -12,7 +12,7 @@
 //   Appraised                       --->
 //
 // A node keeps a run, and repeats its StepEndeds and RunEnded after each Hello, until it is told to forget.
-// It repeats its Health too.
+// It repeats its Health and its Breach too, and each Offended that the Brief does not know of.
 #pragma once
 
 #include <memory>
@@ -25,6 +25,9 @@
 #include "model/upkeep.h"
 
 namespace allot {
+
+struct NodeRules;
+struct Offence;
 
 enum class StopReason : std::uint8_t {
   cancelled,
@@ -93,11 +96,12 @@ struct Appraise {
 // The node is to say Hello: the site has gained it, or its agent has connected anew.
 struct Enlist {};
 
-// Answers each Hello, and comes again when the site's upkeep changes.
+// Answers each Hello, and comes again when the site's upkeep or its hosts' rules may have changed.
 struct Brief {
   NodeUpkeep upkeep;
+  std::shared_ptr<const NodeRules> rules;  // null if none holds there
 
-  static void fields(auto& s, auto& f) { f(1, s.upkeep); }
+  static void fields(auto& s, auto& f) { f(1, s.upkeep)(2, s.rules); }
 };
 
 // Runs the reboot command of the last Brief, unless the machine has restarted since it had that id.
@@ -138,8 +142,11 @@ struct Hello {
   std::vector<RunId> runs;       // all that it has, ended or not
   std::optional<Node> hardware;  // as found there, with no name; absent on a cluster of one machine
   std::string machine;           // the network address that it came from, as the controller saw; else empty
+  bool ignores_rules = false;    // set by the controller, for an agent of a release that knows none
 
-  static void fields(auto& s, auto& f) { f(1, s.boot_id)(2, s.runs)(3, s.hardware)(4, s.machine); }
+  static void fields(auto& s, auto& f) {
+    f(1, s.boot_id)(2, s.runs)(3, s.hardware)(4, s.machine)(5, s.ignores_rules);
+  }
 };
 
 struct StepEnded {
@@ -167,10 +174,11 @@ struct RunEnded {
   // If not empty, the node is to be drained with this reason until an administrator has seen to it. A failed
   // prolog comes with `node_fault`.
   std::string drain_reason;
+  std::vector<std::string> modules;  // that it loaded here
 
   static void fields(auto& s, auto& f) {
     f(1, s.run)(2, s.time)(3, s.ending)(4, s.exit)(5, s.failure)(6, s.usage)(7, s.samples);
-    f(8, s.drain_reason);
+    f(8, s.drain_reason)(9, s.modules);
   }
 };
 
@@ -189,6 +197,22 @@ struct Health {
   static void fields(auto& s, auto& f) { f(1, s.complaint); }
 };
 
+// The hosts' rules that the node cannot keep now. Sent when that changes, and after each Brief that has
+// rules.
+struct Breach {
+  std::optional<std::string> reason;
+
+  static void fields(auto& s, auto& f) { f(1, s.reason); }
+};
+
+// From the guard of a login node.
+struct Offended {
+  std::shared_ptr<const Offence> offence;
+
+  [[nodiscard]] bool valid() const { return offence != nullptr; }
+  static void fields(auto& s, auto& f) { f(1, s.offence); }
+};
+
 struct Appraised {
   RunId run;
   std::string text;  // empty if it could not be made
@@ -204,7 +228,7 @@ struct Silent {};
 struct Report {
   std::string node;
   std::variant<report::Hello, report::StepEnded, report::RunEnded, report::Unkillable, report::Health,
-               report::Silent, report::Appraised>
+               report::Silent, report::Appraised, report::Breach, report::Offended>
       body;
 
   static void fields(auto& s, auto& f) { f(1, s.node)(2, s.body); }

@@ -120,6 +120,9 @@ enum class Cause : std::uint8_t {
   not_vouched,      // subject: a sentence on why the caller's host cannot speak for the caller
   no_site_command,  // subject: the key of the site file that would give it
   node_state,       // subject: a sentence on why the node cannot be changed so now
+
+  // The hosts' rules.
+  path_not_mounted,  // subject: a folder or file of the job, on a file system that its nodes lack
 };
 
 // Which limit of policy.h a job has met.

@@ -148,13 +148,15 @@ struct JobRequest {
   std::optional<Seconds> switch_wait;  // how long it waits for resources.switches, once eligible
   // After an out-of-memory kill it is run again with twice the memory, up to this much on a node.
   std::optional<std::uint64_t> retry_memory_mib;
+  // Where links on the submitter's host lead from its folder and from its files' folders, if elsewhere.
+  std::vector<std::string> link_targets;
 
   static void fields(auto& s, auto& f) {
     f(1, s.kind)(2, s.name)(3, s.partitions)(4, s.account)(5, s.qos)(6, s.reservation)(7, s.licences);
     f(8, s.resources)(9, s.time_limit)(10, s.time_min)(11, s.begin)(12, s.deadline)(13, s.dependency);
     f(14, s.cancel_on_failed_dependency)(15, s.array)(16, s.hold)(17, s.nice)(18, s.priority);
     f(19, s.requeue)(20, s.warning)(21, s.work_dir)(22, s.files)(23, s.labels)(24, s.requeue_left_to_site);
-    f(25, s.switch_wait)(26, s.retry_memory_mib);
+    f(25, s.switch_wait)(26, s.retry_memory_mib)(27, s.link_targets);
   }
 };
 

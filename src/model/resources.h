@@ -54,6 +54,8 @@ struct ResourceRequest {
   std::vector<std::string> excluded_nodes;
   std::string prefer;  // a further constraint, dropped if the job would have to wait for it
   std::optional<std::uint32_t> switches;  // it waits for nodes under at most this many leaf switches
+  // Set by admission: the names of those that its folder and its files lie on. It needs nodes that have them.
+  std::vector<std::string> file_systems;
 
   friend auto operator<=>(const ResourceRequest&, const ResourceRequest&) = default;
   static void fields(auto& s, auto& f) {
@@ -61,7 +63,7 @@ struct ResourceRequest {
     f(6, s.min_cpus_per_node)(7, s.memory)(8, s.gpus)(9, s.cpus_per_gpu)(10, s.tasks_per_gpu);
     f(11, s.tasks_per_core)(12, s.tasks_per_socket)(13, s.sockets_per_node)(14, s.cores_per_socket);
     f(15, s.threads_per_core)(16, s.tmp_disk_mib)(17, s.exclusive)(18, s.overcommit)(19, s.constraint);
-    f(20, s.required_nodes)(21, s.excluded_nodes)(22, s.prefer)(23, s.switches);
+    f(20, s.required_nodes)(21, s.excluded_nodes)(22, s.prefer)(23, s.switches)(24, s.file_systems);
   }
 };
 

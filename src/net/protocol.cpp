@@ -1,5 +1,6 @@
 #include "net/protocol.h"
 
+#include "model/hosts/rules.h"
 #include "wire/instantiate.h"
 
 ALLOT_WIRE_MESSAGE(allot::net::Application);

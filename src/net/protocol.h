@@ -35,8 +35,9 @@ struct Versions {
 };
 
 // Raise `newest` for a new kind of message, or a field that must not be ignored.
-inline constexpr Versions kSpoken{1, 2};
+inline constexpr Versions kSpoken{1, 3};
 inline constexpr std::uint32_t kFirstWithAppraisals = 2;
+inline constexpr std::uint32_t kFirstWithHostRules = 3;
 
 // The error says which side to upgrade.
 [[nodiscard]] Result<std::uint32_t> common_version(Versions controller, Versions agent);

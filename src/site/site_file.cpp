@@ -32,8 +32,9 @@ void read_parts(const Value& root, Draft& draft) {
   note_declared(root, "licences", simple_name, draft.licences);
   note_declared(root, "switches", simple_name, draft.switches);
   Section::read_table(draft, root, "", [](Section& top) {
-    for (const auto read : {read_settings, read_nodes, read_partitions, read_qos, read_accounts, read_users,
-                            read_licences, read_reservations, read_switches, read_upkeep, read_problems}) {
+    for (const auto read :
+         {read_settings, read_nodes, read_partitions, read_qos, read_accounts, read_users, read_licences,
+          read_reservations, read_switches, read_upkeep, read_host_rules, read_problems}) {
       read(top);
     }
   });
@@ -66,7 +67,7 @@ Parsed<std::string> contents(const std::string& path) {
 }
 
 // The file itself may be a link, which is to be followed anew each time that it is read.
-std::string absolute_path(const std::filesystem::path& file) {
+std::string full_path(const std::filesystem::path& file) {
   std::error_code error;
   const auto folder = std::filesystem::canonical(file.has_parent_path() ? file.parent_path() : ".", error);
   return error ? file : folder / file.filename();
@@ -98,7 +99,7 @@ Reading read_site_file(const std::string& path) {
   const auto text = contents(path);
   if (!text) return refusal(text.error());
   Reading reading = read_site(*text);
-  if (reading.site) reading.site->file = absolute_path(path);
+  if (reading.site) reading.site->file = full_path(path);
   if (struct stat status{}; ::stat(path.c_str(), &status) == 0 && (status.st_mode & S_IWOTH) != 0) {
     reading.findings.insert(
         reading.findings.begin(),

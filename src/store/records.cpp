@@ -1,6 +1,7 @@
 #include "store/records.h"
 
 #include "base/codec.h"
+#include "model/hosts/rules.h"
 
 namespace allot::store {
 

@@ -33,6 +33,7 @@ RunningJob::RunningJob(host::EventLoop& loop, const host::Assignment& assignment
       assignment_(assignment),
       report_(std::move(reporter)),
       gpus_(loop, assignment, std::move(gpu_sampler)),
+      modules_(assignment),
       bookends_(loop, assignment),
       ready_at_(assignment.launch.job.run->start),
       outcome_{.run = assignment.launch.job.run_id()},
@@ -88,6 +89,7 @@ void RunningJob::start_script(const host::RunFolder& folder) {
   auto plan = plan_batch(assignment_, folder);
   if (!plan) return fail_launch(plan.error().message);
   gpus_.begin_step(*plan, lead.gpus);
+  modules_.begin_step(*plan);
   RunningStep& script = add_step({.run = job().run_id(), .id = StepId::batch, .placement = {lead}});
   script.suspend(suspended_);
   script.start(std::move(plan), nullptr);
@@ -106,6 +108,7 @@ Result<> RunningJob::enclose(const host::RunFolder& folder) {
   ALLOT_TRY(tracker);
   tracker_ = std::move(*tracker);
   gpus_.fence_off_others(*tracker_);
+  modules_.begin(folder);
   return {};
 }
 
@@ -254,6 +257,7 @@ Result<> RunningJob::start_step(session::StartTasks start, Relay& relay) {
 void RunningJob::start_tasks(RunningStep& granted, session::StartTasks start) {
   auto plan = plan_step(assignment_, granted.share(), std::move(start));
   if (plan) gpus_.begin_step(*plan, granted.share().gpus);
+  if (plan) modules_.begin_step(*plan);
   granted.start(std::move(plan), granted.relay());
   measure_soon();
 }
@@ -309,6 +313,7 @@ void RunningJob::measure() {
   }
   outcome_.usage.peak_memory_bytes = std::max(outcome_.usage.peak_memory_bytes, bytes);
   tracker_->enforce_limits();
+  for (const auto& [id, step] : steps_) modules_.look_at(*tracker_, id);
   // The owner can continue their own processes, on CPUs that others now have.
   for (auto& [id, step] : steps_) {
     if (suspended_ && !stop_reason_) step.signal_all(SIGSTOP);
@@ -397,6 +402,7 @@ void RunningJob::finish() {
   outcome_.usage = gpus_.of_run(outcome_.usage);
   add_sample(outcome_.usage);
   outcome_.samples = series_.samples();
+  outcome_.modules = modules_.finish();
   bookends_.run_epilog(outcome_.exit, worst_step_, [this](const std::optional<std::string>& failure) {
     if (outcome_.drain_reason.empty()) outcome_.drain_reason = failure.value_or("");
     phase_ = Phase::over;

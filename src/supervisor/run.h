@@ -7,6 +7,7 @@
 #pragma once
 
 #include "supervisor/gpu/run_gpus.h"
+#include "supervisor/modules/run_modules.h"
 #include "supervisor/step.h"
 #include "supervisor/track/bookends.h"
 
@@ -83,6 +84,7 @@ class RunningJob {
   std::set<StepId> granted_;
   std::map<StepId, session::StartTasks> deferred_;  // until the prolog has passed
   RunGpus gpus_;
+  RunModules modules_;
   Bookends bookends_;
   Phase phase_ = Phase::steps;
   Instant ready_at_;  // the run's start, or the end of its prolog

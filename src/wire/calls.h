@@ -383,11 +383,13 @@ struct HostState {
   enum class Part : std::uint8_t { whole_cluster, controller, agent };
   Part part = Part::whole_cluster;
   DaemonFacts daemon;
-  std::string controller_address;  // empty if there is no network
-  std::string link_trouble;        // of an agent that is not connected
+  std::string controller_address;     // empty if there is no network
+  std::string link_trouble;           // of an agent that is not connected
+  bool awaits_rules = false;          // the controller has yet to tell this agent which hold on its host
+  std::vector<std::string> breaches;  // those that it cannot keep, each with the cause
 
   static void fields(auto& s, auto& f) {
-    f(1, s.part)(2, s.daemon)(3, s.controller_address)(4, s.link_trouble);
+    f(1, s.part)(2, s.daemon)(3, s.controller_address)(4, s.link_trouble)(5, s.awaits_rules)(6, s.breaches);
   }
 };
 

@@ -176,8 +176,8 @@ Diagnosis Doctor::examine(const Patient& patient) const {
                    matcher_->scan(transcript, [&](const KnownProblem& each) {
                      return applies(each, patient, surroundings_);
                    })};
-  for (const auto step :
-       {examine_record, examine_log, examine_samples, examine_other_jobs, refine, apply_known_symptoms})
+  for (const auto step : {examine_record, examine_log, examine_samples, examine_other_jobs, refine,
+                          examine_modules, apply_known_symptoms})
     step(exam);
   put_in_order(exam.leads);
   fold_consequences(exam.leads);

@@ -48,6 +48,8 @@ void examine_samples(Examination& exam);
 void examine_other_jobs(Examination& exam);
 // Adds what the job's own facts say to the general words, and takes away what they rule out.
 void refine(Examination& exam);
+// Names what a failed `module load` lacked.
+void examine_modules(Examination& exam);
 // Puts the site's words for a symptom in place of allot's.
 void apply_known_symptoms(Examination& exam);
 

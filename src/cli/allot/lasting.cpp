@@ -54,7 +54,7 @@ Result<Started> ensure_daemon(const wire::Places& places, const Claim& claim) {
 
 int report_member(const RunningDaemon& daemon, Style style, const std::string& advice = "") {
   print(style == Style::json ? member_json(daemon) : describe_member(daemon) + advice);
-  return daemon.reaches_controller() ? 0 : 1;
+  return report_breaches(daemon) == 0 && daemon.reaches_controller() ? 0 : 1;
 }
 
 Result<> check_claims_nothing(const wire::Places& places, const Claim& claim) {
@@ -111,7 +111,7 @@ Result<int> up_in_background(const std::string& state_dir, const Claim& claim, S
   if (is_member(places->state_dir)) {
     return start_member(*places, AtBoot::as_it_is).map([&](const RunningDaemon& daemon) {
       report_member(daemon, style, shell_setup(*places));
-      return 0;
+      return daemon.host()->breaches.empty() ? 0 : 1;
     });
   }
   const auto started = ensure_daemon(*places, claim);

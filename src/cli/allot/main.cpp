@@ -14,6 +14,7 @@
 #include "cli/allot/hosts/commands.h"
 #include "cli/allot/moving/commands.h"
 #include "cli/allot/report.h"
+#include "cli/allot/rules/commands.h"
 #include "cli/allot/simulate/command.h"
 #include "cli/common/console.h"
 #include "cli/common/process.h"
@@ -36,7 +37,8 @@ struct Arguments {
   bool foreground = false;
   bool cancel_jobs = false;
   std::string state_dir;
-  std::string file;  // of `site check`
+  std::string file;  // of `site check` and `modules`
+  std::string name;  // of a module, or of a user whose block is lifted
   Claim claim;
   Setup setup;  // less its state folder and its claim
   wire::call::MakeToken token{kUsualTokenLife};
@@ -187,6 +189,18 @@ void add_site(CLI::App& app, Arguments& arguments) {
   CLI::App& check = *site.add_subcommand("check", "Report every mistake in a site file");
   check.add_option("FILE", arguments.file, "The site file")->type_name("");
   check.add_flag("--json", arguments.json, "Print the findings, and the site as it was read, as JSON");
+}
+
+void add_rules(CLI::App& app, Arguments& arguments) {
+  CLI::App& modules = *app.add_subcommand("modules", "Say where a program exists, and how to load it");
+  modules.add_option("NAME", arguments.name, "A module, or part of its name; by default all")->type_name("");
+  add_text(modules, "--site", "FILE", "Use this site file, and ask no cluster", arguments.file);
+  modules.add_flag("--json", arguments.json, "Print the result as JSON");
+  CLI::App& guard = add_command(app, "guard", "Show who has computed on the login nodes", arguments);
+  add_command(guard, "lift", "Lift a user's block, and forget their offences", arguments)
+      .add_option("USER", arguments.name, "A name or a number")
+      ->type_name("")
+      ->required();
 }
 
 // One that may be given many times.
@@ -340,10 +354,8 @@ std::string advice_for_extras(const CLI::App& app) {
   if (app.got_subcommand("import")) return kImportUsage;
   if (!app.get_subcommands().empty()) return "unexpected argument '" + word + "'";
   return "unknown command '" + word +
-         "'; the commands are why, doctor, fit, cost, check, report, up, status, down, site, simulate, "
-         "export, "
-         "import, init, join, "
-         "token, hosts and revoke";
+         "'; the commands are why, doctor, fit, cost, check, report, modules, up, status, down, site, "
+         "simulate, export, import, init, join, token, hosts, revoke and guard";
 }
 
 Result<int> up(const Arguments& arguments, Style style) {
@@ -401,6 +413,12 @@ Result<int> run(const CLI::App& app, const Arguments& arguments) {
   if (app.got_subcommand("token")) return make_token(arguments.state_dir, arguments.token, style);
   if (app.got_subcommand("revoke")) return revoke(arguments.state_dir, arguments.revocation, style);
   if (app.got_subcommand("hosts")) return list_hosts(arguments.state_dir, style);
+  if (app.got_subcommand("modules")) return find_modules(arguments.name, arguments.file, style);
+  if (app.got_subcommand("guard")) {
+    return app.get_subcommand("guard")->got_subcommand("lift")
+               ? lift_block(arguments.state_dir, arguments.name, style)
+               : show_guard(arguments.state_dir, style);
+  }
   Setup setup = arguments.setup;
   setup.state_dir = arguments.state_dir;
   setup.claim = arguments.claim;
@@ -430,6 +448,7 @@ int main(int argc, char** argv) {
   add_export_and_import(app, arguments);
   add_init_and_join(app, arguments);
   add_register(app, arguments);
+  add_rules(app, arguments);
 
   if (argc == 2 && argv[1] == std::string_view{"help"}) return app.exit(CLI::CallForHelp{});
   char** const end = argv + argc;

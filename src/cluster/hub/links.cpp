@@ -24,7 +24,8 @@ bool is_for_agents_to_make(const Report& report) {
       []<class Body>(const Body& /*body*/) {
         return std::is_same_v<Body, report::Hello> || std::is_same_v<Body, report::StepEnded> ||
                std::is_same_v<Body, report::RunEnded> || std::is_same_v<Body, report::Unkillable> ||
-               std::is_same_v<Body, report::Health> || std::is_same_v<Body, report::Appraised>;
+               std::is_same_v<Body, report::Health> || std::is_same_v<Body, report::Appraised> ||
+               std::is_same_v<Body, report::Breach> || std::is_same_v<Body, report::Offended>;
       },
       report.body);
 }
@@ -150,7 +151,10 @@ Result<> Links::take(Link& link, net::Up message) {
   if (auto* report = std::get_if<Report>(&message)) {
     if (report->node != link.peer.name || !is_for_agents_to_make(*report))
       return fail("an agent may report only what it has seen on its own node");
-    if (auto* hello = std::get_if<report::Hello>(&report->body)) hello->machine = number_of(link.peer);
+    if (auto* hello = std::get_if<report::Hello>(&report->body)) {
+      hello->machine = number_of(link.peer);
+      hello->ignores_rules = *link.version < net::kFirstWithHostRules;
+    }
     controller_.send(std::move(*report));
   } else if (auto* beat = std::get_if<net::up::Beat>(&message)) {
     take_beat(link, std::move(*beat));

@@ -4,6 +4,7 @@
 #include "core/life/runs.h"
 #include "core/nodes/contact.h"
 #include "core/nodes/faults.h"
+#include "core/nodes/offences.h"
 #include "core/nodes/reboots.h"
 #include "model/limits.h"
 
@@ -16,24 +17,28 @@ bool is_reboot(const NodeChange& change) {
   return change.action == NodeAction::reboot || change.action == NodeAction::reboot_asap;
 }
 
+bool is_about_power(const NodeChange& change) {
+  return change.action >= NodeAction::power_down && change.action <= NodeAction::power_up;
+}
+
 std::optional<Rejection> missing_command(const Site& site, const NodeChange& change) {
   if (is_reboot(change) && site.upkeep.reboot.empty())
     return Rejection{.cause = Cause::no_site_command, .subject = "upkeep.reboot"};
-  if (change.action >= NodeAction::power_down && !site.power.saves_power())
+  if (is_about_power(change) && !site.power.saves_power())
     return Rejection{.cause = Cause::no_site_command, .subject = "power.off and power.on"};
   return std::nullopt;
 }
 
 // Nothing would be left to power it on again.
 bool would_stop_controller(const Site& site, const NodeChange& change, const std::string& node) {
-  return node == site.controller_node && change.action >= NodeAction::power_down &&
-         change.action != NodeAction::power_up;
+  return node == site.controller_node && is_about_power(change) && change.action != NodeAction::power_up;
 }
 
 std::optional<Rejection> why_not(const State& state, UserId caller, const NodeChange& change) {
   if (!state.site().is_administrator(caller)) return Rejection{Cause::access_denied};
-  if (change.availability > Availability::down || change.action > NodeAction::power_up)
+  if (change.availability > Availability::down || change.action > NodeAction::pardon)
     return malformed("no such node state");
+  if (change.action == NodeAction::pardon && !change.user) return malformed("a pardon names a user");
   const std::string reason = change.reason.value_or("");
   if (!change.action && change.availability > Availability::up && reason.empty())
     return Rejection{Cause::reason_required};
@@ -65,6 +70,7 @@ class NodeChanger {
       case NodeAction::power_down_asap:
       case NodeAction::power_down_force: return power_down();
       case NodeAction::power_up: return power_up();
+      case NodeAction::pardon: return pardon(state_, node_, *change_.user);
     }
   }
 
@@ -96,7 +102,8 @@ class NodeChanger {
     const bool by_force = change_.action == NodeAction::power_down_force;
     if (by_force) {
       lift_marks(status_, [](const NodeMark& mark) {
-        return mark.kind != Kind::hardware && mark.kind != Kind::not_responding && mark.kind != Kind::reboot;
+        return mark.kind != Kind::hardware && mark.kind != Kind::not_responding &&
+               mark.kind != Kind::reboot && mark.kind != Kind::breach;
       });
       evict(state_, node_, status_.name + " was powered down");
     }

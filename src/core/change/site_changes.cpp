@@ -4,6 +4,7 @@
 #include "core/change/reservations.h"
 #include "core/life/charges.h"
 #include "core/life/records.h"
+#include "core/nodes/host_rules.h"
 #include "core/nodes/tending.h"
 #include "core/policy/amendments.h"
 #include "core/policy/completion.h"
@@ -46,26 +47,28 @@ std::vector<NodeIndex> move_nodes(State& state, NodePool next) {
   return gained;
 }
 
-void greet_nodes(State& state, const std::vector<NodeIndex>& gained, bool upkeep_changed) {
+void greet_nodes(State& state, const std::vector<NodeIndex>& gained, bool brief_again) {
   for (const NodeIndex node : gained) {
     start_afresh(state, node);
     state.effects.orders.push_back({state.nodes.node(node).name, {}, order::Enlist{}});
   }
   hand_out_errands(state);
-  for (std::uint32_t node = 0; upkeep_changed && node < state.site().nodes.size(); ++node)
-    tell_node(state, NodeIndex{node}, order::Brief{state.site().upkeep});
+  for (std::uint32_t node = 0; brief_again && node < state.site().nodes.size(); ++node)
+    brief_node(state, NodeIndex{node});
 }
 
 // Everything that is derived from the rules is made again from the jobs' records.
 void adopt(State& state, SiteSource source, std::shared_ptr<const Rules> rules) {
   const bool decays_anew = rules->site().half_life != state.site().half_life;
   if (decays_anew) charge_everybody(state);
-  const bool upkeep_changed = rules->site().upkeep != state.site().upkeep;
+  // The hosts' rules are made anew each time that the file is read, and only then.
+  const bool brief_again =
+      rules->site().upkeep != state.site().upkeep || rules->site().host_rules != state.site().host_rules;
   const auto gained = move_nodes(state, NodePool{rules->site()});
   state.rules = std::move(rules);
   state.source = state.effects.journal.site = std::make_shared<const SiteSource>(std::move(source));
   reindex(state);
-  greet_nodes(state, gained, upkeep_changed);
+  greet_nodes(state, gained, brief_again);
   state.next_boundary = next_boundary(*state.rules, state.now);
 }
 

@@ -5,6 +5,7 @@
 #include "core/life/records.h"
 #include "core/life/runs.h"
 #include "core/life/waiting.h"
+#include "core/nodes/host_rules.h"
 #include "core/nodes/power.h"
 #include "core/nodes/reboots.h"
 
@@ -130,6 +131,7 @@ void node_said_hello(State& state, NodeIndex node, const report::Hello& hello) {
   if (rebooted) end_jobs_attended_from(state, status);
   status.boot_id = hello.boot_id;
   status.machine = hello.machine;
+  status.ignores_rules = hello.ignores_rules;
   status.silent_since.reset();
   status.fence_failed.reset();
   status.found.reset();
@@ -137,7 +139,7 @@ void node_said_hello(State& state, NodeIndex node, const report::Hello& hello) {
     status.found = {found->cpus(), found->memory_mib, static_cast<std::uint32_t>(found->gpus.size())};
   lift_mark(status, Kind::not_responding);
   lift_mark(status, Kind::boot_failed);
-  tell_node(state, node, order::Brief{state.site().upkeep});
+  brief_node(state, node);
   power_after_hello(state, node);
   reboot_after_hello(state, node, rebooted);
   compare_runs(state, node, hello.runs, rebooted);

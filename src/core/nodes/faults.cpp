@@ -1,6 +1,7 @@
 #include "core/nodes/faults.h"
 
 #include "base/text/strings.h"
+#include "core/nodes/host_rules.h"
 
 namespace allot::core {
 namespace {
@@ -57,6 +58,10 @@ void health_reported(State& state, NodeIndex node, const report::Health& health)
   if (computes(state, node)) follow(state, node, Kind::health, health.complaint);
 }
 
+void breach_reported(State& state, NodeIndex node, const report::Breach& breach) {
+  follow(state, node, Kind::breach, breach_of(state, node, breach.reason));
+}
+
 void unkillable_reported(State& state, NodeIndex node, const report::Unkillable& report) {
   drain_for_fault(
       state, node,
@@ -69,6 +74,8 @@ NextLook tend_faults(State& state, NodeIndex node) {
   follow(state, node, Kind::hardware,
          is_judged ? shortfall(state.nodes.node(node), *status.found) : std::nullopt);
   if (state.site().upkeep.health_check.empty()) follow(state, node, Kind::health, std::nullopt);
+  const NodeMark* breach = status.mark(Kind::breach);
+  breach_reported(state, node, {breach != nullptr ? std::optional{breach->reason} : std::nullopt});
   if (status.resume_at && *status.resume_at <= state.now) follow(state, node, Kind::rest, std::nullopt);
   return status.resume_at;
 }
@@ -79,11 +86,13 @@ void return_to_service(State& state, NodeIndex node, const std::function<bool(co
     return lift_marks(status, [&](const NodeMark& each) { return each.kind == kind && which(each); });
   };
   // The node reports only changes of its health, so it is asked again.
-  if (lift(Kind::health)) tell_node(state, node, order::Brief{state.site().upkeep});
+  if (lift(Kind::health)) brief_node(state, node);
   if (lift(Kind::not_responding) && status.silent_since) status.silent_since = state.now;
   if (lift(Kind::power_down)) status.off_wanted = false;
   if (lift(Kind::reboot)) status.reboot.reset();
-  lift_marks(status, [&](const NodeMark& each) { return each.kind != Kind::hardware && which(each); });
+  lift_marks(status, [&](const NodeMark& each) {
+    return each.kind != Kind::hardware && each.kind != Kind::breach && which(each);
+  });
 }
 
 }  // namespace allot::core

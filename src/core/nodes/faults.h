@@ -13,6 +13,7 @@ void rest_node(State& state, NodeIndex node, const std::string& fault);
 void drain_for_fault(State& state, NodeIndex node, std::string reason);
 
 void health_reported(State& state, NodeIndex node, const report::Health& health);
+void breach_reported(State& state, NodeIndex node, const report::Breach& breach);
 void unkillable_reported(State& state, NodeIndex node, const report::Unkillable& report);
 
 // Holds the hardware that was found against the site's, and ends a rest that is over.

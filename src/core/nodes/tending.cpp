@@ -7,6 +7,7 @@
 #include "core/life/steps.h"
 #include "core/nodes/contact.h"
 #include "core/nodes/faults.h"
+#include "core/nodes/offences.h"
 #include "core/nodes/power.h"
 #include "core/nodes/reboots.h"
 
@@ -99,6 +100,8 @@ void hear_node(State& state, NodeIndex node, decltype(Report::body) report) {
                  [&](report::RunEnded& ended) { hear_end(state, node, std::move(ended)); },
                  [&](const report::Unkillable& stuck) { unkillable_reported(state, node, stuck); },
                  [&](const report::Health& health) { health_reported(state, node, health); },
+                 [&](const report::Breach& breach) { breach_reported(state, node, breach); },
+                 [&](const report::Offended& offended) { offence_reported(state, node, offended); },
                  [&](const report::Silent& /*silent*/) { node_fell_silent(state, node); },
                  [](const report::Appraised& /*for_the_mail*/) {},
              },

@@ -16,6 +16,7 @@ void read_licences(Section& top);
 void read_reservations(Section& top);
 void read_switches(Section& top);
 void read_upkeep(Section& top);
+void read_host_rules(Section& top);
 void read_problems(Section& top);
 
 // What several parts have in common.

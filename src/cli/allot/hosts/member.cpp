@@ -9,6 +9,7 @@
 #include "base/text/strings.h"
 #include "cli/allot/json.h"
 #include "cli/allot/report.h"
+#include "cli/common/console.h"
 #include "cli/common/process.h"
 
 namespace allot::cli {
@@ -53,8 +54,8 @@ Result<RunningDaemon> start_member(const wire::Places& places, AtBoot at_boot) {
     ALLOT_TRY(daemon);
     if (!*daemon || !(*daemon)->host())
       return fail("the daemon started and is gone again; its log is " + log_path(places.state_dir));
-    if ((*daemon)->reaches_controller() || std::chrono::steady_clock::now() > deadline)
-      return std::move(**daemon);
+    const bool is_ready = (*daemon)->reaches_controller() && !(*daemon)->host()->awaits_rules;
+    if (is_ready || std::chrono::steady_clock::now() > deadline) return std::move(**daemon);
     std::this_thread::sleep_for(kPause);
   }
 }
@@ -76,6 +77,14 @@ std::string describe_member(const RunningDaemon& daemon) {
   return first + describe_cluster(daemon.state());
 }
 
+int report_breaches(const RunningDaemon& daemon) {
+  const std::vector<std::string>& breaches = daemon.host()->breaches;
+  for (const std::string& breach : breaches) print_error(printable(breach));
+  if (!breaches.empty())
+    print_error("this host cannot keep the site's rules, and starts no job until it can");
+  return breaches.empty() ? 0 : 1;
+}
+
 std::string member_json(const RunningDaemon& daemon, const std::optional<wire::JoinToken>& token) {
   const wire::HostState& host = *daemon.host();
   Json json = daemon.reaches_controller() ? cluster_facts(daemon.state()) : daemon_facts(host.daemon);
@@ -83,6 +92,7 @@ std::string member_json(const RunningDaemon& daemon, const std::optional<wire::J
   json["part"] = host.part == Part::controller ? "controller" : "agent";
   json["controller"] = host.controller_address.empty() ? Json{} : Json(host.controller_address);
   json["link_trouble"] = daemon.reaches_controller() ? Json{} : Json(host.link_trouble);
+  json["breaches"] = host.breaches;
   if (token) json.update({{"token", token->text}, {"token_expires", unix_seconds(token->expires)}});
   return dump(json);
 }

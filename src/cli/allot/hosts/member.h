@@ -14,6 +14,8 @@ enum class AtBoot : std::uint8_t { as_it_is, start };
 
 // What `status` prints. Requires: daemon.host().
 [[nodiscard]] std::string describe_member(const RunningDaemon& daemon);
+// Prints each of the hosts' rules that it cannot keep as an error, and gives the exit status.
+[[nodiscard]] int report_breaches(const RunningDaemon& daemon);
 [[nodiscard]] std::string member_json(const RunningDaemon& daemon,
                                       const std::optional<wire::JoinToken>& token = {});
 

@@ -88,7 +88,7 @@ Result<int> init(const Setup& setup, Style style) {
   print(style == Style::json
             ? member_json(daemon, token)
             : describe_member(daemon) + shell_setup(*places) + invitation_text(token, setup.state_dir));
-  return 0;
+  return report_breaches(daemon);
 }
 
 Result<int> join(const Setup& setup, Style style) {
@@ -101,7 +101,7 @@ Result<int> join(const Setup& setup, Style style) {
   ALLOT_TRY(started);
   if (!*started) return report_not_started(setup, *places, style);
   print(style == Style::json ? member_json(**started) : describe_member(**started) + shell_setup(*places));
-  return (*started)->reaches_controller() ? 0 : 1;
+  return report_breaches(**started) == 0 && (*started)->reaches_controller() ? 0 : 1;
 }
 
 }  // namespace allot::cli

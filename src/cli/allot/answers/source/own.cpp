@@ -6,6 +6,7 @@
 #include "advice/prose.h"
 #include "cli/allot/answers/checked.h"
 #include "cli/allot/answers/source/gather.h"
+#include "cli/allot/rules/checks.h"
 #include "cli/common/accounts_of_host.h"
 #include "cli/common/failure_text.h"
 #include "cli/sstat/steps.h"
@@ -90,6 +91,8 @@ class OwnSource final : public Source {
       checked.warnings.push_back({"--mail-type has no effect: this cluster sends no mail",
                                   line_with(script.payload.script, "--mail-t")});
     checked.accept(request, *quote, state->site);
+    for (const auto check : {check_modules, check_paths})
+      check(checked, script, answer->admitted->request, state->site);
   }
 
   advice::Quoter quoter(const Site& site) override {

@@ -1,0 +1,8 @@
+#include "cli/allot/rules/checks.h"
+
+namespace allot::cli::answers {
+
+void check_modules(Checked& /*checked*/, const ReadScript& /*script*/, const JobRequest& /*admitted*/,
+                   const Site& /*site*/) {}
+
+}  // namespace allot::cli::answers

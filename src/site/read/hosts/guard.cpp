@@ -1,0 +1,7 @@
+#include "site/read/hosts/parts.h"
+
+namespace allot::site {
+
+void read_guard(Section& /*top*/, HostRules& /*rules*/) {}
+
+}  // namespace allot::site

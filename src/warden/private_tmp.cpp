@@ -1,0 +1,7 @@
+#include "warden/enforcer.h"
+
+namespace allot::warden {
+
+std::unique_ptr<Enforcer> enforce_private_tmp(Post /*post*/) { return nullptr; }
+
+}  // namespace allot::warden
