@@ -77,6 +77,7 @@ std::string_view slurm_message(Cause cause) {
     case Cause::not_suspended: return "Job is not suspended";
     case Cause::job_suspended: return "Job is current suspended, requested operation disabled";
     case Cause::node_state: return "Invalid node state specified";
+    case Cause::path_not_mounted: return "Requested node configuration is not available";
     case Cause::declared_in_file:
     case Cause::no_site_command:
     case Cause::in_use:
