@@ -53,6 +53,7 @@ class NodePool {
   // Refers to the site, which must outlive it.
   explicit NodePool(const Site& site);
 
+  [[nodiscard]] const Site& site() const { return *site_; }
   [[nodiscard]] std::optional<NodeIndex> find(std::string_view name) const;
   [[nodiscard]] const Node& node(NodeIndex index) const { return site_->nodes[number(index)]; }
   [[nodiscard]] NodeRecord& operator[](NodeIndex index) { return records_[number(index)]; }

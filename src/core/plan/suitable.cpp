@@ -54,7 +54,7 @@ std::shared_ptr<const Suitable> SuitableSets::find(const NodePool& pool, const P
   const ResourceRequest& r = demand.request();
   const Partition* const place = &partition;
   const auto key = std::tie(place, reservation, r.sockets_per_node, r.cores_per_socket, r.threads_per_core,
-                            r.tmp_disk_mib, r.constraint, r.required_nodes, r.excluded_nodes);
+                            r.tmp_disk_mib, r.constraint, r.required_nodes, r.excluded_nodes, r.file_systems);
   if (const auto found = known_.find(key); found != known_.end()) return found->second;
   if (known_.size() == kMostKept) known_.clear();
   return known_[key] = std::make_shared<const Suitable>(work_out(pool, partition, reservation, demand));

@@ -31,7 +31,7 @@ class SuitableSets {
   using Count = std::optional<std::uint32_t>;
   using Names = std::vector<std::string>;
   using Key = std::tuple<const Partition*, const Reservation*, Count, Count, Count, std::uint64_t,
-                         std::string, Names, Names>;
+                         std::string, Names, Names, Names>;
 
   std::map<Key, std::shared_ptr<const Suitable>, std::less<>> known_;
 };
