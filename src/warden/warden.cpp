@@ -17,8 +17,8 @@ Warden::Warden(host::EventLoop& loop, const host::Spool& spool, wire::ReportSink
     if (auto made = make({loop, spool, jobs_cgroup, report, breach})) enforcers_.push_back(std::move(made));
   }
   auto known = spool.rules();
-  if (known) return follow(std::move(*known));
-  note_breach(enforcers_.size(), "cannot read the hosts' rules: " + known.error().message);
+  if (known) follow(std::move(*known));
+  if (!known) note_breach(enforcers_.size(), "cannot read the hosts' rules: " + known.error().message);
 }
 
 Warden::~Warden() = default;
