@@ -3,45 +3,25 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <cerrno>
 
 #include "base/text/strings.h"
+#include "host/cgroup_mounts.h"
 #include "host/files.h"
 
 namespace allot::agent {
 namespace {
 
 using host::Cgroup;
+using host::cgroup_of;
 using host::CgroupPlace;
+using host::lists;
 using wire::Containment;
 
 // Where the processes of the nursery's v2 cgroup are moved.
 constexpr const char* kAside = "/allot.aside";
 // A process may fork while the others are being moved.
 constexpr int kMoveRounds = 10;
-
-bool lists(std::string_view list, char separator, std::string_view word) {
-  const auto words = split(trim(list), separator);
-  return std::find(words.begin(), words.end(), word) != words.end();
-}
-
-// A line is "ID:CONTROLLERS:PATH".
-std::optional<std::string_view> membership(std::string_view controller, std::string_view memberships) {
-  for (std::string_view line : split(memberships, '\n')) {
-    line.remove_prefix(line.find(':') + 1);
-    const std::string_view controllers = line.substr(0, line.find(':'));
-    if (controller.empty() ? controllers.empty() : lists(controllers, ',', controller)) {
-      return line.substr(line.find(':') + 1);
-    }
-  }
-  return std::nullopt;
-}
-
-std::optional<OwnCgroup> cgroup_of(pid_t process, std::string_view controller) {
-  return locate_cgroup(controller, host::read_small("/proc/" + std::to_string(process) + "/cgroup"),
-                       host::read_small("/proc/self/mountinfo"));
-}
 
 void move_processes(const std::string& from, const std::string& to) {
   const std::string listing = host::read_small(from + "/cgroup.procs");
@@ -115,35 +95,14 @@ CgroupPlace with_v1_devices(pid_t nursery, CgroupPlace root, const std::string& 
 
 }  // namespace
 
-std::optional<OwnCgroup> locate_cgroup(std::string_view controller, std::string_view memberships,
-                                       std::string_view mounts) {
-  const auto own = membership(controller, memberships);
-  if (!own) return std::nullopt;
-  // A line is "ID PARENT DEVICE ROOT MOUNT OPTIONS... - TYPE SOURCE OPTIONS".
-  for (const std::string_view line : split(mounts, '\n')) {
-    const auto words = split(line, ' ');
-    const auto dash = std::find(words.begin(), words.end(), "-");
-    if (dash - words.begin() < 5 || words.end() - dash < 4) continue;
-    const bool wanted =
-        controller.empty() ? dash[1] == "cgroup2" : dash[1] == "cgroup" && lists(dash[3], ',', controller);
-    const std::string_view root = words[3] == "/" ? "" : words[3];
-    if (!wanted || !own->starts_with(root)) continue;
-    const std::string_view within = own->substr(root.size());
-    if (!within.empty() && (within[0] != '/' || within.starts_with("/.."))) continue;
-    const std::string mount{words[4]};
-    return OwnCgroup{mount, within == "/" ? mount : mount + std::string(within)};
-  }
-  return std::nullopt;
-}
-
 Result<> move_to_cgroup(pid_t process, const std::string& path) {
   const std::string memberships = host::read_small("/proc/self/cgroup");
   const std::string mounts = host::read_small("/proc/self/mountinfo");
   bool any = false;
   for (const std::string_view line : split(memberships, '\n')) {
     const std::string_view controllers = cut(cut(line, ':').second.value_or(""), ':').first;
-    const auto target =
-        locate_cgroup(cut(controllers, ',').first, "0:" + std::string{controllers} + ':' + path, mounts);
+    const auto target = host::locate_cgroup(cut(controllers, ',').first,
+                                            "0:" + std::string{controllers} + ':' + path, mounts);
     if (!target || ::access(target->path.c_str(), F_OK) != 0) continue;
     auto moved = host::write_small(target->path + "/cgroup.procs", std::to_string(process));
     if (!moved && moved.error().system_code == EBUSY) {  // it has given its controllers to its children

@@ -26,13 +26,4 @@ void remove_cgroup_root(const host::CgroupPlace& root);
 // The lowest limit of this process's cgroup and of those above it.
 [[nodiscard]] std::optional<std::uint64_t> own_memory_limit();
 
-struct OwnCgroup {
-  std::string mount;
-  std::string path;  // `mount`, or a folder within
-};
-
-// From the text of /proc/self/cgroup and /proc/self/mountinfo. An empty `controller` asks for cgroup v2.
-[[nodiscard]] std::optional<OwnCgroup> locate_cgroup(std::string_view controller,
-                                                     std::string_view memberships, std::string_view mounts);
-
 }  // namespace allot::agent

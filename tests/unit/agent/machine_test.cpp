@@ -3,6 +3,7 @@
 #include "agent/cgroup_root.h"
 #include "agent/gpus.h"
 #include "agent/hardware.h"
+#include "host/cgroup_mounts.h"
 
 namespace allot::agent {
 namespace {
@@ -49,7 +50,7 @@ TEST(GpuModel, IsSpeltAsUsersTypeIt) {
 }
 
 std::string located(std::string_view controller, std::string_view memberships, std::string_view mounts) {
-  const auto own = locate_cgroup(controller, memberships, mounts);
+  const auto own = host::locate_cgroup(controller, memberships, mounts);
   return own ? own->path : "nowhere";
 }
 

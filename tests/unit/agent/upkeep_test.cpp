@@ -1,6 +1,7 @@
 // The site's commands on a node, and processes that will not die.
 #include "agent/cgroup_root.h"
 #include "fixture.h"
+#include "host/cgroup_mounts.h"
 #include "host/processes.h"
 
 namespace allot::agent {
@@ -217,8 +218,8 @@ TEST_F(Upkeep, RebootsOnlyAMachineThatHasNotRestartedSince) {
 class Frozen : public Upkeep {
  public:
   void SetUp() override {
-    const auto own = locate_cgroup("freezer", host::read_small("/proc/self/cgroup"),
-                                   host::read_small("/proc/self/mountinfo"));
+    const auto own = host::locate_cgroup("freezer", host::read_small("/proc/self/cgroup"),
+                                         host::read_small("/proc/self/mountinfo"));
     std::error_code error;
     if (own) freezer_ = own->path + "/allot-test." + std::to_string(::getpid());
     if (!own || !std::filesystem::create_directory(freezer_, error)) GTEST_SKIP() << "there is no freezer";
