@@ -24,6 +24,7 @@ struct OwnAgent final : agent::Agent {
     callers.push_back(caller);
   }
   [[nodiscard]] wire::Containment containment() const override { return {}; }
+  void describe_host(wire::HostState& /*state*/) const override {}
 
   std::vector<UserId> callers;
 };
