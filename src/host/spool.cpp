@@ -75,7 +75,8 @@ Result<std::vector<Record>> RunFolder::records() const {
 }
 
 void RunFolder::remove() const {
-  for (const std::string& file : {script(), socket(), journal()}) ::unlink(file.c_str());
+  for (const std::string& file : {script(), lmod_hook(), loaded_modules(), socket(), journal()})
+    ::unlink(file.c_str());
   ::rmdir(path_.c_str());
 }
 

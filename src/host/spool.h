@@ -6,6 +6,7 @@
 //   JOB.ATTEMPT.NODE/journal     Records, as frames; a torn last one is ignored
 //   JOB.ATTEMPT.NODE/socket      the supervisor listens here
 //   JOB.ATTEMPT.NODE/slurm_script
+//   JOB.ATTEMPT.NODE/SitePackage.lua, modules   under [modules]: Lmod's hook, and what it records
 //
 // Other users may pass through the folders, to reach their own scripts. Writes survive the death of any
 // process without fsync. A power cut ends the runs too, and the controller tells one by the new boot id.
@@ -23,6 +24,8 @@ class RunFolder {
   [[nodiscard]] const std::string& path() const { return path_; }
   [[nodiscard]] std::string socket() const { return path_ + "/socket"; }
   [[nodiscard]] std::string script() const { return path_ + "/slurm_script"; }
+  [[nodiscard]] std::string lmod_hook() const { return path_ + "/SitePackage.lua"; }
+  [[nodiscard]] std::string loaded_modules() const { return path_ + "/modules"; }
 
   // Fails if the folder is already there.
   [[nodiscard]] Result<> create(const Launched& launched) const;

@@ -8,6 +8,7 @@
 #include <filesystem>
 
 #include "base/fd.h"
+#include "model/hosts/modules.h"
 #include "site/bounds.h"
 #include "site/check/checks.h"
 #include "site/read/parts.h"
@@ -99,7 +100,10 @@ Reading read_site_file(const std::string& path) {
   const auto text = contents(path);
   if (!text) return refusal(text.error());
   Reading reading = read_site(*text);
-  if (reading.site) reading.site->file = full_path(path);
+  if (reading.site) {
+    reading.site->file = full_path(path);
+    anchor_modules(*reading.site);
+  }
   if (struct stat status{}; ::stat(path.c_str(), &status) == 0 && (status.st_mode & S_IWOTH) != 0) {
     reading.findings.insert(
         reading.findings.begin(),

@@ -10,6 +10,8 @@
 
 namespace allot::advice {
 
+struct ModuleLibrary;
+
 // One run, as far as anything is known of it.
 struct Patient {
   std::optional<HistoryRow> record;  // absent if there is only a log
@@ -31,6 +33,8 @@ struct Surroundings {
     return false;
   };
   Engine engine = Engine::allot;
+  // Asks Lmod what the site's trees hold. Null if it cannot be asked.
+  std::function<std::shared_ptr<const ModuleLibrary>()> ask_lmod = [] { return nullptr; };
 };
 
 // All text is safe for a terminal.

@@ -19,9 +19,13 @@ std::optional<NodeRules> rules_for(const Site& site, const Node& node) {
     own.modules = all.modules;
   }
   for (const FileSystem& each : all.file_systems) {
-    if (std::find(each.nodes.begin(), each.nodes.end(), node.name) == each.nodes.end()) continue;
-    own.file_systems.push_back(each);
-    own.file_systems.back().nodes = {};
+    if (!is_mounted_on(each, node.name)) continue;
+    own.file_systems.push_back({.name = each.name,
+                                .path = each.path,
+                                .mount_point = each.mount_point,
+                                .type = each.type,
+                                .servers = each.servers,
+                                .probe_timeout = each.probe_timeout});
   }
   if (!own.any()) return std::nullopt;
   NodeRules rules{std::move(own), node, site.administrators, site.support};

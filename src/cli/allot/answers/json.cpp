@@ -207,6 +207,7 @@ std::string json_of(const HistoryRow& record, const std::string& cluster) {
                {"end_time", job.outcome ? Json(unix_seconds(job.outcome->time)) : Json()},
                {"nodes", job.run ? Json(compress_hostlist(node_names(job.run->placement))) : Json()},
                {"usage", job.run ? json_of_usage(job.run->usage) : Json()},
+               {"modules", job.run ? job.run->modules : std::vector<std::string>{}},
                {"steps", list_of(record.steps, json_of_step)}});
 }
 
