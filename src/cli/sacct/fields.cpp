@@ -45,6 +45,7 @@ std::string gid(const Job& job) { return to_string(number(job.submission->owner.
 std::string group(const Job& job) { return group_name(job.submission->owner.group); }
 std::string failure(const Job& job) { return job.outcome ? job.outcome->failure : ""; }
 std::string comment(const Job& job) { return job.request().labels.comment; }
+std::string modules(const Job& job) { return job.run ? join(job.run->modules, ",") : ""; }
 std::string wckey(const Job& job) { return job.request().labels.wckey; }
 std::string submit_line(const Job& job) { return job.request().labels.submit_line; }
 std::string work_dir(const Job& job) { return job.request().work_dir; }
@@ -190,7 +191,7 @@ Fields all_fields() { return accounting::with_usage_fields<Row>(kFields); }
 Result<Fields> fields_named(const Words& format) {
   const auto given = accounting::parse_format(format);
   ALLOT_TRY(given);
-  const Fields known = all_fields();
+  Fields known = all_fields();
   std::vector<accounting::FormatItem> items;
   for (const auto& item : *given) {
     if (starts_with_ignoring_case("ALL", item.name)) {
@@ -199,6 +200,8 @@ Result<Fields> fields_named(const Words& format) {
       items.push_back(item);
     }
   }
+  // Slurm has no such field, so ALL leaves it out, and an abbreviation means Slurm's first.
+  known.push_back({{"Modules", 40}, of_job<modules>});
   return choose_fields(known, items);
 }
 

@@ -7,6 +7,7 @@
 #include "core/life/records.h"
 #include "core/life/steps.h"
 #include "core/life/waiting.h"
+#include "model/hosts/modules.h"
 #include "model/limits.h"
 
 namespace allot::core {
@@ -155,6 +156,7 @@ Job with_report(State& state, Job job, const std::string& node, const report::Ru
   }
   job.outcome->derived = job.run->worst_step;
   job.run->usage = combined(job.run->usage, report.usage);
+  record_modules(job.run->modules, report.modules);
   std::erase(job.run->busy_nodes, node);
   std::erase(job.run->lost_nodes, node);
   if (job.run->lost_nodes.empty()) job.run->fencing = false;

@@ -20,6 +20,7 @@
 #include "supervisor/launch/streams.h"
 #include "supervisor/launch/user.h"
 #include "supervisor/lines.h"
+#include "supervisor/modules/step_modules.h"
 
 namespace allot::supervisor {
 namespace {
@@ -210,6 +211,10 @@ void launch(const Plan& plan, const Result<>& inside, int news_socket) {
   Stage stage{StepFiles{plan.start.append}};
   if (const auto ready = enter_and_open(plan, stage.files); !ready) give_up(ready.error());
   stage.environment = step_environment(plan, stage.warnings);
+  if (plan.modules) {
+    if (const auto given = give_modules(plan, stage.environment, stage.warnings); !given)
+      give_up(given.error());
+  }
 
   const auto last = static_cast<std::uint32_t>(plan.start.tasks.size() - 1);
   for (std::uint32_t index = 0; index < last; ++index) {

@@ -11,6 +11,12 @@ namespace allot::supervisor {
 
 namespace session = wire::session;
 
+// Under [modules].
+struct ModulePlan {
+  std::shared_ptr<const NodeRules> rules;  // they give this node a tree
+  std::optional<host::RunFolder> record;   // where what it loads is recorded, if it is
+};
+
 struct Plan {
   Identity owner;
   std::string node;
@@ -18,6 +24,7 @@ struct Plan {
   session::StartTasks start;  // each task's `cpus` are the kernel's numbers; empty for no binding
   std::vector<std::string> site_variables;    // laid under all others
   std::vector<std::string> forced_variables;  // laid over all others
+  std::optional<ModulePlan> modules;
 
   [[nodiscard]] bool is_batch() const { return start.step == StepId::batch; }
 };

@@ -1,4 +1,5 @@
-// Gives a run the module tree of this node, and finds out which modules it loads.
+// Gives a run the module tree of this node, and finds out which modules it loads. Without the rule it does
+// nothing.
 #pragma once
 
 #include "supervisor/launch/plan.h"
@@ -8,14 +9,22 @@ namespace allot::supervisor {
 
 class RunModules {
  public:
-  explicit RunModules(const host::Assignment& /*assignment*/) {}
+  // Refers to the assignment, which must outlive it.
+  explicit RunModules(const host::Assignment& assignment) : assignment_(assignment) {}
 
-  void begin(const host::RunFolder& /*folder*/) {}
-  void begin_step(Plan& /*plan*/) {}
+  void begin(const host::RunFolder& folder);
+  void begin_step(Plan& plan);
   // At each reading of a step's memory.
-  void look_at(Tracker& /*tracker*/, StepId /*step*/) {}
-  // Once no process is left. It leaves no file of its own in the run's folder.
-  [[nodiscard]] std::vector<std::string> finish() { return {}; }
+  void look_at(Tracker& tracker, StepId step);
+  // Once no process is left.
+  [[nodiscard]] std::vector<std::string> finish();
+
+ private:
+  const host::Assignment& assignment_;
+  std::optional<ModulePlan> plan_;
+  // For a job in which the site's profile or configuration has put Lmod's hook out of use.
+  std::vector<std::string> seen_;
+  host::Clock::time_point next_look_;
 };
 
 }  // namespace allot::supervisor

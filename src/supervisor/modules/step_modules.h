@@ -1,0 +1,13 @@
+// The launcher's part of [modules].
+#pragma once
+
+#include "supervisor/launch/plan.h"
+
+namespace allot::supervisor {
+
+// Gives the environment this node's tree, and `module`. Fails if it may still lead to another tree's
+// programs. Requires: plan.modules, and become(), since this may run Lmod.
+[[nodiscard]] Result<> give_modules(const Plan& plan, std::vector<std::string>& environment,
+                                    std::vector<std::string>& warnings);
+
+}  // namespace allot::supervisor
