@@ -12,6 +12,11 @@
 namespace allot::advice {
 namespace {
 
+constexpr const char* kNeedsBash =
+    "this needs bash, and /bin/sh may be another shell; begin the script with #!/bin/bash -l";
+constexpr const char* kModuleNeedsBash =
+    "`module` needs bash, and /bin/sh may be another shell; begin the script with #!/bin/bash -l";
+
 bool has(std::string_view text, const char* pattern) {
   return RE2::PartialMatch(text, RE2{pattern, RE2::Latin1});
 }
@@ -25,10 +30,11 @@ struct Trap {
 std::vector<Trap> traps_of(std::string_view script, const JobRequest& request) {
   const std::string_view first_line = cut(script, '\n').first;
   const bool is_shell = has(first_line, R"(\b(ba|da|k|z)?sh\b)");
+  const bool is_sh = has(first_line, R"([/ ]sh\b)");
   const ResourceRequest& size = request.resources;
   return {
-      {has(first_line, R"([/ ]sh\b)"), R"(^\s*(source |module |ml |function \w)|\[\[ |\w=\()",
-       "this needs bash, and /bin/sh may be another shell; begin the script with #!/bin/bash -l"},
+      {is_sh, R"(^\s*(source |function \w)|\[\[ |\w=\()", kNeedsBash},
+      {is_sh, R"(^\s*(module|ml) )", kModuleNeedsBash},
       {is_shell, R"(dirname\s+(-- )?"?\$\{?(0|BASH_SOURCE)|\$\{0%/)",
        "a job runs a copy of its script, so this is not the script's folder; use $SLURM_SUBMIT_DIR"},
       {is_shell && !has(script, R"(conda\.sh|shell\.\w+ hook|bashrc|(module|ml) .*(?i:conda|forge|mamba))") &&
@@ -77,6 +83,8 @@ std::vector<Remark> remarks_on_commands(std::string_view script, const JobReques
   }
   return remarks;
 }
+
+bool is_about_module_in_sh(const Remark& remark) { return remark.text == kModuleNeedsBash; }
 
 std::vector<std::string> adjustments(const JobRequest& asked, const Quote& quote, const Site& site) {
   const JobRequest& given = quote.admitted.request;

@@ -8,6 +8,8 @@ namespace allot::advice {
 
 // Commands that are known to go wrong in a job.
 [[nodiscard]] std::vector<Remark> remarks_on_commands(std::string_view script, const JobRequest& request);
+// That one does not hold where the site's nodes define `module`.
+[[nodiscard]] bool is_about_module_in_sh(const Remark& remark);
 
 // A sentence on each thing that the site fills in, changes or leaves unchecked.
 [[nodiscard]] std::vector<std::string> adjustments(const JobRequest& asked, const Quote& quote,

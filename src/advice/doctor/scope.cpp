@@ -18,7 +18,7 @@ void follow_module_commands(std::string_view line, std::vector<std::string>& mod
   }
 }
 
-// The modules that were loaded at submission, which the job inherits, and those that its script names.
+// For a run with no record of its modules: those that it inherited, and those that its script names.
 std::vector<std::string> modules_of(const Payload& payload) {
   std::vector<std::string> modules;
   for (const std::string& variable : payload.context.environment) {
@@ -79,8 +79,8 @@ bool applies(const KnownProblem& problem, const Patient& patient, const Surround
   const auto any = [](const std::vector<std::string>& list, const auto& test) {
     return list.empty() || std::ranges::any_of(list, test);
   };
-  const auto modules = problem.modules.empty() || !surroundings.payload ? std::vector<std::string>{}
-                                                                        : modules_of(*surroundings.payload);
+  const bool must_guess = run.modules.empty() && !problem.modules.empty() && surroundings.payload;
+  const auto modules = must_guess ? modules_of(*surroundings.payload) : run.modules;
   const auto is_loaded = [&](const std::string& wanted) {
     return std::ranges::any_of(modules,
                                [&](const std::string& loaded) { return names_module(wanted, loaded); });

@@ -7,8 +7,10 @@
 #include "cli/allot/answers/commands.h"
 #include "cli/allot/answers/json.h"
 #include "cli/allot/answers/texts.h"
+#include "cli/allot/lmod/spider.h"
 #include "cli/common/client.h"
 #include "cli/common/console.h"
+#include "model/hosts/rules.h"
 #include "site/site_file.h"
 
 namespace allot::cli {
@@ -49,6 +51,26 @@ Result<ExitStatus> parse_exit(std::string_view text) {
         printable(text)));
   if (*signal > 0 || *code < 0) return ExitStatus{.signal = static_cast<int>(*signal > 0 ? *signal : -*code)};
   return ExitStatus{.code = static_cast<int>(*code)};
+}
+
+// Lmod is asked only if a log has one of its errors, and then once.
+advice::Surroundings with_lmod(advice::Surroundings surroundings) {
+  using Library = std::shared_ptr<const advice::ModuleLibrary>;
+  if (!host_rules_of(surroundings.site).modules) return surroundings;
+  surroundings.ask_lmod = [site = surroundings.site, known = std::optional<Library>{}]() mutable {
+    if (known) return *known;
+    auto library = lmod::read_library(site);
+    return known.emplace(library ? std::make_shared<const advice::ModuleLibrary>(std::move(*library))
+                                 : nullptr);
+  };
+  return surroundings;
+}
+
+void write_modules(Page& page, const Job& job) {
+  constexpr std::size_t kMostShown = 12;
+  if (!job.run || job.run->modules.empty()) return;
+  page.gap();
+  page.paragraph("It had loaded " + advice::listed(job.run->modules, kMostShown) + '.', "", Tone::faint);
 }
 
 // The known problems of that file, or of the cluster if one is there.
@@ -94,7 +116,8 @@ Result<advice::Diagnosis> diagnose_logs(const Question& question) {
   }
   const auto surroundings = surroundings_of_log(question.site_file);
   ALLOT_TRY(surroundings);
-  return advice::Doctor{*surroundings}.examine(patient);
+  const advice::Surroundings informed = with_lmod(*surroundings);
+  return advice::Doctor{informed}.examine(patient);
 }
 
 bool is_array(const std::vector<HistoryRow>& records) { return records.size() > 1; }
@@ -109,7 +132,8 @@ std::string name_of(const std::vector<HistoryRow>& records) {
 
 advice::Diagnosis diagnose(Source& source, const std::vector<HistoryRow>& records,
                            const advice::Surroundings& surroundings) {
-  const advice::Doctor doctor{surroundings};
+  const advice::Surroundings informed = with_lmod(surroundings);
+  const advice::Doctor doctor{informed};
   const auto patient = [&](const HistoryRow& record, std::size_t window_bytes) {
     return patient_of(source, record, window_bytes);
   };
@@ -129,6 +153,7 @@ void write_diagnosis(Page& page, const advice::Diagnosis& diagnosis) {
 
 void write_visit(Page& page, const advice::Diagnosis& diagnosis, const std::vector<HistoryRow>& records) {
   write_diagnosis(page, diagnosis);
+  if (!is_array(records)) write_modules(page, records.front().job);
   if (!diagnosis.findings.empty() && !diagnosis.findings.back().command.empty()) return;
   const std::string name = name_of(records);
   page.gap();

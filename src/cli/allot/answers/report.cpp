@@ -110,6 +110,8 @@ Result<Packed> pack(answers::Source& source, const std::vector<HistoryRow>& reco
   if (!payload.context.environment.empty())
     packed.entries.push_back({"environment.txt", "the variables' names, and the values of the harmless ones",
                               censor.environment()});
+  if (job.run && !job.run->modules.empty())
+    add("modules.txt", "the modules that it had loaded", join(job.run->modules, "\n") + '\n');
   for (const advice::Log& log : patient.logs) {
     const bool is_errors = patient.logs.size() > 1 && &log == patient.logs.data();
     add(is_errors ? "stderr.log" : "stdout.log",
