@@ -34,7 +34,9 @@ std::vector<std::string> refusal_lines(std::string_view lead, const Refusal& ref
     add(for_job ? explain(each) : wording::explain_for_step(each));
   if (for_job) add(wording::narrowing_text(refusal, *asked));
   if (for_job) add(wording::outlook_text(refusal));
-  add(printable(join(refusal.choices, ", ")), "choose from: ");
+  add(printable(join(refusal.choices, ", ")), first.cause == Cause::path_not_mounted
+                                                  ? "use a file system that all those nodes have: "
+                                                  : "choose from: ");
   add(wording::alternatives_text(refusal.alternatives), "it would be accepted with ");
   if (for_job && refusal.nearest)
     add(wording::nearest_text(*asked, *refusal.nearest), "nearest request that fits: ");

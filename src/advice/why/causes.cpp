@@ -42,6 +42,7 @@ class Explainer {
       case Cause::nodes_reserved:
       case Cause::reservation_not_open: return for_a_reservation();
       case Cause::licences_busy: return for_licences();
+      case Cause::path_not_mounted: return for_a_file_system();
       case Cause::policy_limit: return wait_.outlook == Outlook::not_now ? for_a_limit() : for_the_rules();
       default: return for_the_rules();
     }
@@ -216,6 +217,16 @@ class Explainer {
     return "is at a limit: " + details();
   }
 
+  std::string for_a_file_system() {
+    add(mount_evidence(waiting_));
+    // An srun or salloc would keep to its own folder.
+    if (job_.request().kind == JobKind::batch) {
+      offer("To move it, name a folder that its nodes have (and StdOut= or StdErr= likewise)",
+            fmt::format("scontrol update JobId={} WorkDir=FOLDER", selector_));
+    }
+    return for_the_rules();
+  }
+
   // It was accepted under other rules, or its partition has been closed since.
   std::string for_the_rules() {
     if (wait_.outlook == Outlook::not_now) {
@@ -231,7 +242,8 @@ class Explainer {
   [[nodiscard]] std::string details() const {
     std::string text = explain(wait_);
     if (text.empty()) return std::string(slurm_message(wait_.cause));
-    if (text == printable(wait_.subject)) return fmt::format("{} ({})", slurm_message(wait_.cause), text);
+    if (text == printable(wait_.subject) && wait_.cause != Cause::path_not_mounted)
+      return fmt::format("{} ({})", slurm_message(wait_.cause), text);
     return text.starts_with("asked ") ? "it " + text : text;
   }
 

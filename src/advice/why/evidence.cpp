@@ -8,6 +8,8 @@
 #include "advice/why/parts.h"
 #include "base/text/strings.h"
 #include "core/inquiry/planning.h"
+#include "model/hosts/job_paths.h"
+#include "model/hosts/rules.h"
 #include "model/occurrences.h"
 
 namespace allot::advice {
@@ -56,6 +58,8 @@ std::string hindrance_text(Hindrance hindrance, bool one, const Job& job, const 
     case Hindrance::excluded: return fmt::format("{} in its --exclude", is);
     case Hindrance::features:
       return fmt::format("{} ruled out by --constraint={}", is, printable(request.resources.constraint));
+    case Hindrance::file_systems:
+      return fmt::format("{} a file system that it needs", one ? "lacks" : "lack");
     case Hindrance::build:
       return fmt::format("{} too few sockets, cores or threads, or too small a disk", has);
     case Hindrance::few_gpus:
@@ -170,6 +174,11 @@ std::vector<std::string> node_evidence(const Waiting& waiting) {
     evidence.push_back(count_text(waiting.job(), count));
     reservations.insert(count.reservations.begin(), count.reservations.end());
   }
+  const auto lacks_mounts = [](const auto& count) {
+    return count.hindered.contains(Hindrance::file_systems);
+  };
+  if (std::ranges::any_of(counts, lacks_mounts))
+    std::ranges::move(mount_evidence(waiting), std::back_inserter(evidence));
   for (const std::string& name : reservations) evidence.push_back(reservation_evidence(waiting, name));
   for (std::string& text : occupant_evidence(waiting, counts)) evidence.push_back(std::move(text));
   const Job& job = waiting.job();
@@ -179,6 +188,15 @@ std::vector<std::string> node_evidence(const Waiting& waiting) {
     evidence.push_back(fmt::format("By --switches, it takes only nodes under {} until {}.",
                                    *switches == 1 ? "one switch" : fmt::format("{} switches", *switches),
                                    when_and_how_soon(patience, waiting.now())));
+  }
+  return evidence;
+}
+
+std::vector<std::string> mount_evidence(const Waiting& waiting) {
+  std::vector<std::string> evidence;
+  for (const JobPath& each : paths_of(host_rules_of(waiting.snapshot.site), waiting.job().request())) {
+    if (!each.file_system->on_all_compute_nodes)
+      evidence.push_back(sentence(printable(each.lead_in() + ' ' + where_mounted(*each.file_system))));
   }
   return evidence;
 }

@@ -46,6 +46,8 @@ void explain_cause(const Waiting& waiting, Why& answer);
 
 // evidence.cpp: each gives whole sentences.
 [[nodiscard]] std::vector<std::string> node_evidence(const Waiting& waiting);
+// Its paths on file systems that some compute node lacks.
+[[nodiscard]] std::vector<std::string> mount_evidence(const Waiting& waiting);
 [[nodiscard]] std::vector<std::string> rival_evidence(const Waiting& waiting,
                                                       const std::vector<core::Rival>& rivals);
 // Who has what the job waits for, and until when.

@@ -19,6 +19,7 @@
 #include "cli/common/console.h"
 #include "cli/common/failure_text.h"
 #include "cli/submit/corrections.h"
+#include "cli/submit/links.h"
 #include "model/limits.h"
 
 namespace allot::cli::submit {
@@ -195,6 +196,7 @@ Result<JobRequest, Mistake> make_job_request(const Options& options) {
   ALLOT_TRY(folder);
   if (!options.job.work_dir.empty()) ALLOT_TRY(check_folder(options, *folder));
   request.work_dir = std::move(*folder);
+  note_link_targets(options, request);
   imply_tasks(options, request.resources);
   ALLOT_TRY(reconcile_counts(options, request.resources));
   ALLOT_TRY(check_contradictions(options, request.resources));

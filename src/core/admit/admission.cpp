@@ -4,6 +4,8 @@
 #include "core/admit/names.h"
 #include "core/admit/well_formed.h"
 #include "core/policy/access.h"
+#include "model/hosts/job_paths.h"
+#include "model/hosts/rules.h"
 
 namespace allot::core {
 namespace {
@@ -201,13 +203,15 @@ Judgement admit(const Ground& ground, Submission submission, Instant now,
   complete(request, ground.site());
   if (auto fault = fault_in(request)) return refuse(std::move(*fault));
   ALLOT_TRY(check_names(ground, request));
+  request.resources.file_systems = file_systems_needed(host_rules_of(ground.site()), request);
   if (misses_deadline(request, std::max(now, request.begin.value_or(now)))) return refuse({Cause::deadline});
 
   const Gate gate{ground, submission.owner.user, now, again};
   Judgement judgement = gate.admit(submission, Advice::nearest);
   if (judgement || again) return judgement;
   Refusal& refusal = judgement.error();
-  if (refusal.choices.empty()) refusal.alternatives = gate.alternatives(submission);
+  if (refusal.choices.empty() || refusal.rejections.front().cause == Cause::path_not_mounted)
+    refusal.alternatives = gate.alternatives(submission);
   if (!refusal.nearest) return judgement;
   // Lowering what did not fit the nodes may still leave it over a limit of its QOS.
   request = *refusal.nearest;

@@ -1,5 +1,6 @@
 #include "core/admit/fitting.h"
 
+#include "core/admit/mounts.h"
 #include "core/admit/nearest.h"
 #include "core/fit/bisect.h"
 
@@ -98,12 +99,27 @@ Result<Terms, Refusal> open_terms(const Ground& ground, const Person& owner, con
   return std::move(*terms);
 }
 
+// Adds the job's file systems to the reasons, if it would fare otherwise without them.
+// Requires: the refusal has the rejections of `nearest`, and the request as it was given.
+void blame_mounts(Refusal& refusal, const Ground& ground, const Terms& terms, ResourceRequest completed,
+                  const NearestFit& nearest, bool are_the_only_cause) {
+  if (completed.file_systems.empty()) return;
+  completed.file_systems.clear();
+  std::vector<Rejection> anyway;
+  if (!are_the_only_cause) anyway = nearest_fit(ground.nodes, terms, completed).rejections;
+  if (anyway == nearest.rejections) return;
+  if (!nearest.fitting) refusal.rejections = std::move(anyway);
+  name_missing_mounts(refusal, ground.site(), terms, *refusal.nearest);
+}
+
 // Replaces the bare fact that the job does not fit by the amounts that are to blame, and lowers them.
 void advise(Refusal& refusal, const Ground& ground, const Terms& terms, const ResourceRequest& completed) {
   std::optional<ResourceRequest> fitting;
-  if (refusal.rejections.front().cause == Cause::node_layout) {
+  const Cause cause = refusal.rejections.front().cause;
+  if (cause == Cause::node_layout || cause == Cause::path_not_mounted) {
     NearestFit nearest = nearest_fit(ground.nodes, terms, completed);
-    refusal.rejections = std::move(nearest.rejections);
+    refusal.rejections = nearest.rejections;
+    blame_mounts(refusal, ground, terms, completed, nearest, cause == Cause::path_not_mounted);
     fitting = std::move(nearest.fitting);
   }
   if (!terms.caps.empty()) fitting = nearest_allowed(ground, terms, completed);

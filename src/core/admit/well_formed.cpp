@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "model/hosts/job_paths.h"
 #include "model/limits.h"
 
 namespace allot::core {
@@ -74,6 +75,13 @@ Fault text_faults(const JobRequest& r) {
   });
 }
 
+Fault link_fault(const std::vector<std::string>& targets) {
+  for (const std::string& target : targets) {
+    if (auto fault = text_fault("link target bytes", target, limits::kPathBytes)) return fault;
+  }
+  return over_limit("link targets", targets.size(), kLinkTargetsPerJob);
+}
+
 Fault array_fault(const JobRequest& request) {
   if (!request.array) return std::nullopt;
   if (request.kind != JobKind::batch) return malformed("only a batch job can be an array");
@@ -115,6 +123,7 @@ Fault fault_in(const JobRequest& request) {
       unless(request.kind <= JobKind::detached, "the kind of job is unknown"),
       resource_fault(request.resources),
       text_faults(request),
+      link_fault(request.link_targets),
       array_fault(request),
       unless(request.work_dir.starts_with('/'), "the working folder is not an absolute path"),
       unless(is_time_limit(request.time_limit) && is_time_limit(request.time_min),

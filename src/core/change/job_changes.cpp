@@ -4,6 +4,7 @@
 
 #include "core/admit/admission.h"
 #include "core/admit/well_formed.h"
+#include "core/change/mounts.h"
 #include "core/change/site_changes.h"
 #include "core/change/update.h"
 #include "core/life/records.h"
@@ -72,7 +73,8 @@ class Changer {
       return refused;
     const Hold hold = job_->hold == Hold::admin ? Hold::admin : requeue.hold ? Hold::user : job_->hold;
     if (job_->settled()) {
-      requeue_settled(state_, target(), hold, caller_);
+      const Job ended = target();
+      requeue_settled(state_, with_present_mounts(state_.site(), ended).value_or(ended), hold, caller_);
     } else if (!job_->outcome) {
       stop_run(state_, *job_, {.state = JobState::requeued, .actor = caller_, .requeue = hold});
     } else {

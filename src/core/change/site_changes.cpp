@@ -1,6 +1,7 @@
 #include "core/change/site_changes.h"
 
 #include "base/text/strings.h"
+#include "core/change/mounts.h"
 #include "core/change/reservations.h"
 #include "core/life/charges.h"
 #include "core/life/records.h"
@@ -163,6 +164,7 @@ std::optional<Rejection> redeclare_site(State& state, UserId caller, Site declar
   source.declared = std::move(declared);
   auto rules = rules_of(state, source, std::move(calendar));
   adopt(state, std::move(source), std::move(rules));
+  review_mounts(state);
   record_change(state, caller, {.action = "Reconfigure", .objects = state.site().file});
   return std::nullopt;
 }

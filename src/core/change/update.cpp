@@ -6,6 +6,7 @@
 #include "core/admit/well_formed.h"
 #include "core/life/dependencies.h"
 #include "core/life/waiting.h"
+#include "model/hosts/job_paths.h"
 
 namespace allot::core {
 namespace {
@@ -191,6 +192,7 @@ Result<Updated, Rejection> apply_update(const State& state, UserId caller, const
   if (update.array_throttle) next.array->throttle = *update.array_throttle;
   const auto for_waiting = assign_for_waiting(submission.request, update);
   ALLOT_TRY(for_waiting);
+  forget_stale_links(submission.request, job.request());
   if (!administrator) withdraw_grants(submission, job.request());
   if (!administrator) turn_priority_into_nice(state, job, submission.request);
 

@@ -14,6 +14,7 @@ enum class Hindrance : std::uint8_t {
   not_listed,  // by --nodelist
   excluded,
   features,
+  file_systems,
   build,  // its sockets, cores, threads or temporary disk
   few_gpus,
   few_cpus,

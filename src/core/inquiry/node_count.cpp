@@ -2,6 +2,8 @@
 #include "base/text/repeats.h"
 #include "core/inquiry/parts.h"
 #include "core/plan/options.h"
+#include "model/hosts/job_paths.h"
+#include "model/hosts/rules.h"
 
 namespace allot::core {
 namespace {
@@ -68,6 +70,8 @@ class Counter {
       return Hindrance::not_listed;
     if (lists(request.excluded_nodes, node.name)) return Hindrance::excluded;
     if (!demand_.constraint().each_node.passes(node.features)) return Hindrance::features;
+    if (!has_file_systems(host_rules_of(state_.site()), request.file_systems, node.name))
+      return Hindrance::file_systems;
     if (!demand_.suits(node)) return Hindrance::build;
     const Amounts need = demand_.need(node, extent_.load);
     const Amounts idle = free_when_idle(each, demand_);

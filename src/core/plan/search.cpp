@@ -1,9 +1,11 @@
 #include "core/plan/search.h"
 
 #include "base/text/hostlist.h"
+#include "base/text/strings.h"
 #include "core/fit/bisect.h"
 #include "core/fit/gathering.h"
 #include "core/plan/sleepers.h"
+#include "model/hosts/rules.h"
 
 namespace allot::core {
 namespace {
@@ -30,6 +32,24 @@ Bounds bounds_with_caps(const Terms& terms, const ResourceRequest& request) {
     }
   }
   return bounds;
+}
+
+// For a request that does not fit the nodes. It names no path, since it stands for all the jobs of a shape.
+std::optional<Rejection> lack_of_mounts(const Ground& ground, const Terms& terms,
+                                        const ResourceRequest& request) {
+  if (request.file_systems.empty()) return std::nullopt;
+  ResourceRequest anywhere = request;
+  anywhere.file_systems.clear();
+  const Demand demand{anywhere, terms.bounds, Demand::Breadth::fewest_nodes};
+  const auto suitable = ground.nodes.suitable(*terms.partition, terms.reservation, demand);
+  if (!lay_out_on_idle(demand, suitable->all.sample_for(demand))) return std::nullopt;
+  std::vector<std::string> paths;
+  for (const FileSystem& each : host_rules_of(ground.site()).file_systems) {
+    if (lists(request.file_systems, each.name)) paths.push_back(each.path);
+  }
+  return Rejection{.cause = Cause::path_not_mounted,
+                   .subject = "it needs " + join(paths, " and ") + ", and the nodes of partition " +
+                              terms.partition->name + " that could run it lack that"};
 }
 
 }  // namespace
@@ -100,8 +120,8 @@ Result<Layout, Rejection> Search::alone() const {
   const Demand uncapped{request_.resources, terms_.bounds, Demand::Breadth::fewest_nodes};
   const auto layout = lay_out_on_idle(uncapped, suitable_->all.sample_for(uncapped));
   const Headroom headroom = ground_.tallies.headroom(terms_.caps, Counting::nobody, {});
-  const auto passed =
-      layout ? headroom.passed_by(ground_.claim(terms_, *layout, demand_.gpu_model())) : std::nullopt;
+  const auto passed = layout ? headroom.passed_by(ground_.claim(terms_, *layout, demand_.gpu_model()))
+                             : lack_of_mounts(ground_, terms_, request_.resources);
   return tl::make_unexpected(
       passed.value_or(Rejection{.cause = Cause::node_layout, .subject = terms_.partition->name}));
 }

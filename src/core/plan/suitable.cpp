@@ -2,6 +2,8 @@
 
 #include "base/text/hostlist.h"
 #include "core/plan/node_pool.h"
+#include "model/hosts/job_paths.h"
+#include "model/hosts/rules.h"
 
 namespace allot::core {
 namespace {
@@ -28,6 +30,7 @@ NodeSet set_of(const NodePool& pool, std::vector<Candidate> nodes) {
 Suitable work_out(const NodePool& pool, const Partition& partition, const Reservation* reservation,
                   const Demand& demand) {
   const auto& required = demand.request().required_nodes;
+  const auto& mounts = demand.request().file_systems;
   std::vector<Candidate> all;
   std::vector<Candidate> up;
   std::vector<std::string> away;
@@ -35,6 +38,7 @@ Suitable work_out(const NodePool& pool, const Partition& partition, const Reserv
   for (const NodeIndex index : pool.nodes_of(partition)) {
     const Node& node = pool.node(index);
     if (!demand.suits(node) || (reservation != nullptr && !pool.is_in(*reservation, index))) continue;
+    if (!mounts.empty() && !has_file_systems(host_rules_of(pool.site()), mounts, node.name)) continue;
     all.push_back({index, &node, std::find(required.begin(), required.end(), node.name) != required.end()});
     if (!pool[index].takes_work()) {
       away.push_back(node.name);

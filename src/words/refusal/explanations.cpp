@@ -233,6 +233,7 @@ std::string explain_within(const Rejection& rejection, std::string_view default_
       return "the job cannot end by its deadline; give a shorter --time or a later --deadline";
     case Cause::over_limit:
       return fmt::format("{}: {} is over the limit of {}", subject, rejection.asked, rejection.allowed);
+    case Cause::path_not_mounted:
     case Cause::bad_constraint:
     case Cause::bad_licences:
     case Cause::malformed:

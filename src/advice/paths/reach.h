@@ -1,0 +1,24 @@
+// What there is to say of a job's paths, given which file systems its nodes have. Pure.
+#pragma once
+
+#include <functional>
+
+#include "advice/paths/mentions.h"
+#include "model/request.h"
+#include "model/site.h"
+
+namespace allot::advice {
+
+struct PathFindings {
+  std::vector<Remark> warnings;    // of paths that some or all of its nodes cannot see
+  std::vector<std::string> notes;  // a sentence on each file system that it uses and that may lose its files
+};
+
+// The other spellings of a path, as the links on its way are followed.
+using FollowLinks = std::function<std::vector<std::string>(const std::string& path)>;
+
+// `admitted` has the site's defaults, and `mentions` are those of its script.
+[[nodiscard]] PathFindings judge_paths(const Site& site, const JobRequest& admitted,
+                                       const std::vector<Mention>& mentions, const FollowLinks& follow_links);
+
+}  // namespace allot::advice
