@@ -144,10 +144,11 @@ class Reader {
     current_.is_literal = current_.is_literal && word.is_literal;
   }
 
+  // Says whether a command may begin after it.
   bool follow_keyword(std::string_view word) {
     if (is_among(word, {"if", "case", "for", "while", "until", "select", "{"})) {
       open_ += '{';
-      return true;
+      return !is_among(word, {"case", "for", "select"});  // what follows these is not a command
     }
     if (!is_among(word, {"fi", "esac", "done", "}"})) return is_among(word, {"then", "else", "elif", "do"});
     if (open_.ends_with('{')) open_.pop_back();

@@ -23,7 +23,7 @@ std::string known_of(const std::string& lines) {
 TEST(ModuleCommands, AreFoundAsTheShellWouldRunThem) {
   const std::vector<std::pair<std::string, std::string>> cases{
       {"module --force purge >/dev/null 2>&1 && ml a 'b/1' # c\n", "2:--force purge; 2:load a b/1"},
-      {"module add \\\n  a \\\n  b; module list\nml -a c\nml\nml av", "2:load a b; 5:load -a c"},
+      {"module add \\\n  a \\\n  b; module list\nml -gcc c\nml\nml av", "2:load a b; 5:load -gcc c"},
       {"module load a || exit 1\nml unload a", "2:load a; 3:unload a"},
       {"cat <<-'END' >f\nmodule load x\n\tEND\nmodule load a", "5:load a"},
       {"echo 'it\nmodule load x' \"$(date)\" ${#a} $((1 << 2))\nmodule load a", "4:load a"},
