@@ -2,6 +2,7 @@
 
 #include "core/admit/well_formed.h"
 #include "core/change/job_changes.h"
+#include "core/change/mounts.h"
 #include "core/change/node_changes.h"
 #include "core/change/site_changes.h"
 #include "core/life/charges.h"
@@ -87,6 +88,7 @@ void Core::start(Instant now) {
   state_->now = now;
   for (std::uint32_t node = 0; node < site().nodes.size(); ++node) start_afresh(*state_, NodeIndex{node});
   hand_out_errands(*state_);
+  review_mounts(*state_);
 }
 
 Result<Accepted, Refusal> Core::submit(Instant now, const Identity& owner, JobRequest request) {
