@@ -1,5 +1,7 @@
 #include "controller/readers.h"
 
+#include "controller/discretion.h"
+
 namespace allot::controller {
 namespace {
 
@@ -77,6 +79,7 @@ void Readers::send_next(const std::shared_ptr<QueueStream>& stream) {
 void Readers::serve(Caller caller, wire::call::QuerySnapshot query) {
   view_tasks_.post([this, caller = std::move(caller), query] {
     auto [head, queue] = view_.snapshot(query);
+    for (NodeStatus& node : head.nodes) hide_others_offences(node, caller.identity.user, head.site);
     const wire::Reply first = wire::SnapshotPart{.head = std::move(head), .last = queue.jobs.empty()};
     if (queue.jobs.empty()) return caller.answer->finish(first);
     const auto stream = std::make_shared<QueueStream>(QueueStream{caller, std::move(queue), true});
@@ -113,6 +116,8 @@ void Readers::serve(Caller caller, wire::call::QueryCluster query) {
   view_tasks_.post([this, query, caller = std::move(caller)] {
     wire::ClusterState cluster = view_.cluster(query);
     cluster.daemon = facts_;
+    for (wire::NodeState& node : cluster.nodes)
+      hide_others_offences(node.status, caller.identity.user, cluster.site);
     nodes_->describe(cluster.nodes);
     caller.answer->finish(std::move(cluster));
   });

@@ -6,9 +6,13 @@
 
 namespace allot::core {
 
+// A report that is repeated changes nothing. Any other from a login node is acknowledged with a Brief.
 void offence_reported(State& state, NodeIndex node, const report::Offended& report);
+
+// A block holds on all login nodes, and so does this, whichever of them it names.
 void pardon(State& state, NodeIndex node, UserId user);
 
+// Requires: the site has a guard.
 [[nodiscard]] GuardBrief guard_brief(const State& state, NodeIndex node);
 
 }  // namespace allot::core
