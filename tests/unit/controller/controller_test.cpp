@@ -10,6 +10,7 @@
 
 #include "base/fd.h"
 #include "controller/mailbox.h"
+#include "model/hosts/rules.h"
 
 namespace allot::controller {
 namespace {
@@ -145,6 +146,25 @@ TEST_F(ControllerTest, OthersSeeNeitherScriptNorCommandLine) {
   EXPECT_EQ(queue().at(0).job.request().labels.submit_line, "sbatch --wrap secret");
   EXPECT_EQ(ask<Payload>(call::QueryPayload{id}).script, "#!/bin/sh\n");
   EXPECT_EQ(ask<Refusal>(call::Shutdown{}).rejections[0].cause, Cause::access_denied);
+}
+
+TEST_F(ControllerTest, AUserSeesOnlyTheirOwnOffences) {
+  site.nodes.push_back({.name = "login", .role = NodeRole::login});
+  site.host_rules = std::make_shared<const HostRules>(HostRules{.guard = LoginGuard{.block_after = 1}});
+  restart();
+  const Offence offence{.user = kAlice, .time = wall_clock(), .serial = 1, .throttled = true};
+  controller->send({"login", report::Offended{std::make_shared<const Offence>(offence)}});
+  submit();  // which is answered after that report is stored
+  const auto entries_for = [&](UserId reader) {
+    const auto count = [](const NodeStatus& node) {
+      return node.guard->offences.size() + node.guard->blocks.size();
+    };
+    return std::pair{count(ask<wire::ClusterState>(call::QueryCluster{}, reader).nodes.at(1).status),
+                     count(ask<wire::SnapshotPart>(call::QuerySnapshot{false}, reader).head->nodes.at(1))};
+  };
+  EXPECT_EQ(entries_for(kBob), std::pair(0UL, 0UL));
+  EXPECT_EQ(entries_for(kAlice), std::pair(2UL, 2UL));
+  EXPECT_EQ(entries_for(UserId::root), std::pair(2UL, 2UL));
 }
 
 TEST_F(ControllerTest, ADependencyOnAJobThatIsOnlyHistoryIsJudgedByItsEnding) {
