@@ -70,7 +70,7 @@ def test_a_user_is_warned_throttled_let_go_blocked_for_a_repeat_and_pardoned():
         working.send("sha1sum /dev/zero $'two words\\e[2J'\n")
         for terminal in (working, idle):
             terminal.expect("allot: login is a login node, and is not for computing.")
-            terminal.expect("    srun --cpus-per-task=1 --mem=256M sha1sum /dev/zero 'two words?[2J'\n")
+            terminal.expect("    srun --cpus-per-task=1 --mem=256M sha1sum /dev/zero 'two words?[2J'\r")
             terminal.expect("now slowed to 0.1 CPUs")
         [busy] = login.processes_of(working.process, "sha1sum")
         throttle = wait_for_quota(busy, 0.1)
