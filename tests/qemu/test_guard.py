@@ -58,7 +58,7 @@ def machine():
         host.site = Path(host.allot("init")["site_file"])
         yield host
     finally:
-        print(host.out("journalctl", "--no-pager", "-n", "80", check=False))
+        print(host.out("journalctl", "--no-pager", "-n", "40", check=False))
         host.run("loginctl", "terminate-user", NOBODY.uid, check=False)
         host.end_commands()
         host.run("systemctl", "disable", "--now", "allot-controller")
@@ -74,8 +74,9 @@ def test_the_guard_throttles_a_slice_through_systemd_and_leaves_it_as_it_was(mac
     machine.run("systemctl", "daemon-reload")
     machine.run("systemctl", "start", "systemd-logind")
     # pam_systemd makes the session.
-    session = machine.terminal("runuser", "--login", "--shell=/bin/sh", "--pty", NOBODY.name)
+    session = machine.terminal("/usr/sbin/runuser", "--login", "--shell=/bin/sh", NOBODY.name)
     session.expect("$ ")
+    os.chown(f"/proc/{session.process.pid}/fd/0", NOBODY.uid, -1)
     set_rule(machine, machine.site, RULE)
     session.send("sha1sum /dev/zero\n")
     busy = pid_of(session.process, "sha1sum")
