@@ -24,8 +24,9 @@ Warden::Warden(host::EventLoop& loop, const host::Spool& spool, wire::ReportSink
 Warden::~Warden() = default;
 
 void Warden::brief(std::shared_ptr<const NodeRules> rules) {
-  const auto kept = spool_.keep_rules(rules.get());
+  // In this order, so that the next agent still knows of a rule that this one did not live to undo.
   follow(std::move(rules));
+  const auto kept = spool_.keep_rules(rules_.get());
   note_breach(enforcers_.size(),
               kept ? std::nullopt : std::optional{"cannot store the hosts' rules: " + kept.error().message});
   if (rules_) controller_.send({node_, report::Breach{breach()}});

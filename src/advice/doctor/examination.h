@@ -50,6 +50,8 @@ void examine_other_jobs(Examination& exam);
 void refine(Examination& exam);
 // Names what a failed `module load` lacked.
 void examine_modules(Examination& exam);
+// Tells of the site's network policy, if the job could not connect.
+void examine_network(Examination& exam);
 // Puts the site's words for a symptom in place of allot's.
 void apply_known_symptoms(Examination& exam);
 

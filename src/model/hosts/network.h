@@ -24,7 +24,7 @@ struct PortRange {
 struct Destination {
   std::string name;
   std::vector<AddressRange> addresses;
-  std::vector<PortRange> ports;  // if empty, all of them and every protocol
+  std::vector<PortRange> ports;  // these two: all if empty. There are no ports without a protocol.
   std::vector<Protocol> protocols;
   std::string reason;
   std::string contact;
@@ -43,5 +43,18 @@ struct NetworkPolicy {
 
   static void fields(auto& s, auto& f) { f(1, s.cluster)(2, s.destinations)(3, s.exception_ranges); }
 };
+
+// As the site file and nftables spell them: "443", "27000-27009", "tcp".
+[[nodiscard]] std::string text_of(const PortRange& ports);
+[[nodiscard]] std::string text_of(Protocol protocol);
+[[nodiscard]] inline std::string text_of(const AddressRange& range) { return range.text(); }
+
+template <class Item>
+[[nodiscard]] std::vector<std::string> texts_of(const std::vector<Item>& items) {
+  std::vector<std::string> texts;
+  texts.reserve(items.size());
+  for (const Item& item : items) texts.push_back(text_of(item));
+  return texts;
+}
 
 }  // namespace allot

@@ -152,7 +152,7 @@ void Section::read_table(std::string_view key, const Reader& reader) {
 void Section::read_named(std::string_view key, NameParser parse, std::size_t most,
                          const NamedReader& reader) {
   const Value* tables = find(key);
-  const std::string heading = fmt::format("[{}.NAME]", key);
+  const std::string heading = fmt::format("[{}.NAME]", path_to(key));
   if (tables == nullptr || !is_table(*tables, heading)) return;
   if (tables->items.size() > most)
     return refuse(tables->items[most],
@@ -168,7 +168,7 @@ void Section::read_named(std::string_view key, NameParser parse, std::size_t mos
                             fmt::format("{} is also declared on line {}", in_quotes(*name), first->second),
                             "keep one of the two");
     } else {
-      read_table(draft_, table, fmt::format("{}.{}", key, *name),
+      read_table(draft_, table, fmt::format("{}.{}", path_to(key), *name),
                  [&](Section& each) { reader(*name, each); });
     }
   }
