@@ -11,6 +11,8 @@ using Json = nlohmann::ordered_json;
 
 [[nodiscard]] Json daemon_facts(const wire::DaemonFacts& daemon);
 [[nodiscard]] Json cluster_facts(const wire::ClusterState& cluster);
+// The keys that they add to a site's.
+[[nodiscard]] Json host_rules_json(const Site& site);
 
 // A path need not be UTF-8.
 [[nodiscard]] inline std::string dump(const Json& json) {

@@ -6,6 +6,7 @@
 #include "base/text/sizes.h"
 #include "base/text/strings.h"
 #include "base/text/times.h"
+#include "model/hosts/rules.h"
 
 namespace allot::cli {
 namespace {
@@ -82,6 +83,17 @@ std::string first_few(std::vector<std::string> names) {
   return fmt::format("{} and {} more", join(names, ", "), more);
 }
 
+std::vector<std::string> tables_of(const HostRules& rules) {
+  std::vector<std::string> tables;
+  if (rules.private_tmp) tables.emplace_back("private_tmp");
+  if (rules.ssh) tables.emplace_back("ssh");
+  if (rules.guard) tables.emplace_back("login_guard");
+  if (rules.network) tables.emplace_back("network");
+  if (!rules.file_systems.empty()) tables.emplace_back("file_systems");
+  if (rules.modules) tables.emplace_back("modules");
+  return tables;
+}
+
 }  // namespace
 
 std::string count_of(std::uint64_t count, std::string_view noun) {
@@ -102,6 +114,7 @@ std::string describe_site(const Site& site) {
   add("Accounts", site.accounts);
   add("Licences", site.licences);
   add("Reservations", site.reservations);
+  if (site.host_rules) text += row("Host rules", {join(tables_of(*site.host_rules), ", ")}, kWidth);
   return text;
 }
 

@@ -76,7 +76,7 @@ Result<Bundle> export_site(const Origin& origin) {
   Translation work{
       .origin = origin, .rules = rules, .site = rules.site(), .enforces = needs_enforcement(rules.site())};
   for (const auto translate : {translate_machines, translate_members, translate_limits, translate_partitions,
-                               translate_reservations, translate_settings}) {
+                               translate_reservations, translate_settings, note_host_rules}) {
     translate(work);
   }
 

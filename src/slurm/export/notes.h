@@ -42,6 +42,7 @@ enum class Topic : std::uint8_t {
   fence,
   failing_nodes,
   boot_time,
+  host_rule,
   // The rest
   scheduling_policy,
   mpi,

@@ -39,6 +39,8 @@ void translate_partitions(Translation& work);
 void translate_reservations(Translation& work);
 // Brings values within Slurm's ranges, and notes the settings that it has no key for.
 void translate_settings(Translation& work);
+// None is carried over, since each is an add-on to Slurm that the site must choose and install.
+void note_host_rules(Translation& work);
 
 // "2030-03-04T08:00:00", by the site's clock.
 [[nodiscard]] std::string clock_text(const Translation& work, Instant time);
