@@ -16,6 +16,7 @@ find_library(GRPCPP grpc++ REQUIRED)
 find_library(GRPC grpc REQUIRED)
 find_library(GPR gpr REQUIRED)
 find_library(ABSL_SYNC absl_synchronization REQUIRED)
+find_library(LIBPAM pam REQUIRED)
 find_library(SQLITECPP SQLiteCpp REQUIRED)
 # `allot` is linked statically, and Slurm's commands start sooner for each library that they need not load.
 find_library(LIBRE2 libre2.a REQUIRED)

@@ -11,6 +11,8 @@
 #include "host/device_fence.h"
 #include "host/files.h"
 #include "host/tether.h"
+#include "host/tmp/folders.h"
+#include "model/hosts/rules.h"
 #include "wire/session.h"
 
 namespace allot::agent {
@@ -31,6 +33,11 @@ void turn_away(const Visitor& visitor, const std::string& why) {
 bool leaves_gpus_open(const host::CgroupPlace& root, const std::vector<std::string>& devices) {
   const auto exists = [](const std::string& file) { return ::access(file.c_str(), F_OK) == 0; };
   return std::any_of(devices.begin(), devices.end(), exists) && ::geteuid() == 0 && !host::can_fence(root);
+}
+
+std::string tmp_folder_for(const RunKey& key, const NodeRules* rules) {
+  if (rules == nullptr || !rules->rules.private_tmp) return "";
+  return host::name_tmp_folder(rules->rules.private_tmp->folder, key);
 }
 
 std::string commands_dir(const Settings& settings) {
@@ -93,7 +100,7 @@ void Keeper::obey(std::vector<Order> orders) {
     if (std::holds_alternative<order::Enlist>(order.body)) await_answer(order.node);
     if (auto* brief = std::get_if<order::Brief>(&order.body)) {
       caretaker_of(order.node).brief(std::move(brief->upkeep));
-      if (warden_) warden_->brief(std::move(brief->rules));
+      if (warden_) follow_rules(std::move(brief->rules));
     } else if (const auto* reboot = std::get_if<order::Reboot>(&order.body)) {
       if (reboot->boot_id == boot_id_) caretaker_of(order.node).reboot();
     } else if (auto* appraise = std::get_if<order::Appraise>(&order.body)) {
@@ -103,6 +110,14 @@ void Keeper::obey(std::vector<Order> orders) {
     }
   }
   admit_waiting();
+}
+
+// The jobs that were there before the rule on ssh must let their users in too.
+void Keeper::follow_rules(std::shared_ptr<const NodeRules> rules) {
+  if (rules && rules->rules.ssh) {
+    for (auto& [key, supervisor] : supervisors_) supervisor.link.send(host::Instruction{host::AdmitLogins{}});
+  }
+  warden_->brief(std::move(rules));
 }
 
 void Keeper::admit(Visitor visitor) {
@@ -152,13 +167,15 @@ void Keeper::spawn(const RunKey& key, order::Launch launch) {
         "jobs can open GPUs that are not their own, since they get no cgroup with a device controller");
   }
   const Settings& settings = ground_.settings;
+  const auto rules = warden_ ? warden_->rules() : nullptr;
   const host::Assignment assignment{.launch = std::move(launch),
                                     .node = key.node,
                                     .socket = settings.socket,
                                     .commands_dir = commands_dir(settings),
                                     .cgroup = ground_.cgroup_root.child(host::folder_name(key)),
                                     .os_cpus = ground_.os_cpus,
-                                    .rules = warden_ ? warden_->rules() : nullptr};
+                                    .rules = rules,
+                                    .tmp_folder = tmp_folder_for(key, rules.get())};
   const auto breach = warden_ ? warden_->breach() : std::nullopt;
   auto spawned = breach ? fail(*breach)
                         : spawn_supervisor(ground_.nursery, ground_.spool.folder(key), assignment, boot_id_);

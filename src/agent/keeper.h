@@ -54,6 +54,7 @@ class Keeper {
   };
 
   void carry_out(Actions actions);
+  void follow_rules(std::shared_ptr<const NodeRules> rules);
   void repeat_journal(const RunKey& key);
   void spawn(const RunKey& key, order::Launch launch);
   void link(const RunKey& key, Fd socket);

@@ -24,8 +24,8 @@ Result<Fd> assignment_file(const host::Assignment& assignment) {
 
 Result<Fd> spawn_supervisor(Nursery& nursery, const host::RunFolder& folder,
                             const host::Assignment& assignment, const std::string& boot_id) {
-  ALLOT_TRY(folder.create(
-      {assignment.launch.job.user(), assignment.cgroup, boot_id, assignment.launch.upkeep.unkillable_after}));
+  ALLOT_TRY(folder.create({assignment.launch.job.user(), assignment.cgroup, boot_id,
+                           assignment.launch.upkeep.unkillable_after, assignment.tmp_folder}));
   const auto file = assignment_file(assignment);
   ALLOT_TRY(file);
   const auto listener = wire::listen_unix(folder.socket(), 0600);

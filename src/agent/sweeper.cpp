@@ -1,9 +1,12 @@
 #include "agent/sweeper.h"
 
-#include <csignal>
-#include <set>
+#include <spdlog/spdlog.h>
 
+#include <csignal>
+
+#include "host/marked_processes.h"
 #include "host/processes.h"
+#include "host/tmp/folders.h"
 
 namespace allot::agent {
 namespace {
@@ -11,36 +14,11 @@ namespace {
 // Killed processes take a while to go.
 constexpr Millis kPause{100};
 
-// Without a cgroup, the run's processes are those with its mark, their children, and whatever shares a
-// session with them. Only the owner's count, since anybody can copy a mark.
-std::vector<pid_t> marked_processes(const host::RunFolder& folder, UserId owner) {
-  auto others = host::processes_of(number(owner));
-  std::set<pid_t> pids;
-  std::set<pid_t> sessions;
-  const auto take = [&](const auto& belongs) {
-    return std::erase_if(others, [&](const host::Process& process) {
-      if (process.zombie || !belongs(process)) return false;
-      pids.insert(process.pid);
-      sessions.insert(process.session);
-      return true;
-    });
-  };
-  take([&](const host::Process& process) {
-    return host::variable_of(process.pid, host::kMarkVariable).starts_with(folder.path() + '/');
-  });
-  const auto related = [&](const host::Process& process) {
-    return pids.contains(process.parent) || sessions.contains(process.session);
-  };
-  while (take(related) > 0) {
-  }
-  return {pids.begin(), pids.end()};
-}
-
 // Gives those that were there, or nothing once the run has left no trace.
 std::optional<std::vector<pid_t>> kill_leftovers(const host::RunFolder& folder,
                                                  const host::Launched& launched) {
   if (launched.cgroup.kind == wire::Containment::polling) {
-    const auto pids = marked_processes(folder, launched.owner);
+    const auto pids = host::marked_processes(folder.path() + '/', launched.owner);
     for (const pid_t pid : pids) ::kill(pid, SIGKILL);
     return pids.empty() ? std::nullopt : std::optional{pids};
   }
@@ -75,10 +53,19 @@ void Sweeper::run_epilog() {
   for (const host::Record& record : folder_.records().value_or(std::vector<host::Record>{})) {
     const auto* started = std::get_if<host::Started>(&record);
     if (started == nullptr || !started->epilog) continue;
-    epilog_.emplace(loop_, *started->epilog, std::move(hooks_.swept));
+    epilog_.emplace(loop_, *started->epilog, std::bind_front(&Sweeper::remove_tmp, this));
     return;
   }
-  std::exchange(hooks_.swept, nullptr)(std::nullopt);
+  remove_tmp(std::nullopt);
+}
+
+void Sweeper::remove_tmp(std::optional<std::string> epilog_failure) {
+  if (launched_.tmp_folder.empty()) return std::exchange(hooks_.swept, nullptr)(std::move(epilog_failure));
+  removal_.emplace(loop_, host::tmp_removal(launched_.tmp_folder),
+                   [this, epilog_failure = std::move(epilog_failure)](const auto& failure) {
+                     if (failure) spdlog::warn("{}", *failure);
+                     std::exchange(hooks_.swept, nullptr)(epilog_failure);
+                   });
 }
 
 }  // namespace allot::agent

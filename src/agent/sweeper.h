@@ -1,4 +1,5 @@
-// Clears up after one supervisor that vanished: kills what it left, and then runs the epilog that it owed.
+// Clears up after one supervisor that vanished: kills what it left, runs the epilog that it owed, and removes
+// the job's private /tmp.
 #pragma once
 
 #include "host/spool.h"
@@ -20,6 +21,7 @@ class Sweeper {
  private:
   void sweep();
   void run_epilog();
+  void remove_tmp(std::optional<std::string> epilog_failure);
 
   host::EventLoop& loop_;
   host::RunFolder folder_;
@@ -28,6 +30,7 @@ class Sweeper {
   host::Clock::time_point began_ = host::Clock::now();
   host::Timer timer_;
   std::optional<host::RunningChore> epilog_;
+  std::optional<host::RunningChore> removal_;
 };
 
 }  // namespace allot::agent

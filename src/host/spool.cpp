@@ -75,13 +75,19 @@ Result<std::vector<Record>> RunFolder::records() const {
 }
 
 void RunFolder::remove() const {
-  for (const std::string& file : {script(), lmod_hook(), loaded_modules(), socket(), journal()})
+  for (const std::string& file :
+       {script(), lmod_hook(), loaded_modules(), socket(), login_socket(), journal()})
     ::unlink(file.c_str());
   ::rmdir(path_.c_str());
 }
 
 std::string folder_name(const RunKey& key) {
   return fmt::format("{}.{}.{}", number(key.run.job), key.run.attempt, key.node);
+}
+
+const Launched* unfinished_launch(const std::vector<Record>& journal) {
+  if (journal.empty() || std::holds_alternative<report::RunEnded>(journal.back())) return nullptr;
+  return std::get_if<Launched>(&journal.front());
 }
 
 Result<Spool> Spool::open(const std::string& path) {

@@ -5,6 +5,7 @@
 //   rules                        the hosts' rules that hold here, if any: a NodeRules, as a frame
 //   JOB.ATTEMPT.NODE/journal     Records, as frames; a torn last one is ignored
 //   JOB.ATTEMPT.NODE/socket      the supervisor listens here
+//   JOB.ATTEMPT.NODE/login       and here for ssh sessions, under that rule
 //   JOB.ATTEMPT.NODE/slurm_script
 //   JOB.ATTEMPT.NODE/SitePackage.lua, modules   under [modules]: Lmod's hook, and what it records
 //
@@ -23,6 +24,7 @@ class RunFolder {
 
   [[nodiscard]] const std::string& path() const { return path_; }
   [[nodiscard]] std::string socket() const { return path_ + "/socket"; }
+  [[nodiscard]] std::string login_socket() const { return path_ + "/login"; }
   [[nodiscard]] std::string script() const { return path_ + "/slurm_script"; }
   [[nodiscard]] std::string lmod_hook() const { return path_ + "/SitePackage.lua"; }
   [[nodiscard]] std::string loaded_modules() const { return path_ + "/modules"; }
@@ -44,10 +46,15 @@ class RunFolder {
 
 [[nodiscard]] std::string folder_name(const RunKey& key);
 
+// Null if the journal is empty, or has the run's end.
+[[nodiscard]] const Launched* unfinished_launch(const std::vector<Record>& journal);
+
 class Spool {
  public:
   // Makes it if it is missing. Refuses one of another format.
   [[nodiscard]] static Result<Spool> open(const std::string& path);
+  // For reading an agent's, which may not exist.
+  [[nodiscard]] static Spool at(std::string path) { return Spool{std::move(path)}; }
 
   [[nodiscard]] const std::string& path() const { return path_; }
   [[nodiscard]] std::string log() const { return path_ + "/supervisors.log"; }

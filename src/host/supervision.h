@@ -3,7 +3,8 @@
 //   agent                                          supervisor
 //   writes Launched to the run's journal
 //   has it forked, with an Assignment    --->      writes Started before it does anything else
-//   Control, GrantStep, Signal, Adopt    --->
+//   Control, GrantStep, Signal, Adopt,   --->
+//   AdmitLogins
 //                                        <---      StepEnded, Unkillable ... RunEnded, each journalled first
 //
 // The supervisor listens, so that a restarted agent can connect. It then repeats its reports. That agent may
@@ -39,9 +40,11 @@ struct Assignment {
   CgroupPlace cgroup;                  // the run's, not yet made
   std::vector<std::uint32_t> os_cpus;  // the kernel's number for each CPU of the node; empty for no binding
   std::shared_ptr<const NodeRules> rules;  // as they stood at the launch; null if there were none
+  std::string tmp_folder;                  // as in Launched; the supervisor makes it
 
   static void fields(auto& s, auto& f) {
     f(1, s.launch)(2, s.node)(3, s.socket)(4, s.commands_dir)(5, s.cgroup)(6, s.os_cpus)(7, s.rules);
+    f(8, s.tmp_folder);
   }
 };
 
@@ -52,7 +55,10 @@ struct Adopt {
   static void fields(auto& s, auto& f) { f(1, s.tether); }
 };
 
-using Instruction = std::variant<order::Control, order::GrantStep, change::Signal, Adopt>;
+// From now on ssh sessions may join the run: see logins.h. It may come again.
+struct AdmitLogins {};
+
+using Instruction = std::variant<order::Control, order::GrantStep, change::Signal, Adopt, AdmitLogins>;
 
 struct Launched {
   UserId owner{};
@@ -67,7 +73,7 @@ struct Launched {
 };
 
 // Raise it when a supervisor learns an Instruction, so that an agent can tell which ones will obey it.
-inline constexpr std::uint32_t kSupervisionVersion = 2;
+inline constexpr std::uint32_t kSupervisionVersion = 3;
 
 struct Started {
   std::uint32_t version = kSupervisionVersion;

@@ -10,9 +10,11 @@
 #include <cstdlib>
 
 #include "base/overloaded.h"
+#include "model/hosts/rules.h"
 #include "supervisor/agent_link.h"
 #include "supervisor/client.h"
 #include "supervisor/gpu/sampler.h"
+#include "supervisor/logins/login_door.h"
 #include "supervisor/nursery.h"
 #include "supervisor/tethers.h"
 
@@ -58,7 +60,9 @@ class Supervisor {
         signals_(std::move(signals)),
         signal_watch_(loop, signals_.get(), EPOLLIN, [this] { take_signals(); }),
         agent_(loop, folder_, std::move(inheritance.listener), std::bind_front(&Supervisor::obey, this)),
-        run_(loop, assignment, std::move(gpu_sampler), std::bind_front(&AgentLink::report, &agent_)) {}
+        run_(loop, assignment, std::move(gpu_sampler), std::bind_front(&AgentLink::report, &agent_)) {
+    if (assignment.rules && assignment.rules->rules.ssh) admit_logins();
+  }
 
   // Returns when the run is over and every srun has its output.
   void serve() {
@@ -80,6 +84,10 @@ class Supervisor {
     run_.reap_children();
   }
 
+  void admit_logins() {
+    if (!login_door_) login_door_.emplace(loop_, folder_, run_);
+  }
+
   void obey(host::Instruction instruction, Fd connection) {
     const auto adopt = [&](host::Adopt& adopting) {
       if (!can_spare(connection)) return;
@@ -88,7 +96,8 @@ class Supervisor {
     };
     std::visit(Overloaded{adopt, [&](order::Control& control) { run_.control(control); },
                           [&](order::GrantStep& grant) { run_.grant(std::move(grant.step)); },
-                          [&](change::Signal& signal) { run_.signal(signal); }},
+                          [&](change::Signal& signal) { run_.signal(signal); },
+                          [&](host::AdmitLogins& /*admit*/) { admit_logins(); }},
                instruction);
   }
 
@@ -100,6 +109,7 @@ class Supervisor {
   RunningJob run_;
   Tethers tethers_{loop_};
   std::list<Client> clients_;
+  std::optional<LoginDoor> login_door_;
 };
 
 Result<> supervise(Inheritance inheritance) {

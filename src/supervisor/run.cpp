@@ -34,6 +34,8 @@ RunningJob::RunningJob(host::EventLoop& loop, const host::Assignment& assignment
       report_(std::move(reporter)),
       gpus_(loop, assignment, std::move(gpu_sampler)),
       modules_(assignment),
+      tmp_(assignment),
+      sessions_(assignment),
       bookends_(loop, assignment),
       ready_at_(assignment.launch.job.run->start),
       outcome_{.run = assignment.launch.job.run_id()},
@@ -88,12 +90,18 @@ void RunningJob::start_script(const host::RunFolder& folder) {
   const Share& lead = job().run->placement.front();
   auto plan = plan_batch(assignment_, folder);
   if (!plan) return fail_launch(plan.error().message);
-  gpus_.begin_step(*plan, lead.gpus);
-  modules_.begin_step(*plan);
   RunningStep& script = add_step({.run = job().run_id(), .id = StepId::batch, .placement = {lead}});
   script.suspend(suspended_);
-  script.start(std::move(plan), nullptr);
+  script.start(equip(std::move(plan), lead.gpus), nullptr);
   measure_soon();
+}
+
+Result<Plan> RunningJob::equip(Result<Plan> plan, const IndexSet& gpus) {
+  ALLOT_TRY(plan);
+  ALLOT_TRY(tmp_.begin_step(*plan));
+  gpus_.begin_step(*plan, gpus);
+  modules_.begin_step(*plan);
+  return plan;
 }
 
 // Started is what keeps a restarted agent from launching the run again, so nothing happens without it.
@@ -109,6 +117,8 @@ Result<> RunningJob::enclose(const host::RunFolder& folder) {
   tracker_ = std::move(*tracker);
   gpus_.fence_off_others(*tracker_);
   modules_.begin(folder);
+  ALLOT_TRY(tmp_.begin(folder, limit_bytes));
+  tracker_->use_mounts(tmp_.mounts());
   return {};
 }
 
@@ -126,6 +136,7 @@ void RunningJob::control(const order::Control& control) {
   if (stop_reason_) return;
   suspended_ = control.suspended;
   for (auto& [id, step] : steps_) step.suspend(suspended_);
+  sessions_.suspend(suspended_);
   watch_due_time(suspended_ ? std::nullopt : control.due);
   watch_grace(control.grace_until);
 }
@@ -256,9 +267,7 @@ Result<> RunningJob::start_step(session::StartTasks start, Relay& relay) {
 
 void RunningJob::start_tasks(RunningStep& granted, session::StartTasks start) {
   auto plan = plan_step(assignment_, granted.share(), std::move(start));
-  if (plan) gpus_.begin_step(*plan, granted.share().gpus);
-  if (plan) modules_.begin_step(*plan);
-  granted.start(std::move(plan), granted.relay());
+  granted.start(equip(std::move(plan), granted.share().gpus), granted.relay());
   measure_soon();
 }
 
@@ -298,9 +307,9 @@ void RunningJob::measure_soon() {
 
 void RunningJob::measure() {
   const Millis cpu_before = cpu_time();
-  std::uint64_t bytes = 0;
+  std::uint64_t bytes = sessions_.measure();
   if (series_.wants_sample(age())) {
-    Usage totals = outcome_.usage;
+    Usage totals = combined(outcome_.usage, sessions_.usage());
     for (const session::StepUsage& step : usage_report().steps) {
       totals = combined(totals, step.usage);
       bytes += step.memory_bytes;
@@ -353,7 +362,7 @@ void RunningJob::settle() {
   if (tracker_) tracker_->look_afresh();
   if (phase_ != Phase::steps) return;
   if (stop_reason_ && steps_.empty()) {
-    if (!tracker_ || tracker_->clear()) return finish();
+    if (!tracker_ || (sessions_.end() && tracker_->clear())) return finish();
     clear_timer_.set(kClearPause, [] {});
   }
   watch_survivors();
@@ -399,14 +408,17 @@ void RunningJob::finish() {
   const bool out_of_memory = run_out_of_memory_ || (any_step_out_of_memory_ && !outcome_.exit.ok());
   if (outcome_.ending == Ending::exited && out_of_memory) outcome_.ending = Ending::out_of_memory;
   outcome_.time = wall_clock();
-  outcome_.usage = gpus_.of_run(outcome_.usage);
+  outcome_.usage = gpus_.of_run(combined(outcome_.usage, sessions_.usage()));
   add_sample(outcome_.usage);
   outcome_.samples = series_.samples();
   outcome_.modules = modules_.finish();
+  tmp_.finish();
   bookends_.run_epilog(outcome_.exit, worst_step_, [this](const std::optional<std::string>& failure) {
     if (outcome_.drain_reason.empty()) outcome_.drain_reason = failure.value_or("");
-    phase_ = Phase::over;
-    report_(outcome_);
+    bookends_.remove_tmp([this] {
+      phase_ = Phase::over;
+      report_(outcome_);
+    });
   });
 }
 

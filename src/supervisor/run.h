@@ -6,9 +6,12 @@
 // Commands may come during the prolog. The tasks that they ask for start once it has passed.
 #pragma once
 
+#include "host/logins.h"
 #include "supervisor/gpu/run_gpus.h"
+#include "supervisor/logins/sessions.h"
 #include "supervisor/modules/run_modules.h"
 #include "supervisor/step.h"
+#include "supervisor/tmp/run_tmp.h"
 #include "supervisor/track/bookends.h"
 
 namespace allot::supervisor {
@@ -43,6 +46,13 @@ class RunningJob {
   [[nodiscard]] RunningStep* step(StepId id);
   [[nodiscard]] session::UsageReport usage_report();
 
+  // For ssh sessions. The second gives the session's variables, and requires Standing::running.
+  [[nodiscard]] host::LoginAnswer answer_login() const;
+  [[nodiscard]] Result<std::vector<std::string>> take_in_session(pid_t leader, const host::RunFolder& folder);
+  void measure_sessions() { sessions_.measure(); }
+  // The namespace of its private /tmp, or -1.
+  [[nodiscard]] int mounts() const { return tmp_.mounts(); }
+
   void reap_children();
   // To be called after anything has happened.
   void settle();
@@ -58,6 +68,7 @@ class RunningJob {
   [[nodiscard]] JobKind kind_here() const;
   void end_prolog(const host::RunFolder& folder, std::optional<std::string> failure);
   void start_script(const host::RunFolder& folder);
+  [[nodiscard]] Result<Plan> equip(Result<Plan> plan, const IndexSet& gpus);
   void start_tasks(RunningStep& granted, session::StartTasks start);
   void watch_warning();
   void watch_survivors();
@@ -85,6 +96,8 @@ class RunningJob {
   std::map<StepId, session::StartTasks> deferred_;  // until the prolog has passed
   RunGpus gpus_;
   RunModules modules_;
+  RunTmp tmp_;
+  Sessions sessions_;
   Bookends bookends_;
   Phase phase_ = Phase::steps;
   Instant ready_at_;  // the run's start, or the end of its prolog

@@ -71,6 +71,11 @@ void RunGpus::begin_step(Plan& plan, const IndexSet& granted) {
   steps_.emplace(plan.start.step, StepGpus{std::move(dealt), std::move(tally)});
 }
 
+jobenv::Environment RunGpus::variables() const {
+  if (own_.empty() && assignment_.launch.gpu_devices.empty()) return {};
+  return jobenv::gpu_variables(own_, view_);
+}
+
 // Steps may share their GPUs, so the tasks of the others count too.
 IndexSet RunGpus::least_dealt(const IndexSet& among, std::uint32_t count,
                               const std::vector<std::uint32_t>& just_dealt) const {

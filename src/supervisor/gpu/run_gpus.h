@@ -19,6 +19,8 @@ class RunGpus {
 
   // Tells each task which GPUs it has, and begins to measure the step. Does nothing on a node without GPUs.
   void begin_step(Plan& plan, const IndexSet& granted);
+  // For a process that is to see all of the run's.
+  [[nodiscard]] jobenv::Environment variables() const;
   void end_step(StepId step) { steps_.erase(step); }
 
   // `usage` with the figures of the GPUs. Steps may share GPUs, so the run's are not the sum of theirs.

@@ -7,11 +7,10 @@
 
 #include <array>
 #include <cerrno>
-#include <climits>
 #include <csignal>
 #include <cstring>
 
-#include "host/files.h"
+#include "host/programs.h"
 #include "supervisor/launch/user.h"
 
 namespace allot::supervisor {
@@ -22,11 +21,7 @@ constexpr std::size_t kBacklogBytes = 512 << 10;
 constexpr int kCatchUpReads = 128;
 constexpr Seconds kTidyPatience{5};
 
-std::string server_program() {
-  std::array<char, PATH_MAX> own{};
-  std::ignore = ::readlink("/proc/self/exe", own.data(), own.size() - 1);
-  return host::parent_of(own.data()) + "/allot-mpi";
-}
+std::string server_program() { return host::beside_own_program("allot-mpi"); }
 
 // It keeps all signals blocked, since those to the step are meant for the tasks. It has no environment, since
 // the daemon's is not the user's to see, and the job's may name other libraries. It exits with the error's

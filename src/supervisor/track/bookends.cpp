@@ -3,8 +3,12 @@
 #include <fmt/core.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
+#include <unistd.h>
+
+#include <cstdio>
 
 #include "base/text/strings.h"
+#include "host/tmp/folders.h"
 #include "jobenv/file_names.h"
 #include "jobenv/variables.h"
 #include "model/limits.h"
@@ -33,6 +37,7 @@ jobenv::Environment variables_of(const host::Assignment& assignment) {
   add("SLURM_JOB_COMMENT", request.labels.comment);
   add("SLURM_JOB_CONSTRAINTS", request.resources.constraint);
   add("SLURM_JOB_WORK_DIR", request.work_dir);
+  add(host::kTmpFolderVariable, assignment.tmp_folder);
   if (request.kind == JobKind::batch) {
     const JobFiles files = jobenv::batch_files(job, user);
     add("SLURM_JOB_STDIN", files.input);
@@ -78,6 +83,15 @@ void Bookends::run_epilog(ExitStatus exit, ExitStatus worst_step, Done done) {
                              fmt::format("SLURM_JOB_EXIT_CODE2={}:{}", exit.code, exit.signal),
                              fmt::format("SLURM_JOB_DERIVED_EC={}", wait_status(worst_step))});
   run(*chore, std::move(done));
+}
+
+void Bookends::remove_tmp(host::Callback done) {
+  const std::string& folder = assignment_.tmp_folder;
+  if (folder.empty() || ::rmdir(folder.c_str()) == 0) return done();
+  run(host::tmp_removal(folder), [done = std::move(done)](const auto& failure) {
+    if (failure) std::fprintf(stderr, "%s\n", failure->c_str());
+    done();
+  });
 }
 
 void Bookends::hurry_prolog() {

@@ -1,4 +1,4 @@
-// The site's prolog and epilog around one run on this node.
+// The site's prolog and epilog around one run on this node, and the removal of its private /tmp after them.
 //
 // They run only while the job has no process here. Meanwhile the supervisor is no subreaper, so that a daemon
 // which one of them starts is not taken for the job's.
@@ -21,6 +21,8 @@ class Bookends {
   // Each calls back once, and at once if the site has no such command. Requires: not busy().
   void run_prolog(Done done);
   void run_epilog(ExitStatus exit, ExitStatus worst_step, Done done);
+  // What it cannot remove is logged, and left to the agent.
+  void remove_tmp(host::Callback done);
   // The job is over. Its prolog may be half way through something, so it gets the same time to end as the
   // job's processes would. If it is then killed, that is not its failure.
   void hurry_prolog();

@@ -15,32 +15,44 @@ class CgroupTracker final : public Tracker {
     return {};
   }
 
+  Result<host::CgroupPlace> make_annex(const std::string& name) override {
+    const host::Cgroup annex{place_of(name)};
+    ALLOT_TRY(annex.create());
+    return entry_to(annex);
+  }
+
   host::MemoryReading memory(StepId step) override { return cgroup_of(step).memory(); }
   [[nodiscard]] std::uint64_t oom_kills(StepId step) const override { return cgroup_of(step).oom_kills(); }
   [[nodiscard]] Millis longest_pause() const override { return Seconds{1}; }
 
  private:
   // A step has no cpuset or devices of its own: its tasks are within the run's.
-  [[nodiscard]] host::CgroupPlace place_of(StepId step) const {
-    host::CgroupPlace place =
-        run_.place().child(step == StepId::batch ? "batch" : std::to_string(number(step)));
+  [[nodiscard]] host::CgroupPlace place_of(const std::string& name) const {
+    host::CgroupPlace place = run_.place().child(name);
     place.cpuset_path.clear();
     place.devices_path.clear();
     return place;
   }
-  [[nodiscard]] host::Cgroup cgroup_of(StepId step) const { return host::Cgroup{place_of(step)}; }
+  [[nodiscard]] host::Cgroup cgroup_of(StepId step) const {
+    return host::Cgroup{place_of(step == StepId::batch ? "batch" : std::to_string(number(step)))};
+  }
+
+  [[nodiscard]] host::CgroupPlace entry_to(const host::Cgroup& cgroup) const {
+    host::CgroupPlace entry = cgroup.place();
+    entry.cpuset_path = run_.place().cpuset_path;
+    if (fenced_) entry.devices_path = run_.place().devices_path;
+    return entry;
+  }
 
   Result<host::Birth> fork_into(StepId step, std::uint64_t limit_bytes) override {
     const host::Cgroup cgroup = cgroup_of(step);
     ALLOT_TRY(cgroup.create());
     if (limit_bytes > 0) ALLOT_TRY(cgroup.limit_memory(limit_bytes));
-    host::CgroupPlace entry = cgroup.place();
-    entry.cpuset_path = run_.place().cpuset_path;
-    if (fenced_) entry.devices_path = run_.place().devices_path;
-    return host::Cgroup{std::move(entry)}.fork_into();
+    return host::Cgroup{entry_to(cgroup)}.fork_into();
   }
 
   std::vector<pid_t> list(StepId step) override { return cgroup_of(step).processes(); }
+  std::vector<pid_t> list_enclosed() override { return run_.processes(); }
   void kill_enclosed(StepId step) override { cgroup_of(step).kill(); }
   void remove_step(StepId step) override { cgroup_of(step).remove(); }
 

@@ -1,5 +1,6 @@
 #include "supervisor/track/tracker.h"
 
+#include <sched.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -22,6 +23,8 @@ pid_t target_for(pid_t pid) {
 Result<host::Birth> Tracker::fork_step(StepId step, std::uint64_t limit_bytes) {
   auto birth = fork_into(step, limit_bytes);
   if (birth && birth->child > 0) add_task(step, birth->child);
+  if (birth && birth->child == 0 && mounts_ >= 0 && ::setns(mounts_, CLONE_NEWNS) != 0)
+    birth->inside = fail_errno("its private /tmp");
   return birth;
 }
 
@@ -74,8 +77,10 @@ std::optional<StepId> Tracker::release(pid_t pid) {
 }
 
 bool Tracker::clear() {
-  if (!has_children()) return remove_run();
+  const bool has_any = has_children();
+  if (!has_any && remove_run()) return true;
   killed_at_.emplace(std::nullopt, host::Clock::now());
+  if (!has_any) return false;
   for (const host::Process& process : descendants()) ::kill(target_for(process.pid), SIGKILL);
   return false;
 }
@@ -93,7 +98,7 @@ std::vector<pid_t> Tracker::survivors() {
   }
   std::vector<pid_t> pids;
   for (const host::Process& process : descendants()) pids.push_back(process.pid);
-  return pids;
+  return pids.empty() ? list_enclosed() : pids;
 }
 
 std::optional<StepId> Tracker::known_step(pid_t pid, pid_t group) const {

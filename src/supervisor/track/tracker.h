@@ -20,6 +20,12 @@ class Tracker {
     return fail("the job has no cgroup");
   }
 
+  // The same steps are in this mount namespace, whose descriptor must stay open. -1 is the host's.
+  void use_mounts(int mounts) { mounts_ = mounts; }
+  // Makes a cgroup within the run's limits, if it has one, for processes that are not our descendants. It may
+  // exist already. clear() kills what is in it.
+  [[nodiscard]] virtual Result<host::CgroupPlace> make_annex(const std::string& /*name*/) { return {}; }
+
   // Begins a step, and forks its first process. A limit of 0 is none beyond the run's.
   [[nodiscard]] Result<host::Birth> fork_step(StepId step, std::uint64_t limit_bytes);
   // Tells of a child that leads a process group of the step.
@@ -55,6 +61,7 @@ class Tracker {
  protected:
   [[nodiscard]] virtual Result<host::Birth> fork_into(StepId step, std::uint64_t limit_bytes) = 0;
   [[nodiscard]] virtual std::vector<pid_t> list(StepId step) = 0;
+  [[nodiscard]] virtual std::vector<pid_t> list_enclosed() { return {}; }
   virtual void kill_enclosed(StepId /*step*/) {}
   virtual void remove_step(StepId step) = 0;
   [[nodiscard]] virtual bool remove_run() = 0;
@@ -69,6 +76,7 @@ class Tracker {
   std::map<pid_t, StepId> task_groups_;
   std::map<std::optional<StepId>, host::Clock::time_point> killed_at_;  // with no step, of the whole run
   host::Descendants descendants_;
+  int mounts_ = -1;
 };
 
 // `cpus` are the kernel's numbers, and may be empty.

@@ -1,7 +1,0 @@
-#include "warden/enforcer.h"
-
-namespace allot::warden {
-
-std::unique_ptr<Enforcer> enforce_ssh(Post /*post*/) { return nullptr; }
-
-}  // namespace allot::warden
