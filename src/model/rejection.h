@@ -122,7 +122,7 @@ enum class Cause : std::uint8_t {
   node_state,       // subject: a sentence on why the node cannot be changed so now
 
   // The hosts' rules.
-  path_not_mounted,  // subject: a folder or file of the job, on a file system that its nodes lack
+  path_not_mounted,  // subject: a sentence on the job's folder or file that its nodes do not see
 };
 
 // Which limit of policy.h a job has met.
