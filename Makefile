@@ -16,7 +16,7 @@ compile = cmake --build --preset $(PRESET) --parallel $(JOBS)
 lint = scripts/lint --jobs $(JOBS)
 
 .PHONY: help demo install test lint format test-slurm test-slurm-newest test-clients test-cgroup2 test-systemd test-asan test-tsan \
-	record-slurm bench bench-core bench-answers bench-why clean programs everything suites
+	record-slurm bench bench-core bench-answers bench-why bench-rules clean programs everything suites
 .NOTPARALLEL:
 MAKEFLAGS += --no-print-directory
 
@@ -95,6 +95,9 @@ bench-answers: programs ## Time why and doctor; with TRACE=FILE, also replay fit
 bench-why: programs ## Time why on a real Slurm with 10,000 jobs (needs root)
 	@scripts/install-packages slurm
 	@bench/why-on-slurm $(BENCH_FLAGS)
+
+bench-rules: programs ## Measure what a private /tmp and the login guard cost (needs root)
+	@bench/private-tmp; tmp=$$?; bench/guard && exit $$tmp
 
 clean: ## Remove every build
 	rm -rf build

@@ -14,7 +14,7 @@ Warden::Warden(host::EventLoop& loop, const host::Spool& spool, wire::ReportSink
   for (const auto make : {enforce_private_tmp, enforce_ssh, enforce_guard, enforce_network,
                           enforce_file_systems, enforce_modules}) {
     const auto breach = std::bind_front(&Warden::note_breach, this, enforcers_.size());
-    if (auto made = make({loop, spool, jobs_cgroup, report, breach})) enforcers_.push_back(std::move(made));
+    enforcers_.push_back(make({loop, spool, jobs_cgroup, report, breach}));
   }
   auto known = spool.rules();
   if (known) follow(std::move(*known));

@@ -5,6 +5,7 @@ import datetime
 import pytest
 from harness import ALICE, NOBODY, wait_for
 from harness.answers import answer, ended
+from harness.examples import tables_of
 
 SERVICE, EXCEPTED, OTHER, SERVICE_V6, OTHER_V6 = (
     "192.0.2.1",
@@ -119,6 +120,11 @@ def test_a_job_reaches_the_cluster_and_the_service_and_is_refused_all_else(site)
     assert from_job(site, *allowed, *others) == ["open"] * 3 + [REFUSED] * 4 + ["PermissionError"]
     assert from_host(site.login, *others) == ["open"] * 5
     assert tables(site.login) == ""
+
+
+def test_luis_2_jobs_reach_the_cloud_storage_and_no_more(site):
+    turn_on(site, tables_of("luis", "network"))
+    assert from_job(site, f"{SERVICE}/443", f"{OTHER}/443", f"{EXCEPTED}/443") == ["open", REFUSED, REFUSED]
 
 
 def test_the_agent_and_administrators_are_never_cut_off(site):

@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 from harness import ALICE, BOB, Network, wait_for
+from harness.answers import answer, ended
+from harness.examples import tables_of
 from harness.mpi import expected_lines, mpi_environment, rank_lines, ranks_program
 
 WAIT = "echo $PPID; until [ -e end.$SLURM_JOB_ID ]; do sleep 0.1; done"
@@ -117,6 +119,23 @@ def test_output_that_would_vanish_fails_the_job_with_the_reason(site):
     )
 
 
+def test_check_and_doctor_know_that_the_hosts_tmp_is_out_of_sight(site):
+    staged = site.folder / "hosts"
+    script = site.login.write(
+        "reads.sh", f'#!/bin/sh\ntouch "$TMPDIR/own" {site.login.work}/kept\ncat {staged}\n'
+    )
+    checked = answer(site.login, "check", script, user=ALICE, env={"TMPDIR": "/tmp"})
+    assert checked["warnings"] == []
+    said = " ".join(site.login.out("allot", "check", script, user=ALICE, env={"TMPDIR": "/tmp"}).split())
+    assert f"Line 3 names {staged}. A job has a /tmp" in said
+    (warning,) = answer(site.login, "check", "-e/dev/shm/log", script, user=ALICE, check=False)["warnings"]
+    assert warning["message"].startswith("/dev/shm/log would vanish") and "--error" in warning["message"]
+
+    job = ended(site.login, script, user=ALICE)
+    (finding,) = answer(site.login, "doctor", job, user=ALICE, check=False)["findings"]
+    assert finding["name"] == "private-tmp" and "sbcast" in finding["remedy"]
+
+
 def test_dev_shm_counts_as_the_jobs_memory(site):
     if site["n1"].status()["containment"] == "polling":
         pytest.skip("needs cgroups")
@@ -208,6 +227,20 @@ def test_open_mpi_runs_in_it(site, launcher):
     script = f"test ! -e {site.folder}/hosts && {launcher} ./ranks meeting.$SLURM_JOB_ID"
     said = output(site, script, "-N2", "-n4", "--mem=1G", "-t1", env=mpi_environment("eth0"))
     assert rank_lines(said) == expected_lines([2] * 4), said
+
+
+def test_noctua_1_open_mpi_keeps_its_files_in_the_jobs_dev_shm(network):
+    rules = tables_of("noctua", "private_tmp", "variables").replace('"/scratch/', f'"{network.folder}/')
+    network.build(nodes=2, site=rules)
+    wait_for(lambda: len(list(network.folder.glob("job-tmp/*"))) == 2, "the rule to hold")
+    shutil.copy(ranks_program("openmpi"), network.head.work / "ranks")
+    rank = "./ranks meeting && ls -A /dev/shm >> seen"
+    said = output(
+        network, f"srun --mpi=pmix sh -c '{rank}'", "-N2", "-n4", "-t1", env=mpi_environment("eth0")
+    )
+    assert rank_lines(said) == expected_lines([2] * 4), said
+    assert "pmix" in (network.head.work / "seen").read_text()
+    assert [node.out("ls", "-A", "/dev/shm") for node in network.nodes] == ["", ""]
 
 
 def test_a_bad_folder_drains_the_node_until_it_is_mended_and_the_rule_can_be_undone(network):

@@ -1,15 +1,18 @@
-"""The published rules of four clusters, each against its file in examples/sites, as their users meet them.
+"""The published rules of five clusters, each against its file in examples/sites, as their users meet them.
 
 tests/unit/core/sites_test.cpp has the same lines on the virtual clock, with those that take hours.
 """
 
 import datetime
 import re
+import subprocess
 
 import pytest
 
 from harness import wait_for
+from harness.answers import answer
 from harness.directory import private_directory
+from harness.modules import needs_lmod
 from harness.programs import ROOT
 
 NO_ACCOUNT = "Invalid account or account/partition combination specified"
@@ -121,6 +124,20 @@ def test_palma_6_an_expired_member_is_told_and_a_renewal_works_at_once(site, dir
     assert shown(site, started(site, renewed_in_an_old_login), "%a") == "uni"
 
 
+def test_palma_8_each_cpu_type_has_its_tree_and_one_lacks_a_program(make_cluster):
+    needs_lmod()
+    host = make_cluster(start=False)
+    asked = ("allot", "modules", "--site", ROOT / "examples/sites/palma.toml")
+    assert "module load intel/2023a SciPy-bundle/2023.07" in host.out(*asked, "scipy")
+    said = host.out(*asked, "GROMACS")
+    assert "module load foss/2023a GROMACS/2023.3" in said and "missing on gpu03" in said
+
+
+def test_kassel_1_the_login_node_is_guarded_and_the_interactive_one_is_not(site):
+    said = site.out("allot", "guard")
+    assert "its-cs1 " in said and "its-cs10" not in said
+
+
 def test_kassel_2_a_waiting_job_has_one_of_three_reasons(site, directory):
     ada, member = directory.user("ada"), directory.user("bo", ["project"])
     started(site, ada, "-pthphysik", "-n48")
@@ -139,6 +156,46 @@ def test_kassel_3_constraints_work_in_three_ways(site, directory):
     script = f"#!/bin/sh\n#SBATCH --constraint SwitchB\n#SBATCH -p thphysik\n{where}\n"
     assert site.output_of(site.sbatch(input=script, user=ada)) == "its-cs202\n"
     assert site.out("salloc", "-pmpi1", "--constraint=Switch3", "sh", "-c", where, user=ada) == "its-cs130"
+
+
+def test_kassel_6_an_openmp_program_has_a_thread_for_each_of_its_cpus(site):
+    source = """#include <omp.h>
+        #include <stdio.h>
+        int main(void) {
+          #pragma omp parallel
+          printf("%d\\n", omp_get_thread_num());
+        }"""
+    subprocess.run(
+        ["gcc", "-fopenmp", "-o", site.work / "threads", site.write("threads.c", source)], check=True
+    )
+    job = site.sbatch("-c3", wrap="OMP_NUM_THREADS=$SLURM_CPUS_PER_TASK ./threads")
+    assert sorted(site.output_of(job).split()) == ["0", "1", "2"]
+
+
+def test_kassel_7_scratch_is_on_every_node_and_has_no_backup(site):
+    script = site.write("job.sh", "#!/bin/sh\n./solve > /scratch/ada/result\n")
+    assert answer(site, "check", "-pthphysik", script)["warnings"] == []
+    assert "file system scratch, which has no backup" in " ".join(site.out("allot", "check", script).split())
+
+
+def test_luis_1_a_job_stays_within_one_tree_and_on_one_leaf_if_it_can(site, directory):
+    ada = directory.user("ada")
+    started(site, ada, "--exclusive", "-wamo-n002")
+    assert shown(site, started(site, ada, "--exclusive", "-N4"), "%N") == "amo-n[005-008]"
+    assert "Batch job submission failed" in refusal(site, ada, "-pamo,fch", "-N9")
+
+
+def test_luis_2_check_warns_of_a_download(site):
+    script = site.write("job.sh", "#!/bin/sh\nwget https://example.org/data.tar\n")
+    (warning,) = answer(site, "check", script)["warnings"]
+    assert warning["line"] == 2 and "cloud-storage" in warning["message"]
+
+
+def test_luis_3_a_job_cannot_work_in_project(site, directory):
+    ada = directory.user("ada")
+    said = refusal(site, ada, "--chdir=/project/ada")
+    assert "mounted only on login[01-02],transfer01" in said and "/bigwork (for temporary data" in said
+    site.run("sbatch", "--test-only", "--chdir=/bigwork/ada", "--wrap=true", user=ada)
 
 
 def test_luis_4_usable_memory_is_less_than_installed(site, directory):
@@ -219,3 +276,24 @@ def test_hopper_7_fair_share_balances_users(site, directory):
     site.wait_for_end(last)
     turns = (site.work / "turns").read_text().split()
     assert turns[0] == "ada" and "bo" in turns[:3]
+
+
+def test_hopper_9_a_script_for_qsub_runs(site, directory):
+    script = "#!/bin/sh\n#PBS -N old\n#PBS -l nodes=2:ppn=4,walltime=0:30:00\nsleep 1000\n"
+    job = site.sbatch(input=script, user=directory.user("bo", ["class"]))
+    site.wait_for_state(job, "RUNNING")
+    assert shown(site, job, "%j %D %C %l") == "old 2 8 30:00"
+
+
+def test_every_rule_in_the_examples_index_names_tests_that_exist():
+    index = (ROOT / "examples/sites/README.md").read_text()
+    counts = {"palma": 10, "kassel": 8, "luis": 6, "hopper": 9, "noctua": 6}
+    for section in index.split("\n## ")[1:]:
+        rows = re.findall(r"^\| (\d+) \|.*\| (.*) \|$", section, re.M)
+        assert [int(number) for number, _ in rows] == list(range(1, counts.pop(section.split()[0]) + 1))
+        for _, cell in rows:
+            named = re.findall(r"`([\w/.-]+)(?:::(\w+))?`", cell)
+            assert named or cell.startswith("Not yet"), cell
+            for path, test in named:
+                assert test in (ROOT / "tests" / path).read_text(), cell
+    assert counts == {}

@@ -442,6 +442,7 @@ WARNED = {
     "exception": "users.{}",
     "variables": r"variables\..*",
     "known_problems": r"problems\..*",
+    "host_rule": "{table}",
 }
 
 
@@ -490,7 +491,7 @@ def there_and_back(importer, path):
 def test_an_exported_example_comes_back_but_for_what_the_export_listed(importer, example):
     original, back, notes = there_and_back(importer, example)
     warned = [
-        WARNED[note["topic"]].replace("{}", "".join(note["key"][1:2]))
+        WARNED[note["topic"]].format("".join(note["key"][1:2]), table="".join(note["key"][:1]))
         for note in notes
         if note["topic"] in WARNED
     ]

@@ -20,10 +20,14 @@ path = "{folder}/zen3/Core"
 """
 
 
+def needs_lmod():
+    if not (LMOD / "libexec/lmod").exists():
+        pytest.skip("needs Lmod")
+
+
 class Trees:
     def __init__(self, folder):
-        if not (LMOD / "libexec/lmod").exists():
-            pytest.skip("needs Lmod")
+        needs_lmod()
         self.folder = Path(shutil.copytree(ROOT / "examples/modules", folder / "modules"))
         for path in [self.folder, *self.folder.rglob("*")]:
             path.chmod(0o755)

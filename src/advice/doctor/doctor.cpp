@@ -177,7 +177,7 @@ Diagnosis Doctor::examine(const Patient& patient) const {
                      return applies(each, patient, surroundings_);
                    })};
   for (const auto step : {examine_record, examine_log, examine_samples, examine_other_jobs, refine,
-                          examine_modules, examine_network, apply_known_symptoms})
+                          examine_paths, examine_modules, examine_network, apply_known_symptoms})
     step(exam);
   put_in_order(exam.leads);
   fold_consequences(exam.leads);

@@ -48,6 +48,8 @@ void examine_samples(Examination& exam);
 void examine_other_jobs(Examination& exam);
 // Adds what the job's own facts say to the general words, and takes away what they rule out.
 void refine(Examination& exam);
+// Says why a path that the job could not find was out of its sight.
+void examine_paths(Examination& exam);
 // Names what a failed `module load` lacked.
 void examine_modules(Examination& exam);
 // Tells of the site's network policy, if the job could not connect.

@@ -12,8 +12,6 @@
 namespace allot::advice {
 namespace {
 
-constexpr std::size_t kMostPathsTried = 20;
-
 bool has_run(const Examination& exam) { return exam.job() != nullptr && exam.job()->run; }
 
 // Without cgroups, or with a node that is short of memory, a kill leaves no count.
@@ -63,32 +61,6 @@ void refine_gpus(Examination& exam) {
         "The program found no GPU, though the job had one. The card or its driver may be at fault.";
     lead->finding.remedy =
         "Submit it again with " + exclude + ", and tell the administrators. In a container, pass --nv.";
-  }
-}
-
-// A path that this host had all along, and that the job could not find.
-void add_unmounted_path(Examination& exam) {
-  static const RE2 path_in_line{R"((?:^|[ '"`=\x98])(/[^\s:'"`\xe2]+))", RE2::Latin1};
-  if (!has_run(exam) || exam.lead("folder-not-on-node") != nullptr) return;
-  std::size_t tried = 0;
-  for (std::size_t place = 0; place < exam.transcript.size() && tried < kMostPathsTried; ++place) {
-    const std::string_view line = exam.transcript[place];
-    if (line.find("No such file or directory") == std::string_view::npos) continue;
-    ++tried;
-    // The last, since a line begins with the name of whatever complains.
-    std::string path;
-    re2::StringPiece rest{line.substr(std::min(line.size(), line.find(": ")))};
-    for (std::string next; RE2::FindAndConsume(&rest, path_in_line, &next);) path = next;
-    const KnownProblem* owner = exam.sightings.owners[place];
-    if (path.empty() ||
-        (owner != nullptr && std::ranges::count(built_in("folder-not-on-node").explains, owner->name) == 0) ||
-        line.find("execve") != std::string_view::npos)
-      continue;
-    if (!exam.surroundings.had_path(path, exam.job()->run->start)) continue;
-    Lead& lead = exam.add_known("folder-not-on-node", Basis::log);
-    lead.places = {place};
-    lead.finding.facts.push_back(plain_text(path) + " exists on this host, and did before the job started.");
-    return lead.finding.quotes.push_back(exam.transcript.quote(place));
   }
 }
 
@@ -165,7 +137,6 @@ void refine(Examination& exam) {
   withdraw_false_alarms(exam);
   refine_kill(exam);
   refine_gpus(exam);
-  add_unmounted_path(exam);
   add_dead_rank(exam);
   refine_shared_output(exam);
 }

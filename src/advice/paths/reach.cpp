@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <array>
 #include <map>
 #include <set>
 
@@ -127,6 +128,14 @@ PathFindings judge_paths(const Site& site, const JobRequest& admitted, const std
     }
   }
   return std::move(judge).findings();
+}
+
+bool is_in_private_tmp(std::string_view path, const JobRequest& request) {
+  // A working folder beneath the host's stays in place.
+  return std::ranges::any_of(std::array{"/tmp", "/dev/shm"}, [&](std::string_view root) {
+    const bool keeps_folder = request.work_dir != root && lies_within(request.work_dir, root);
+    return lies_within(path, root) && !(keeps_folder && lies_within(path, request.work_dir));
+  });
 }
 
 }  // namespace allot::advice

@@ -21,4 +21,7 @@ using FollowLinks = std::function<std::vector<std::string>(const std::string& pa
 [[nodiscard]] PathFindings judge_paths(const Site& site, const JobRequest& admitted,
                                        const std::vector<Mention>& mentions, const FollowLinks& follow_links);
 
+// Whether, under [private_tmp], the path lies in what the job alone sees and what goes with it.
+[[nodiscard]] bool is_in_private_tmp(std::string_view path, const JobRequest& request);
+
 }  // namespace allot::advice

@@ -8,6 +8,7 @@
 #include "advice/doctor/transcript.h"
 #include "advice/secrets.h"
 #include "base/text/strings.h"
+#include "model/hosts/rules.h"
 #include "runs.h"
 
 namespace allot::test {
@@ -176,6 +177,23 @@ TEST(Doctor, APathThatOnlyThisHostHasIsNotMountedOnTheNode) {
   EXPECT_EQ(visit.names(failed().row(), log), Names{"file-missing"});
   visit.surroundings.had_path = [](const std::string& path, Instant) { return path == "/project/in.dat"; };
   EXPECT_EQ(visit.names(failed().row(), log), Names{"folder-not-on-node"});
+}
+
+TEST(Doctor, APathOnAFileSystemThatTheNodeLacksIsSaidToBeSo) {
+  Visit visit;
+  HostRules rules{.file_systems = {{.name = "project", .path = "/project", .nodes = {"login"}},
+                                   {.name = "home", .path = "/home", .nodes = {"login", "n1"}}}};
+  visit.surroundings.site.host_rules = std::make_shared<const HostRules>(rules);
+  for (const char* log :
+       {"cat: /project/in.dat: No such file or directory\n", "sh: 1: cd: can't cd to /project\n"})
+    EXPECT_EQ(visit.names(failed().row(), log), Names{"folder-not-on-node"}) << log;
+  EXPECT_EQ(visit.names(failed().row(), "cat: /home/in.dat: No such file or directory\n"),
+            Names{"file-missing"});
+
+  rules.rehearsed = true;
+  visit.surroundings.site.host_rules = std::make_shared<const HostRules>(rules);
+  EXPECT_EQ(visit.names(failed().row(), "cat: /project/in.dat: No such file or directory\n"),
+            Names{"file-missing"});
 }
 
 TEST(Doctor, ASitesProblemHoldsOnlyWithinItsLimits) {
