@@ -1,6 +1,7 @@
 #include "net/protocol.h"
 
 #include "model/hosts/rules.h"
+#include "model/watch/activity.h"
 #include "wire/instantiate.h"
 
 ALLOT_WIRE_MESSAGE(allot::net::Application);

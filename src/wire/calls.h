@@ -18,6 +18,11 @@ namespace allot::wire {
 // Raised only for a change that an older reader would misunderstand; added fields do not need it.
 inline constexpr std::uint32_t kProtocolVersion = 1;
 
+namespace monitor {
+struct Query;
+struct Answer;
+}  // namespace monitor
+
 namespace call {
 
 // Answer: Submitted, once the job is on disk. Repeating it with the same token gives the same job.
@@ -189,6 +194,14 @@ struct QuerySnapshot {
   static void fields(auto& s, auto& f) { f(1, s.with_jobs); }
 };
 
+// Answer: Monitored. monitor.h has the questions and their answers, which few files need to know.
+struct Monitor {
+  std::shared_ptr<const monitor::Query> query;
+
+  [[nodiscard]] bool valid() const { return query != nullptr; }
+  static void fields(auto& s, auto& f) { f(1, s.query); }
+};
+
 }  // namespace call
 
 using Call =
@@ -196,7 +209,7 @@ using Call =
                  call::QueryAssociations, call::QueryPayload, call::ChangeJobs, call::ChangeNodes,
                  call::CreateStep, call::Attach, call::Shutdown, call::Amend, call::Reconfigure,
                  call::QueryShares, call::QueryPolicyChanges, call::Introduce, call::Tunnel, call::QueryHost,
-                 call::MakeToken, call::Revoke, call::QueryEnrolments, call::QuerySnapshot>;
+                 call::MakeToken, call::Revoke, call::QueryEnrolments, call::QuerySnapshot, call::Monitor>;
 
 struct Request {
   std::uint32_t version = kProtocolVersion;
@@ -419,8 +432,16 @@ struct Enrolments {
   static void fields(auto& s, auto& f) { f(1, s.list); }
 };
 
-using Reply = std::variant<Refusal, Done, Submitted, JobReached, QueueRows, HistoryRows, ClusterState,
-                           Associations, Payload, JobsChanged, StepCreated, Shares, PolicyChanges,
-                           Introductions, ControllerAway, HostState, JoinToken, Enrolments, SnapshotPart>;
+struct Monitored {
+  std::shared_ptr<const monitor::Answer> answer;
+
+  [[nodiscard]] bool valid() const { return answer != nullptr; }
+  static void fields(auto& s, auto& f) { f(1, s.answer); }
+};
+
+using Reply =
+    std::variant<Refusal, Done, Submitted, JobReached, QueueRows, HistoryRows, ClusterState, Associations,
+                 Payload, JobsChanged, StepCreated, Shares, PolicyChanges, Introductions, ControllerAway,
+                 HostState, JoinToken, Enrolments, SnapshotPart, Monitored>;
 
 }  // namespace allot::wire

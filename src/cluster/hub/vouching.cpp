@@ -14,7 +14,7 @@ bool is_one_of(const Variant& value) {
 
 bool is_public(const wire::Call& call) {
   return is_one_of<c::QueryQueue, c::QueryHistory, c::QueryCluster, c::QueryAssociations, c::QueryShares,
-                   c::QueryPolicyChanges, c::AwaitJob, c::QuerySnapshot>(call);
+                   c::QueryPolicyChanges, c::AwaitJob, c::QuerySnapshot, c::Monitor>(call);
 }
 
 // What any job's script may do to its own job. None of it needs an administrator's rights.
