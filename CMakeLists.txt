@@ -12,6 +12,7 @@ include(cmake/Toolchain.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Components.cmake)
 
+add_subdirectory(web)
 add_subdirectory(src)
 add_subdirectory(systemd)
 

@@ -45,7 +45,7 @@ lint: ## Check the format and style of every file
 	@$(call configure,ON)
 	@$(lint)
 
-format: ## Reformat every C++ and Python file
+format: ## Reformat every C++, Python and TypeScript file
 	@scripts/install-packages format
 	@scripts/lint --format
 

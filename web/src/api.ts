@@ -163,6 +163,9 @@ export interface Jobs extends Stamp {
   jobs: JobGroup[];
   from: number;
   more: boolean;
+  /** All of the user's, counting each task, whatever was searched for. */
+  running_jobs: number;
+  pending_jobs: number;
 }
 
 export type Action = "cancel" | "hold" | "release";
