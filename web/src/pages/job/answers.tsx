@@ -1,0 +1,101 @@
+// What `allot why`, `allot doctor` and `allot fit` say of a job.
+
+import type { Doctor, Fit, Site, Why } from "../../api";
+import { useLive } from "../../net/poll";
+import { jobPath } from "../../net/request";
+import { Command } from "../../parts/command";
+import { Badge } from "../../parts/marks";
+import { Awaited, Card } from "../../parts/page";
+import type { Phase } from "../../words/states";
+import { moment } from "../../words/times";
+
+// These take more work than a page does, and change seldom.
+const WHY_EVERY_S = 20;
+const ENDED_EVERY_S = 60;
+
+const VERDICTS: Record<Doctor["verdict"], { phase: Phase; text: string }> = {
+  healthy: { phase: "done", text: "Healthy" },
+  suspect: { phase: "waiting", text: "Suspect" },
+  failed: { phase: "failed", text: "Failed" },
+};
+
+function Explanation({ sentences: [first, ...rest] }: { sentences: string[] }) {
+  return (
+    <>
+      <p class="gist">{first}</p>
+      <ul class="points">
+        {rest.map((text) => (
+          <li>{text}</li>
+        ))}
+      </ul>
+    </>
+  );
+}
+
+function Range({ why: { earliest_start_time: earliest, latest_start_time: latest } }: { why: Why }) {
+  if (earliest === null || latest === null || latest - earliest < 60) return null;
+  const now = Date.now() / 1000;
+  return (
+    <span class="faint">
+      Four such jobs in five start between {moment(earliest, now)} and {moment(latest, now)}
+    </span>
+  );
+}
+
+export function WhyCard({ site, id, reason }: { site: Site; id: string; reason: string | null }) {
+  const { value: why, refusal } = useLive<Why>(`${jobPath(id)}/why`, Math.max(site.refresh_s, WHY_EVERY_S), reason);
+  return (
+    <Card id="why" title="Why it waits" side={why && <Range why={why} />}>
+      {why ? <Explanation sentences={why.explanation} /> : <Awaited refusal={refusal} />}
+      {[...(why?.suggestions ?? []), ...(why?.next_steps ?? [])].map(({ text, command }) => (
+        <div class="advice">
+          <p>{text}</p>
+          <Command text={command} />
+        </div>
+      ))}
+    </Card>
+  );
+}
+
+export function DoctorCard({ id }: { id: string }) {
+  const { value: doctor, refusal } = useLive<Doctor>(`${jobPath(id)}/doctor`, ENDED_EVERY_S);
+  return (
+    <Card id="doctor" title="How it went" side={doctor && <Badge {...VERDICTS[doctor.verdict]} />}>
+      {doctor ? <p>{doctor.summary}</p> : <Awaited refusal={refusal} />}
+      {doctor?.findings.map((finding) => (
+        <div class={`advice ${finding.kind === "failure" ? "failed" : ""}`}>
+          <p class="gist">{finding.cause}</p>
+          <ul class="points">
+            {finding.evidence.map((text) => (
+              <li>{text}</li>
+            ))}
+          </ul>
+          <p>{finding.remedy}</p>
+          <Command text={finding.command} />
+        </div>
+      ))}
+    </Card>
+  );
+}
+
+export function FitCard({ id }: { id: string }) {
+  const { value: fit, refusal } = useLive<Fit>(`${jobPath(id)}/fit`, ENDED_EVERY_S);
+  const confidence = fit && fit.confidence !== "none" && <span class="faint">Confidence: {fit.confidence}</span>;
+  return (
+    <Card id="fit" title="What to ask for next time" side={confidence}>
+      {fit ? (
+        <>
+          <Command text={fit.options.length > 0 ? fit.options.join(" ") : null} />
+          <ul class="points">
+            {fit.explanation.map((text) => (
+              <li>{text}</li>
+            ))}
+          </ul>
+          <Command text={fit.command} />
+        </>
+      ) : (
+        <Awaited refusal={refusal} />
+      )}
+    </Card>
+  );
+}
