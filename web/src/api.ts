@@ -144,7 +144,8 @@ export interface Plan extends Stamp {
   partitions: string[];
   node_count: number;
   from: number;
-  rows: { node: string; state: NodeState; cpus: number; stays: Stay[]; closures: Closure[] }[];
+  /** `room_cpus` is the node's part of each entry of `room`. */
+  rows: { node: string; state: NodeState; cpus: number; stays: Stay[]; closures: Closure[]; room_cpus: number[] }[];
   /** Over all the partition's nodes: how many CPUs nothing is planned on, from each time until the next. */
   free: { times: number[]; cpus: number[] };
   /** What could start now without delaying a planned job, for a few time limits, shortest first. */

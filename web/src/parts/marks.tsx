@@ -17,7 +17,7 @@ export function Tile(props: { name: string; figure: string; detail: string; shar
     <div class="tile card">
       <h2>{props.name}</h2>
       <p>
-        <strong>{props.figure}</strong> {props.detail}
+        <strong>{props.figure}</strong> <span>{props.detail}</span>
       </p>
       {props.share !== undefined && <Bar share={props.share} kind={props.kind} />}
     </div>

@@ -33,7 +33,7 @@ export function tickLabel(time: number, step_s: number): string {
 /** "40 s", "5 min", "2 h 30 min", "3 d 4 h" */
 export function duration(length_s: number): string {
   const pair = (total: number, per: number, large: string, small: string) =>
-    `${Math.floor(total / per)}\u00a0${large}` + (total % per > 0 ? ` ${total % per}\u00a0${small}` : "");
+    `${Math.floor(total / per)}\u00a0${large}` + (total % per > 0 ? `\u00a0${total % per}\u00a0${small}` : "");
   const seconds = Math.max(0, Math.round(length_s));
   const minutes = Math.round(seconds / MINUTE_S);
   if (seconds < MINUTE_S) return `${seconds}\u00a0s`;

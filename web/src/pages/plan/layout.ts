@@ -1,7 +1,6 @@
 // Where a node's jobs go in its row of the timeline. Time runs across, and the node's CPUs are stacked upwards.
 
 import type { Plan, Stay } from "../../api";
-import { isOutOfService } from "../../words/states";
 
 export type Row = Plan["rows"][number];
 
@@ -29,7 +28,8 @@ function gapsBetween(taken: Band[], cpus: number): Band[] {
   return gaps;
 }
 
-function take(gaps: Band[], cpus: number): Band[] {
+/** Null if the gaps are too small in all. */
+function take(gaps: Band[], cpus: number): Band[] | null {
   const whole = gaps.find((gap) => gap.cpus >= cpus);
   const bands: Band[] = [];
   let lacking = cpus;
@@ -37,8 +37,7 @@ function take(gaps: Band[], cpus: number): Band[] {
     if (lacking > 0) bands.push({ first: gap.first, cpus: Math.min(lacking, gap.cpus) });
     lacking -= gap.cpus;
   }
-  // A job is booked for when others are likely to have ended, which may be before their limits. It then covers them.
-  return lacking > 0 ? [{ first: 0, cpus }] : bands;
+  return lacking > 0 ? null : bands;
 }
 
 /** In order of start, and the longest lowest, so that what comes free is in one piece. */
@@ -52,20 +51,20 @@ export function place(row: Row, now: number): Placed[] {
       present.flatMap(({ bands }) => bands),
       row.cpus,
     );
-    const added = { stay, bands: take(gaps, stay.cpus) };
+    // A job is booked for when others are likely to have ended, which may be before their limits. It then covers them.
+    const added = { stay, bands: take(gaps, stay.cpus) ?? [{ first: 0, cpus: stay.cpus }] };
     placed.push(added);
     present.push(added);
   }
   return placed;
 }
 
-/** The CPUs that nothing is planned on from now until `end_time`. */
-export function roomUntil(row: Row, placed: Placed[], now: number, end_time: number): Band[] {
-  const isClosed = row.closures.some((closure) => closure.start_time < end_time && endOf(closure) > now);
-  if (isClosed || isOutOfService(row.state)) return [];
+/** Where `cpus` more would go, from now until `end_time`. */
+export function placeRoom(row: Row, placed: Placed[], cpus: number, end_time: number): Band[] {
   const inTheWay = placed.filter(({ stay }) => stay.start_time < end_time);
-  return gapsBetween(
+  const gaps = gapsBetween(
     inTheWay.flatMap(({ bands }) => bands),
     row.cpus,
   );
+  return cpus > 0 ? (take(gaps, cpus) ?? [{ first: row.cpus - cpus, cpus }]) : [];
 }

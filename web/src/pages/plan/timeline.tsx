@@ -6,7 +6,7 @@ import { jobLink, nodeLink } from "../../route";
 import { count, extent, number } from "../../words/amounts";
 import { isOutOfService, NODE_STATES } from "../../words/states";
 import { DAY_S, duration, HOUR_S, MINUTE_S, moment, tickLabel } from "../../words/times";
-import { type Band, place, type Placed, roomUntil, type Row } from "./layout";
+import { type Band, place, type Placed, placeRoom, type Row } from "./layout";
 
 const TICK_STEPS_S = [15 * MINUTE_S, 30 * MINUTE_S, HOUR_S, 3 * HOUR_S, 12 * HOUR_S, DAY_S];
 const MOST_TICKS = 8;
@@ -95,10 +95,10 @@ function ClosureBlock({ closure, view }: { closure: Closure; view: View }) {
   );
 }
 
-function NodeRow({ row, view }: { row: Row; view: View }) {
+function NodeRow({ row, room_cpus, view }: { row: Row; room_cpus: number; view: View }) {
   const { now, fit_s } = view;
   const placed = place(row, now);
-  const room = fit_s === null ? [] : roomUntil(row, placed, now, now + fit_s);
+  const room = fit_s === null ? [] : placeRoom(row, placed, room_cpus, now + fit_s);
   return (
     <div class="row">
       <a
@@ -175,6 +175,7 @@ export function TimelineLegend({ plan, fit_s }: { plan: Plan; fit_s: number | nu
 export function Timeline(props: { site: Site; plan: Plan; span_s: number; fit_s: number | null }) {
   const { plan } = props;
   const row_px = plan.rows.length <= 4 ? 64 : plan.rows.length <= 20 ? 32 : 20;
+  const roomPlace = plan.room.findIndex((room) => room.time_limit_s === props.fit_s);
   const view: View = { ...props, now: plan.time, row_px };
   return (
     <ArrowKeys class="timeline" label={`Timeline of ${plan.partition}`}>
@@ -188,7 +189,7 @@ export function Timeline(props: { site: Site; plan: Plan; span_s: number; fit_s:
       </div>
       <FreeRow free={plan.free} view={view} />
       {plan.rows.map((row) => (
-        <NodeRow key={row.node} row={row} view={view} />
+        <NodeRow key={row.node} row={row} room_cpus={row.room_cpus[roomPlace] ?? 0} view={view} />
       ))}
     </ArrowKeys>
   );
