@@ -56,8 +56,8 @@ std::string spelling(const Option& entry) {
   return text;
 }
 
-// The command's options and the three that every command has, whose actions set `answered`.
-std::vector<Option> with_common_options(const CommandLine& line, bool& answered) {
+// As all_options(), but --help, --usage and --version answer, and set `answered`.
+std::vector<Option> with_common_actions(const CommandLine& line, bool& answered) {
   const auto answers = [&](void (*answer)(const CommandLine&)) {
     return [&, answer](std::string_view) -> Result<> {
       answer(line);
@@ -65,13 +65,11 @@ std::vector<Option> with_common_options(const CommandLine& line, bool& answered)
       return {};
     };
   };
-  std::vector<Option> options = line.options;
-  options.push_back({line.short_help, "help", flag(), "show this help",
-                     answers([](const CommandLine& of) { print(help_text(of)); })});
-  options.push_back({0, "usage", flag(), "list the options in short",
-                     answers([](const CommandLine& of) { print(usage_text(of)); })});
-  options.push_back({'V', "version", flag(), "show the Slurm release that this command matches",
-                     answers([](const CommandLine&) { print_slurm_version(); })});
+  std::vector<Option> options = all_options(line);
+  const std::size_t first = line.options.size();
+  options[first].action = answers([](const CommandLine& of) { print(help_text(of)); });
+  options[first + 1].action = answers([](const CommandLine& of) { print(usage_text(of)); });
+  options[first + 2].action = answers([](const CommandLine&) { print_slurm_version(); });
   return options;
 }
 
@@ -85,6 +83,20 @@ Result<> apply_variables(const std::vector<Option>& options, const std::vector<i
 }
 
 tl::unexpected<Exit> exit_with(int status) { return tl::make_unexpected(Exit{status}); }
+
+// A type of its own, so that support_of() can tell it from other actions.
+struct Lacking {
+  Support support;
+  std::string_view option;
+  std::string_view advice;
+
+  Result<> operator()(std::string_view /*value*/) const {
+    if (support == Support::refused)
+      return fail(fmt::format("{} is not supported yet{}{}", option, advice.empty() ? "" : "; ", advice));
+    if (support == Support::no_effect) print_warning(fmt::format("{} has no effect", option));
+    return {};
+  }
+};
 
 }  // namespace
 
@@ -109,26 +121,30 @@ OptionAction stores(std::optional<std::string>& target) {
   };
 }
 
-OptionAction is_always_so() {
-  return [](std::string_view) -> Result<> { return {}; };
-}
+OptionAction is_always_so() { return Lacking{Support::always_so}; }
 
-OptionAction has_no_effect(std::string_view option) {
-  return [option](std::string_view) -> Result<> {
-    print_warning(fmt::format("{} has no effect", option));
-    return {};
-  };
-}
+OptionAction has_no_effect(std::string_view option) { return Lacking{Support::no_effect, option}; }
 
 OptionAction not_supported(std::string_view option, std::string_view advice) {
-  return [option, advice](std::string_view) -> Result<> {
-    return fail(fmt::format("{} is not supported yet{}{}", option, advice.empty() ? "" : "; ", advice));
-  };
+  return Lacking{Support::refused, option, advice};
+}
+
+Support support_of(const Option& option) {
+  const auto* lacking = option.action.target<Lacking>();
+  return lacking != nullptr ? lacking->support : Support::works;
+}
+
+std::vector<Option> all_options(const CommandLine& line) {
+  std::vector<Option> options = line.options;
+  options.push_back({line.short_help, "help", flag(), "show this help"});
+  options.push_back({0, "usage", flag(), "list the options in short"});
+  options.push_back({'V', "version", flag(), "show the Slurm release that this command matches"});
+  return options;
 }
 
 Result<std::vector<std::string>, Exit> parse_command_line(const CommandLine& line, int argc, char** argv) {
   bool answered = false;
-  const std::vector<Option> options = with_common_options(line, answered);
+  const std::vector<Option> options = with_common_actions(line, answered);
   const std::string shorts = short_options(options, line.options_end_at_operand);
   const std::vector<option> longs = long_options(options);
 
@@ -151,8 +167,7 @@ Result<std::vector<std::string>, Exit> parse_command_line(const CommandLine& lin
 
 std::string help_text(const CommandLine& line) {
   std::string text = fmt::format("Usage: {} {}\n{}\n\n", command_name(), line.synopsis, line.summary);
-  bool unused = false;
-  for (const Option& entry : with_common_options(line, unused)) {
+  for (const Option& entry : all_options(line)) {
     if (entry.help.empty()) continue;
     const bool has_both = entry.short_name != 0 && entry.long_name != nullptr;
     const std::string letter = has_both ? fmt::format("-{},", entry.short_name) : "";

@@ -1,9 +1,9 @@
 // The command line of a command that asks about or changes jobs (squeue, sacct, ...), from one table that
-// also gives --help, --usage and --version.
+// also gives --help, --usage, --version, the manual page and what the shell completes.
 //
 //   const CommandLine line{"[OPTIONS]", "Lists jobs.", {
 //       {'h', "noheader", flag(), "leave out the header", sets(settings.no_header)},
-//       {'u', "user", takes("USERS"), "only these users' jobs", stores(settings.users), "SQUEUE_USERS"},
+//       {'u', "user", takes("USERS", Offer::users), "only theirs", stores(settings.users), "SQUEUE_USERS"},
 //   }};
 //   const auto operands = parse_command_line(line, argc, argv);
 //   if (!operands) return operands.error().status;
@@ -16,6 +16,7 @@
 #include <vector>
 
 #include "base/result.h"
+#include "cli/common/offer.h"
 
 namespace allot::cli {
 
@@ -23,12 +24,25 @@ struct OptionArgument {
   enum class Kind : std::uint8_t { none, required, optional };
   Kind kind = Kind::none;
   std::string_view name;  // in the help
+  Offer offer = Offer::nothing;
+  std::string_view words;  // offered too, with spaces between; the action decides what is valid
 };
 
 constexpr OptionArgument flag() { return {}; }
-constexpr OptionArgument takes(std::string_view name) { return {OptionArgument::Kind::required, name}; }
+constexpr OptionArgument takes(std::string_view name, Offer offer = Offer::nothing,
+                               std::string_view words = {}) {
+  return {OptionArgument::Kind::required, name, offer, words};
+}
+constexpr OptionArgument takes(std::string_view name, std::string_view words) {
+  return takes(name, Offer::nothing, words);
+}
 // The value must be attached: "-j7" or "--jobs=7".
-constexpr OptionArgument may_take(std::string_view name) { return {OptionArgument::Kind::optional, name}; }
+constexpr OptionArgument may_take(std::string_view name, Offer offer = Offer::nothing) {
+  return {OptionArgument::Kind::optional, name, offer};
+}
+constexpr OptionArgument may_take(std::string_view name, std::string_view words) {
+  return {OptionArgument::Kind::optional, name, Offer::nothing, words};
+}
 
 // Gets the option's value, which is a null view if it has none and lasts as long as the process. Its Error is
 // printed as the command's, and ends the command with status 1.
@@ -54,6 +68,10 @@ struct Option {
   const char* variable = nullptr;  // stands in for the option if that is not given
 };
 
+// Which of the last three actions an option has, if any.
+enum class Support : std::uint8_t { works, always_so, no_effect, refused };
+[[nodiscard]] Support support_of(const Option& option);
+
 struct CommandLine {
   std::string_view synopsis;  // what follows the command's name
   std::string_view summary;
@@ -72,6 +90,9 @@ struct Exit {
 // Call it once in a process: getopt_long keeps state.
 [[nodiscard]] Result<std::vector<std::string>, Exit> parse_command_line(const CommandLine& line, int argc,
                                                                         char** argv);
+
+// With the three that every command has, which here have no action.
+[[nodiscard]] std::vector<Option> all_options(const CommandLine& line);
 
 [[nodiscard]] std::string help_text(const CommandLine& line);
 [[nodiscard]] std::string usage_text(const CommandLine& line);
