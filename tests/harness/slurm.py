@@ -1,5 +1,7 @@
 """A private, real Slurm, and commands as its users type them."""
 
+import contextlib
+import ctypes
 import os
 import shutil
 import subprocess
@@ -12,6 +14,7 @@ from .shell import Shell
 from .users import switch_to
 from .waiting import PATIENCE_S
 
+CLONE_NEWNET = 0x40000000
 SYSTEM_PATH = "/usr/bin:/bin:/usr/sbin:/sbin"
 
 
@@ -71,6 +74,17 @@ class Slurm(Shell):
             "SLURM_CONF": self.conf,
             "XDG_RUNTIME_DIR": runtime,
         }
+
+    @contextlib.contextmanager
+    def on_its_network(self):
+        """Moves this thread to Slurm's own loopback, where a server that one of its users starts listens."""
+        setns = ctypes.CDLL(None).setns
+        with open("/proc/thread-self/ns/net") as ours, open(f"/proc/{self._keeper.pid}/ns/net") as its:
+            assert setns(its.fileno(), CLONE_NEWNET) == 0
+            try:
+                yield self
+            finally:
+                assert setns(ours.fileno(), CLONE_NEWNET) == 0
 
     def version(self):
         """Such as (22, 5)."""
