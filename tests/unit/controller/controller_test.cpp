@@ -156,8 +156,8 @@ TEST_F(ControllerTest, AUserSeesOnlyTheirOwnOffences) {
   controller->send({"login", report::Offended{std::make_shared<const Offence>(offence)}});
   submit();  // which is answered after that report is stored
   const auto entries_for = [&](UserId reader) {
-    const auto count = [](const NodeStatus& node) {
-      return node.guard->offences.size() + node.guard->blocks.size();
+    const auto count = [](const NodeStatus& status) {
+      return status.guard->offences.size() + status.guard->blocks.size();
     };
     return std::pair{count(ask<wire::ClusterState>(call::QueryCluster{}, reader).nodes.at(1).status),
                      count(ask<wire::SnapshotPart>(call::QuerySnapshot{false}, reader).head->nodes.at(1))};
