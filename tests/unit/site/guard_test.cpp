@@ -5,8 +5,9 @@
 namespace allot::site::test {
 namespace {
 
-// What follows it is on line 13.
-const std::string kGuarded = kSmall + "[[nodes]]\nnames = 'login'\nrole = 'login'\n[login_guard]\n";
+// What follows it is on line 15.
+const std::string kGuarded =
+    kSmall + "[[nodes]]\nnames = 'login'\nrole = 'login'\ncores = 1\nmemory = '1G'\n[login_guard]\n";
 
 LoginGuard guard_of(const std::string& lines) {
   return host_rules_of(site_of(kGuarded + lines)).guard.value();
@@ -48,7 +49,7 @@ TEST(Guard, MistakesAreNamedWithTheirLine) {
       {"report_onyl = true", "the closest is report_only"}};
   for (const auto& [line, finding] : cases) {
     const std::string said = findings_of(kGuarded + line);
-    EXPECT_TRUE(said.starts_with("f:13:") && said.find(finding) != std::string::npos) << line << '\n' << said;
+    EXPECT_TRUE(said.starts_with("f:15:") && said.find(finding) != std::string::npos) << line << '\n' << said;
   }
   EXPECT_NE(findings_of(kSmall + "[login_guard]").find("no effect without a login node"), std::string::npos);
 }

@@ -103,7 +103,7 @@ void check_each_node_has_one(Draft& draft, const Modules& modules) {
                              fmt::format("no module tree is for {}, which will be drained", which),
                              "give each compute node the feature of a tree, or add it to a tree's nodes");
     } else {
-      draft.findings.error(draft.place("trees." + trees[1]),
+      draft.findings.error(draft.place("modules.trees." + trees[1]),
                            fmt::format("the trees {} and {} are both for {}", trees[0], trees[1], which),
                            "a node has one tree; put what all nodes share in common");
     }
