@@ -224,13 +224,13 @@ run --licence=8080@{EXCEPTED}
     login.write("job.sh", script)
     warnings = answer(login, "check", "job.sh", user=ALICE)["warnings"]
     assert [each["line"] for each in warnings] == [5, 6]
-    assert "reach only the cluster and storage" in warnings[0]["text"]
-    assert "lapsed on 2020-02-01" in warnings[1]["text"] and "ada@example.org" in warnings[1]["text"]
+    assert "reach only the cluster and storage" in warnings[0]["message"]
+    assert "lapsed on 2020-02-01" in warnings[1]["message"] and "ada@example.org" in warnings[1]["message"]
 
     def diagnosis(address, port):
         job = ended(login, wrap=f"bash -c 'exec 3</dev/tcp/{address}/{port}'", user=ALICE)
         return answer(login, "doctor", job, user=ALICE, check=False)["findings"][0]
 
-    assert "reach only the cluster and storage" in diagnosis(OTHER, 443)["facts"][0]
+    assert "reach only the cluster and storage" in diagnosis(OTHER, 443)["evidence"][0]
     assert "renew that exception" in diagnosis(EXCEPTED, 8080)["remedy"]
     assert diagnosis(site["n2"].address, 9)["name"] != "no-network"

@@ -134,8 +134,10 @@ def test_palma_8_each_cpu_type_has_its_tree_and_one_lacks_a_program(make_cluster
 
 
 def test_kassel_1_the_login_node_is_guarded_and_the_interactive_one_is_not(site):
-    said = site.out("allot", "guard")
-    assert "its-cs1 " in said and "its-cs10" not in said
+    declared = answer(site, "site", "check", "site.toml")["site"]
+    assert [node["name"] for node in declared["nodes"] if node["role"] == "login"] == ["its-cs1"]
+    assert declared["login_guard"]["block_after"] == 3
+    assert "only rehearses its site" in site.out("allot", "guard")
 
 
 def test_kassel_2_a_waiting_job_has_one_of_three_reasons(site, directory):
@@ -191,11 +193,11 @@ def test_luis_2_check_warns_of_a_download(site):
     assert warning["line"] == 2 and "cloud-storage" in warning["message"]
 
 
-def test_luis_3_a_job_cannot_work_in_project(site, directory):
+def test_luis_3_a_job_cannot_write_to_project(site, directory):
     ada = directory.user("ada")
-    said = refusal(site, ada, "--chdir=/project/ada")
+    said = refusal(site, ada, "--output=/project/ada/log")
     assert "mounted only on login[01-02],transfer01" in said and "/bigwork (for temporary data" in said
-    site.run("sbatch", "--test-only", "--chdir=/bigwork/ada", "--wrap=true", user=ada)
+    site.run("sbatch", "--test-only", "--output=/bigwork/ada/log", "--wrap=true", user=ada)
 
 
 def test_luis_4_usable_memory_is_less_than_installed(site, directory):

@@ -442,7 +442,7 @@ WARNED = {
     "exception": "users.{}",
     "variables": r"variables\..*",
     "known_problems": r"problems\..*",
-    "host_rule": "{table}",
+    "host_rule": "TABLE",
 }
 
 
@@ -491,7 +491,9 @@ def there_and_back(importer, path):
 def test_an_exported_example_comes_back_but_for_what_the_export_listed(importer, example):
     original, back, notes = there_and_back(importer, example)
     warned = [
-        WARNED[note["topic"]].format("".join(note["key"][1:2]), table="".join(note["key"][:1]))
+        WARNED[note["topic"]]
+        .replace("{}", "".join(note["key"][1:2]))
+        .replace("TABLE", "".join(note["key"][:1]))
         for note in notes
         if note["topic"] in WARNED
     ]

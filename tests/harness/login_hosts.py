@@ -85,7 +85,7 @@ class LoginHost(Host):
     def log_in(self, user, owner=None):
         """An interactive shell on a terminal that belongs to `owner`, by default the user."""
         become = ["setpriv", f"--reuid={user.uid}", f"--regid={user.gid}", "--clear-groups"]
-        shell = ["bash", "--norc", "--noediting", "-i"]
+        shell = ["env", "--default-signal", "bash", "--norc", "--noediting", "-i"]
         variables = {"PS1": "ready$ ", "HISTFILE": "/dev/null"}
         terminal = self.terminal("setsid", "--ctty", *become, *shell, env=variables)
         terminal.expect("ready$ ")
