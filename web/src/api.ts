@@ -208,25 +208,36 @@ export interface Log {
 // GET /api/jobs/ID/why, /doctor and /fit are the JSON of those commands, of which the pages use these keys.
 
 export interface Why {
-  explanation: string[];
+  explanation: string;
   start_time: number | null;
   earliest_start_time: number | null;
   latest_start_time: number | null;
   suggestions: { text: string; command: string | null }[];
   next_steps: { text: string; command: string | null }[];
+  gaps: string[];
 }
 
 export interface Doctor {
   verdict: "healthy" | "suspect" | "failed";
   summary: string;
-  findings: { kind: "failure" | "note"; cause: string; evidence: string[]; remedy: string; command: string | null }[];
+  /** `evidence` has a line for each fact or quotation. */
+  findings: {
+    kind: "failure" | "note";
+    cause: string;
+    evidence: string;
+    remedy: string;
+    command: string | null;
+    tasks: string | null;
+  }[];
+  gaps: string[];
 }
 
 export interface Fit {
   options: string[];
   confidence: "none" | "low" | "medium" | "high";
-  explanation: string[];
+  explanation: string;
   command: string | null;
+  gaps: string[];
 }
 
 /** GET /api/nodes/NAME?span_s=N */

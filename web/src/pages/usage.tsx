@@ -9,6 +9,7 @@ import { Plot } from "../parts/plot";
 import { HOURS } from "../parts/plot-options";
 import { type Column, Table } from "../parts/table";
 import { count, extent, number, percent, sum } from "../words/amounts";
+import { DAY_S } from "../words/times";
 
 const LEAST_REFRESH_S = 30;
 
@@ -77,6 +78,8 @@ function Shares({ shares }: Pick<Usage, "shares">) {
 }
 
 function Billing({ billing: { days, mine_hours, accounts } }: Pick<Usage, "billing">) {
+  // The days are the site's, and their noons have the same date in nearly every time zone.
+  const noons = days.map((start) => start + DAY_S / 2);
   const accountsTop = Math.max(0, ...accounts.flatMap(({ hours }) => hours));
   const plot = (title: string, hours: number[], isMine: boolean) => (
     <Plot
@@ -84,7 +87,7 @@ function Billing({ billing: { days, mine_hours, accounts } }: Pick<Usage, "billi
       title={title}
       note={`${HOURS.words(sum(hours))} in all`}
       unit={HOURS}
-      times={days}
+      times={noons}
       least_top={isMine ? 0 : accountsTop}
       series={[{ label: "In a day", values: hours, colour: isMine ? "running" : "faint", look: "bars" }]}
     />

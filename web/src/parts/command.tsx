@@ -4,7 +4,7 @@ import { useRef, useState } from "preact/hooks";
 export function Command({ text }: { text: string | null }) {
   const code = useRef<HTMLElement>(null);
   const [copied, setCopied] = useState(false);
-  if (text === null) return null;
+  if (!text) return null;
 
   const copy = async () => {
     try {

@@ -5,7 +5,7 @@ import { useLive } from "../net/poll";
 import { type Route, spanIn, withQuery } from "../route";
 import { DAY_S, HOUR_S } from "../words/times";
 import { Spans } from "./choices";
-import { Awaited, Card, Empty } from "./page";
+import { Awaited, Card, Empty, Gaps } from "./page";
 import { hasValues, type Period, Plot } from "./plot";
 import { COUNT, MEMORY, RATE, type Series, type Unit } from "./plot-options";
 
@@ -75,9 +75,7 @@ export function HistoryCard(props: { site: Site; route: Route; node?: string; sh
       ) : (
         <Empty>Nothing is recorded for this span yet.</Empty>
       )}
-      {history?.gaps.map((gap) => (
-        <p class="note">{gap}</p>
-      ))}
+      <Gaps gaps={history?.gaps} />
     </Card>
   );
 }

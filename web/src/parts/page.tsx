@@ -66,6 +66,19 @@ export function DeadEnd({ title, children }: Children & { title: string }) {
   );
 }
 
+/** What the engine could not tell. */
+export function Gaps({ gaps = [] }: { gaps: string[] | undefined }) {
+  return (
+    gaps.length > 0 && (
+      <ul class="gaps" aria-label="What is not known">
+        {gaps.map((gap) => (
+          <li>{gap}</li>
+        ))}
+      </ul>
+    )
+  );
+}
+
 /** The page for an answer, or what stands in for it. Beneath it are the answer's age, and what it lacks. */
 export function Page<T extends Stamp>(props: {
   title: string;
@@ -79,13 +92,7 @@ export function Page<T extends Stamp>(props: {
     <>
       {props.children(value)}
       <footer class="stamp">
-        {value.gaps.length > 0 && (
-          <ul class="gaps" aria-label="What this page cannot tell">
-            {value.gaps.map((gap) => (
-              <li>{gap}</li>
-            ))}
-          </ul>
-        )}
+        <Gaps gaps={value.gaps} />
         <p>
           As of <time>{exactClock(value.time)}</time>. Times are in your time zone.
         </p>

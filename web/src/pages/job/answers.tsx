@@ -5,7 +5,7 @@ import { useLive } from "../../net/poll";
 import { jobPath } from "../../net/request";
 import { Command } from "../../parts/command";
 import { Badge } from "../../parts/marks";
-import { Awaited, Card } from "../../parts/page";
+import { Awaited, Card, Gaps } from "../../parts/page";
 import type { Phase } from "../../words/states";
 import { moment } from "../../words/times";
 
@@ -19,13 +19,24 @@ const VERDICTS: Record<Doctor["verdict"], { phase: Phase; text: string }> = {
   failed: { phase: "failed", text: "Failed" },
 };
 
-function Explanation({ sentences: [first, ...rest] }: { sentences: string[] }) {
+/** The commands set what is to be typed between backticks. */
+function Prose({ text }: { text: string }) {
+  return text.split(/`([^`]+)`/).map((part, place) => (place % 2 === 1 ? <code>{part}</code> : part));
+}
+
+/** The first sentence is the answer, and the others are its reasons. */
+function Explanation({ text }: { text: string }) {
+  const [first = "", ...rest] = text.split(/(?<=\.) (?=[A-Z])/);
   return (
     <>
-      <p class="gist">{first}</p>
+      <p class="gist">
+        <Prose text={first} />
+      </p>
       <ul class="points">
-        {rest.map((text) => (
-          <li>{text}</li>
+        {rest.map((each) => (
+          <li>
+            <Prose text={each} />
+          </li>
         ))}
       </ul>
     </>
@@ -46,13 +57,16 @@ export function WhyCard({ site, id, reason }: { site: Site; id: string; reason: 
   const { value: why, refusal } = useLive<Why>(`${jobPath(id)}/why`, Math.max(site.refresh_s, WHY_EVERY_S), reason);
   return (
     <Card id="why" title="Why it waits" side={why && <Range why={why} />}>
-      {why ? <Explanation sentences={why.explanation} /> : <Awaited refusal={refusal} />}
+      {why ? <Explanation text={why.explanation} /> : <Awaited refusal={refusal} />}
       {[...(why?.suggestions ?? []), ...(why?.next_steps ?? [])].map(({ text, command }) => (
         <div class="advice">
-          <p>{text}</p>
+          <p>
+            <Prose text={text} />
+          </p>
           <Command text={command} />
         </div>
       ))}
+      <Gaps gaps={why?.gaps} />
     </Card>
   );
 }
@@ -64,16 +78,17 @@ export function DoctorCard({ id }: { id: string }) {
       {doctor ? <p>{doctor.summary}</p> : <Awaited refusal={refusal} />}
       {doctor?.findings.map((finding) => (
         <div class={`advice ${finding.kind === "failure" ? "failed" : ""}`}>
-          <p class="gist">{finding.cause}</p>
-          <ul class="points">
-            {finding.evidence.map((text) => (
-              <li>{text}</li>
-            ))}
-          </ul>
-          <p>{finding.remedy}</p>
+          <p class="gist">
+            <Prose text={finding.cause} /> {finding.tasks && <span class="faint">Tasks {finding.tasks}</span>}
+          </p>
+          {finding.evidence && <p class="evidence">{finding.evidence}</p>}
+          <p>
+            <Prose text={finding.remedy} />
+          </p>
           <Command text={finding.command} />
         </div>
       ))}
+      <Gaps gaps={doctor?.gaps} />
     </Card>
   );
 }
@@ -85,13 +100,9 @@ export function FitCard({ id }: { id: string }) {
     <Card id="fit" title="What to ask for next time" side={confidence}>
       {fit ? (
         <>
-          <Command text={fit.options.length > 0 ? fit.options.join(" ") : null} />
-          <ul class="points">
-            {fit.explanation.map((text) => (
-              <li>{text}</li>
-            ))}
-          </ul>
-          <Command text={fit.command} />
+          <Explanation text={fit.explanation} />
+          <Command text={fit.command ?? fit.options.join(" ")} />
+          <Gaps gaps={fit.gaps} />
         </>
       ) : (
         <Awaited refusal={refusal} />
