@@ -37,7 +37,7 @@ allot_program(allot-tmp MAIN host/tmp/main.cpp USES host DESTINATION libexec/all
 allot_program(allot-login MAIN pam/main.cpp USES pam DESTINATION libexec/allot QUICK_START)
 allot_program(allotd MAIN daemon/main.cpp USES daemon DESTINATION libexec/allot)
 allot_program(allot-hostd MAIN cluster/main.cpp USES cluster DESTINATION libexec/allot)
-allot_aliases(allot-slurm sacct sacctmgr salloc sbatch sbcast scancel scontrol seff sinfo sprio squeue sreport srun sshare sstat)
+allot_aliases(allot-slurm sacct sacctmgr salloc sbatch sbcast scancel scontrol sdiag seff sinfo sprio squeue sreport srun sshare sstat)
 
 # sshd loads this, so it brings no C++ runtime or sanitizer along, and shows only PAM's entry points.
 add_library(pam_allot MODULE pam/module/main.cpp)

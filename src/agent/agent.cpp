@@ -12,6 +12,7 @@
 #include <mutex>
 #include <thread>
 
+#include "agent/activity/meter.h"
 #include "agent/cgroup_root.h"
 #include "agent/hardware.h"
 #include "agent/keeper.h"
@@ -62,7 +63,8 @@ class ThreadedAgent final : public Agent {
         loop_(std::move(loop)),
         doorbell_(std::move(doorbell)),
         watch_(loop_, doorbell_.get(), EPOLLIN, [this] { read_mail(); }),
-        keeper_(loop_, std::move(ground), controller) {}
+        keeper_(loop_, std::move(ground), controller),
+        meter_([this] { return keeper_.may_use_gpus(); }) {}
 
   ~ThreadedAgent() override {
     if (!thread_.joinable()) return;
@@ -92,7 +94,8 @@ class ThreadedAgent final : public Agent {
   }
 
   void describe(std::vector<wire::NodeState>& nodes) override {
-    const auto vitals = read_host_vitals();
+    auto vitals = read_host_vitals();
+    if (vitals) vitals->activity = meter_.latest();
     for (wire::NodeState& node : nodes) node.host = vitals;
   }
 
@@ -130,6 +133,7 @@ class ThreadedAgent final : public Agent {
   Fd doorbell_;
   host::Watch watch_;
   Keeper keeper_;
+  Meter meter_;
   bool quitting_ = false;
   std::mutex mutex_;  // guards mail_; all else belongs to the thread once it runs
   std::vector<Letter> mail_;

@@ -35,6 +35,11 @@ bool leaves_gpus_open(const host::CgroupPlace& root, const std::vector<std::stri
   return std::any_of(devices.begin(), devices.end(), exists) && ::geteuid() == 0 && !host::can_fence(root);
 }
 
+bool has_gpus_on(const Job& job, const std::string& node) {
+  const auto is_such = [&](const Share& share) { return share.node == node && !share.gpus.empty(); };
+  return job.run && std::any_of(job.run->placement.begin(), job.run->placement.end(), is_such);
+}
+
 std::string tmp_folder_for(const RunKey& key, const NodeRules* rules) {
   if (rules == nullptr || !rules->rules.private_tmp) return "";
   return host::name_tmp_folder(rules->rules.private_tmp->folder, key);
@@ -78,7 +83,7 @@ Result<> Keeper::recover() {
       if (root.path != ground_.cgroup_root.path) earlier_roots_.emplace(root.path, root);
     }
     found.push_back({key, static_cast<bool>(*socket), std::move(*journal)});
-    if (*socket) link(key, std::move(*socket));
+    if (*socket) link(key, std::move(*socket), true);
   }
   const auto& nodes = ground_.settings.nodes;
   for (const std::string& node : nodes) await_answer(node);
@@ -179,7 +184,7 @@ void Keeper::spawn(const RunKey& key, order::Launch launch) {
   const auto breach = warden_ ? warden_->breach() : std::nullopt;
   auto spawned = breach ? fail(*breach)
                         : spawn_supervisor(ground_.nursery, ground_.spool.folder(key), assignment, boot_id_);
-  if (spawned) return link(key, std::move(*spawned));
+  if (spawned) return link(key, std::move(*spawned), has_gpus_on(assignment.launch.job, key.node));
 
   const std::string failure = spawned.error().message;
   spdlog::error("cannot start the supervisor of job {}: {}", number(key.run.job), failure);
@@ -187,8 +192,12 @@ void Keeper::spawn(const RunKey& key, order::Launch launch) {
       ledger_.heard(key, report::RunEnded{key.run, wall_clock(), Ending::node_fault, {.code = 1}, failure}));
 }
 
-void Keeper::link(const RunKey& key, Fd socket) {
-  supervisors_.try_emplace(key, loop_, std::move(socket), [this, key] { hear(key); });
+void Keeper::link(const RunKey& key, Fd socket, bool has_gpus) {
+  const auto [entry, is_new] =
+      supervisors_.try_emplace(key, loop_, std::move(socket), [this, key] { hear(key); });
+  if (!is_new || !has_gpus) return;
+  entry->second.has_gpus = true;
+  ++runs_with_gpus_;
 }
 
 void Keeper::hear(const RunKey& key) {
@@ -203,6 +212,7 @@ void Keeper::hear(const RunKey& key) {
     const auto journal = ground_.spool.folder(key).records();
     carry_out(ledger_.supervisor_gone(key, journal.value_or(std::vector<host::Record>{})));
   }
+  if (supervisor.has_gpus) --runs_with_gpus_;
   supervisors_.erase(key);
 }
 

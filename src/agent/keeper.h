@@ -1,6 +1,7 @@
 // Carries out what the ledger decides, against the real spool, supervisors and cgroups. For one thread.
 #pragma once
 
+#include <atomic>
 #include <map>
 #include <set>
 
@@ -41,8 +42,10 @@ class Keeper {
   [[nodiscard]] Result<> recover();
   void obey(std::vector<Order> orders);
   void admit(Visitor visitor);
-  // From any thread.
+  // These two are for any thread.
   void describe(wire::HostState& state) const;
+  // Whether a run holds some. One that was taken over from an earlier agent is assumed to.
+  [[nodiscard]] bool may_use_gpus() const { return runs_with_gpus_ > 0; }
 
  private:
   struct Supervisor {
@@ -51,13 +54,14 @@ class Keeper {
 
     host::Channel link;
     bool reported_end = false;
+    bool has_gpus = false;
   };
 
   void carry_out(Actions actions);
   void follow_rules(std::shared_ptr<const NodeRules> rules);
   void repeat_journal(const RunKey& key);
   void spawn(const RunKey& key, order::Launch launch);
-  void link(const RunKey& key, Fd socket);
+  void link(const RunKey& key, Fd socket, bool has_gpus);
   void hear(const RunKey& key);
   void sweep(const RunKey& key, const host::Launched& launched);
   [[nodiscard]] Caretaker& caretaker_of(const std::string& node);
@@ -70,6 +74,7 @@ class Keeper {
   std::string boot_id_;
   Ledger ledger_;
   std::map<RunKey, Supervisor> supervisors_;
+  std::atomic<std::size_t> runs_with_gpus_ = 0;
 
   std::map<RunKey, Sweeper> sweepers_;
   std::map<std::string, Caretaker> caretakers_;  // by node

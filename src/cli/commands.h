@@ -10,6 +10,7 @@ int sbatch_main(int argc, char** argv);
 int sbcast_main(int argc, char** argv);
 int scancel_main(int argc, char** argv);
 int scontrol_main(int argc, char** argv);
+int sdiag_main(int argc, char** argv);
 int seff_main(int argc, char** argv);
 int sinfo_main(int argc, char** argv);
 int sprio_main(int argc, char** argv);

@@ -25,6 +25,7 @@ constexpr std::array kCommands = std::to_array<Command>({
     {"sbcast", sbcast_main},
     {"scancel", scancel_main},
     {"scontrol", scontrol_main},
+    {"sdiag", sdiag_main},
     {"seff", seff_main},
     {"sinfo", sinfo_main},
     {"sprio", sprio_main},

@@ -14,8 +14,8 @@ class Assembly final : public Controller {
   Assembly(DurableCore state, std::string store_path, std::function<void()> on_shutdown, SiteReader read_site)
       : store_path_(std::move(store_path)),
         read_site_(read_site),
-        readers_(view_),
-        scheduler_(std::move(state), view_, postman_, std::move(on_shutdown)) {}
+        readers_(view_, *statistics_),
+        scheduler_(std::move(state), view_, postman_, *statistics_, std::move(on_shutdown)) {}
 
   std::vector<std::string> node_names() override {
     std::vector<std::string> names;
@@ -37,6 +37,7 @@ class Assembly final : public Controller {
   }
 
   void call(Identity caller, wire::Call call, std::shared_ptr<wire::ReplySink> answer) override {
+    answer = statistics_->note_call(caller.user, call, std::move(answer));
     Caller from{std::move(caller), std::move(answer)};
     std::visit([&](auto& body) { route(from, body); }, call);
   }
@@ -151,6 +152,7 @@ class Assembly final : public Controller {
   std::string store_path_;
   SiteReader read_site_;
   std::mutex file_mutex_;  // so that readings of the site file reach the scheduler in their order
+  std::shared_ptr<Statistics> statistics_ = std::make_shared<Statistics>(wall_clock());
   View view_;
   Readers readers_;
   Postman postman_;

@@ -127,9 +127,11 @@ Result<> DurableCore::recall(const std::vector<JobId>& jobs) {
   return controller::recall(*store_, *core_, jobs);
 }
 
-Result<Committed> DurableCore::commit(Instant now) {
+Result<Committed> DurableCore::commit(Instant now, Statistics& statistics) {
   core::Effects effects = core_->advance(now);
+  const Stopwatch watch;
   if (const auto saved = store_->commit(arrivals_, effects.journal); !saved) {
+    statistics.note_failed_commit();
     if (const auto reloaded = reload(now); !reloaded) {
       spdlog::critical("cannot read the cluster's state, so the daemon stops and jobs go on: {}",
                        reloaded.error().message);
@@ -137,6 +139,7 @@ Result<Committed> DurableCore::commit(Instant now) {
     }
     return tl::make_unexpected(saved.error());
   }
+  statistics.note_commit(effects.journal, watch.elapsed_s());
   arrivals_.clear();
   news_.clear();
   has_committed_ = true;

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "controller/recovery.h"
+#include "controller/watch/statistics.h"
 
 namespace allot::controller {
 
@@ -41,7 +42,7 @@ class DurableCore {
 
   // Advances the core, and saves what has changed. After a failure the core is as of the last commit, plus
   // the news since; if the store cannot even be read, the process ends.
-  [[nodiscard]] Result<Committed> commit(Instant now);
+  [[nodiscard]] Result<Committed> commit(Instant now, Statistics& statistics);
 
  private:
   explicit DurableCore(store::Store& store) : store_(&store) {}

@@ -1,6 +1,7 @@
 #include "controller/readers.h"
 
 #include "controller/discretion.h"
+#include "controller/watch/monitored.h"
 
 namespace allot::controller {
 namespace {
@@ -33,11 +34,13 @@ void Readers::stop() {
   history_tasks_.close();
   for (std::thread& thread : threads_) thread.join();
   threads_.clear();
+  recorder_.stop();
 }
 
 Result<> Readers::start(const std::string& store_path, wire::OrderSink& nodes, wire::DaemonFacts facts) {
   nodes_ = &nodes;
   facts_ = std::move(facts);
+  recorder_.start(store_path, nodes);
   threads_.emplace_back([this] {
     while (const auto tasks = view_tasks_.take(1, std::nullopt)) tasks->front()();
   });
@@ -151,6 +154,34 @@ void Readers::serve(Caller caller, wire::call::QueryPolicyChanges query) {
     auto list =
         history.policy_changes({query.since.value_or(Instant::min()), query.until.value_or(Instant::max())});
     caller.answer->finish(list ? wire::PolicyChanges{std::move(*list)} : unreadable(list.error()));
+  });
+}
+
+void Readers::serve(Caller caller, const wire::call::Monitor& call) {
+  std::visit([&](const auto& query) { answer(std::move(caller), query); }, call.query->body);
+}
+
+void Readers::answer(Caller caller, wire::monitor::AskHistory query) {
+  recorder_.answer(std::move(caller), std::move(query));
+}
+
+void Readers::answer(Caller caller, wire::monitor::AskMetrics /*query*/) {
+  view_tasks_.post([this, caller = std::move(caller)] {
+    wire::monitor::Metrics metrics = gauges_.read(*nodes_);
+    metrics.release = facts_.version;
+    metrics.since_start = statistics_.since_start();
+    caller.answer->finish(monitored(std::move(metrics)));
+  });
+}
+
+void Readers::answer(Caller caller, wire::monitor::AskDiagnosis query) {
+  if (query.reset && !view_.rules()->site().is_administrator(caller.identity.user))
+    return caller.answer->finish(refusal({Cause::access_denied}));
+  view_tasks_.post([this, caller = std::move(caller), query] {
+    if (query.reset) statistics_.reset(wall_clock());
+    const core::Census census = view_.census();
+    caller.answer->finish(monitored(
+        wire::monitor::Diagnosis{statistics_.since_reset(), census.pending_tasks, census.running_jobs}));
   });
 }
 

@@ -8,14 +8,18 @@
 #include "controller/mailbox.h"
 #include "controller/replies.h"
 #include "controller/view.h"
+#include "controller/watch/gauges.h"
+#include "controller/watch/recorder.h"
+#include "controller/watch/statistics.h"
 #include "store/history.h"
 
 namespace allot::controller {
 
 class Readers {
  public:
-  // Refers to the view, which must outlive it. Nothing is answered before start().
-  explicit Readers(View& view) : view_(view) {}
+  // Refers to both, which must outlive it. Nothing is answered before start().
+  Readers(View& view, Statistics& statistics)
+      : view_(view), statistics_(statistics), gauges_(view), recorder_(view) {}
   ~Readers() { stop(); }
 
   [[nodiscard]] Result<> start(const std::string& store_path, wire::OrderSink& nodes,
@@ -32,6 +36,7 @@ class Readers {
   void serve(Caller caller, wire::call::QueryPayload query);
   void serve(Caller caller, wire::call::QueryShares query);
   void serve(Caller caller, wire::call::QueryPolicyChanges query);
+  void serve(Caller caller, const wire::call::Monitor& call);
 
  private:
   using ViewTask = std::function<void()>;
@@ -42,7 +47,15 @@ class Readers {
   void send_next(const std::shared_ptr<QueueStream>& stream);
   void send_next(const std::shared_ptr<HistoryStream>& stream, store::History& history);
 
+  // One for each of wire::monitor::Query.
+  void answer(Caller caller, wire::monitor::AskHistory query);
+  void answer(Caller caller, wire::monitor::AskMetrics query);
+  void answer(Caller caller, wire::monitor::AskDiagnosis query);
+
   View& view_;
+  Statistics& statistics_;
+  Gauges gauges_;  // for view_tasks_
+  Recorder recorder_;
   wire::OrderSink* nodes_ = nullptr;
   wire::DaemonFacts facts_;
   // Apart, so that a long look into the history does not delay squeue.

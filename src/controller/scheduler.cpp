@@ -26,8 +26,13 @@ wire::Reply done_unless(std::optional<Rejection> rejection) {
 
 }  // namespace
 
-Scheduler::Scheduler(DurableCore state, View& view, Postman& postman, std::function<void()> on_shutdown)
-    : state_(std::move(state)), view_(view), postman_(postman), on_shutdown_(std::move(on_shutdown)) {
+Scheduler::Scheduler(DurableCore state, View& view, Postman& postman, Statistics& statistics,
+                     std::function<void()> on_shutdown)
+    : state_(std::move(state)),
+      view_(view),
+      postman_(postman),
+      statistics_(statistics),
+      on_shutdown_(std::move(on_shutdown)) {
   view_.publish(state_.first_view());
 }
 
@@ -55,17 +60,19 @@ std::optional<Instant> Scheduler::next_turn() {
 }
 
 void Scheduler::take_turn(std::vector<Input> inputs) {
+  const Stopwatch watch;
   now_ = wall_clock();
   // The second test is for a clock that was set back.
   if (trouble_ && (now_ >= trouble_->retry_at || now_ < trouble_->retry_at - kRetryPause)) trouble_.reset();
   if (!trouble_) waiters_.retry([&](OpenCall& call) { return !attempt(call); });
   for (Input& input : inputs) std::visit([&](auto& item) { take(std::move(item)); }, input);
   if (trouble_) return;
-  if (auto committed = state_.commit(now_)) {
+  if (auto committed = state_.commit(now_, statistics_)) {
     act_on(std::move(*committed));
   } else {
     give_up_turn(committed.error());
   }
+  statistics_.note_turn(watch.elapsed_s());
 }
 
 void Scheduler::act_on(Committed committed) {

@@ -24,8 +24,10 @@ using Input = std::variant<OpenCall, Report, core::ErrandResult, HangUp, Person>
 
 class Scheduler {
  public:
-  // Refers to the view and the postman, which must outlive it. `on_shutdown` is called on its thread.
-  Scheduler(DurableCore state, View& view, Postman& postman, std::function<void()> on_shutdown);
+  // Refers to the view, the postman and the statistics, which must outlive it. `on_shutdown` is called on its
+  // thread.
+  Scheduler(DurableCore state, View& view, Postman& postman, Statistics& statistics,
+            std::function<void()> on_shutdown);
   ~Scheduler() { stop(); }
 
   // Any thread may call this at any time.
@@ -74,6 +76,7 @@ class Scheduler {
   DurableCore state_;
   View& view_;
   Postman& postman_;
+  Statistics& statistics_;
   std::function<void()> on_shutdown_;
   wire::OrderSink* nodes_ = nullptr;
   Mailbox<Input> inbox_;

@@ -224,6 +224,18 @@ wire::ClusterState View::cluster(const wire::call::QueryCluster& query) {
   return cluster;
 }
 
+NodesSnapshot View::nodes() {
+  const std::lock_guard lock{contents_mutex_};
+  catch_up();
+  return {contents_.ranking->rules(), contents_.nodes, contents_.census};
+}
+
+core::Census View::census() {
+  const std::lock_guard lock{contents_mutex_};
+  catch_up();
+  return contents_.census;
+}
+
 wire::Shares View::shares() {
   const std::lock_guard lock{contents_mutex_};
   catch_up();

@@ -41,6 +41,12 @@ struct QueueSnapshot {
   [[nodiscard]] wire::QueueRow row(std::size_t index) const;
 };
 
+struct NodesSnapshot {
+  std::shared_ptr<const core::Rules> rules;
+  std::vector<wire::NodeState> nodes;  // in the order of the site's
+  core::Census census;
+};
+
 // Requires: an update is published before anything is asked.
 class View {
  public:
@@ -51,6 +57,8 @@ class View {
   [[nodiscard]] std::pair<Snapshot, QueueSnapshot> snapshot(const wire::call::QuerySnapshot& query);
   // All but the daemon's facts.
   [[nodiscard]] wire::ClusterState cluster(const wire::call::QueryCluster& query);
+  [[nodiscard]] NodesSnapshot nodes();
+  [[nodiscard]] core::Census census();
   [[nodiscard]] wire::Shares shares();
   [[nodiscard]] JobPtr job(JobId id);
   [[nodiscard]] bool has_job_on(UserId user, const std::string& node);

@@ -13,8 +13,8 @@ from harness.waiting import PATIENCE_S
 
 
 COMMANDS = (
-    "allot sacct sacctmgr salloc sbatch sbcast scancel scontrol seff sinfo sprio squeue sreport srun "
-    "sshare sstat"
+    "allot sacct sacctmgr salloc sbatch sbcast scancel scontrol sdiag seff sinfo sprio squeue sreport "
+    "srun sshare sstat"
 ).split()
 
 

@@ -47,11 +47,16 @@ constexpr NodeField constant(char letter, std::string_view word, std::string_vie
   return {{.letter = letter, .word = word, .heading = heading, .constant = text}};
 }
 
-std::string measured(G group, std::uint64_t (*amount)(V), std::string (*text)(std::uint64_t)) {
-  if (std::any_of(group.nodes.begin(), group.nodes.end(), [](V view) { return !view.state->host; }))
-    return "N/A";
-  const auto [least, most] = range_of(group, amount);
-  return least == most ? text(least) : text(least) + '-' + text(most);
+std::string number_text(std::uint64_t amount) { return to_string(amount); }
+
+template <auto kMeasure, auto kText = number_text>
+constexpr NodeField measured(char letter, std::string_view word, std::string_view heading) {
+  const auto text = [](G group) -> std::string {
+    if (!is_measured(group, kMeasure)) return "N/A";
+    const auto [least, most] = range_of(group, as_measured<kMeasure>);
+    return least == most ? kText(least) : kText(least) + '-' + kText(most);
+  };
+  return {{letter, word, heading, text, by_least<as_measured<kMeasure>>}, Differences::split_if_exact};
 }
 
 std::string sockets_cores_threads(G g) {
@@ -182,12 +187,15 @@ constexpr auto kFields = std::to_array<NodeField>({
     {{'C', "CPUsState", "CPUS(A/I/O/T)", [](G g) { return tally_cpus(g).text(); }}, Differences::add_up},
     {{0, "AllocMem", "ALLOCMEM", [](G g) { return to_string(range_of(g, allocated_memory).least); }}},
     {{0, "GresUsed", "GRES_USED", [](G g) { return shared(g, "(null)", gres_used); }}},
-    {{'e', "FreeMem", "FREE_MEM",
-      [](G g) { return measured(g, free_memory, [](std::uint64_t mib) { return to_string(mib); }); },
-      by_least<free_memory>},
-     Differences::split_if_exact},
-    {{'O', "CPUsLoad", "CPU_LOAD", [](G g) { return measured(g, load, load_text); }, by_least<load>},
-     Differences::split_if_exact},
+    measured<measures::free_memory_mib>('e', "FreeMem", "FREE_MEM"),
+    measured<measures::load_hundredths, load_text>('O', "CPUsLoad", "CPU_LOAD"),
+
+    // Live figures that Slurm lacks. They have no letters, and so leave %all as it is.
+    measured<measures::cpu_percent>(0, "CPUsBusy", "CPU_BUSY%"),
+    measured<measures::gpu_percent>(0, "GPUsBusy", "GPU_BUSY%"),
+    measured<measures::available_memory_mib>(0, "AvailMem", "AVAIL_MEM"),
+    measured<measures::received_bytes_per_s>(0, "NetIn", "NET_IN"),
+    measured<measures::sent_bytes_per_s>(0, "NetOut", "NET_OUT"),
 
     // Settings that allot lacks, at Slurm's defaults.
     constant('B', "MaxCPUsPerNode", "MAX_CPUS_PER_NODE", "UNLIMITED"),

@@ -39,14 +39,13 @@ void write_nodes(Writer& out, const NodeGroup& group) {
 void write_cpus(Writer& out, const NodeGroup& group) {
   write_tally(out, tally_cpus(group));
   write_range(out, range_of(group, of_node<&Node::cpus>));
-  out.object("load", [&] { write_range(out, range_of(group, load)); });
+  out.object("load", [&] { write_range(out, range_of(group, as_measured<measures::load_hundredths>)); });
   json::limit(out, "per_node/max", std::nullopt);
 }
 
 void write_memory(Writer& out, const NodeGroup& group) {
-  const bool measured = std::all_of(group.nodes.begin(), group.nodes.end(),
-                                    [](const NodeView& view) { return view.state->host; });
-  const Range free = range_of(group, free_memory);
+  const bool measured = is_measured(group, measures::free_memory_mib);
+  const Range free = range_of(group, as_measured<measures::free_memory_mib>);
   write_range(out, range_of(group, of_node<&Node::memory_mib>));
   json::amount(out, "free/minimum", measured ? std::optional{free.least} : std::nullopt);
   json::amount(out, "free/maximum", measured ? std::optional{free.most} : std::nullopt);

@@ -16,8 +16,11 @@ Range range_of(G group, std::uint64_t (*amount)(V)) {
   return {amount(*least), amount(*most)};
 }
 
-std::uint64_t load(V view) { return view.state->host ? view.state->host->load_hundredths : 0; }
-std::uint64_t free_memory(V view) { return view.state->host ? view.state->host->free_memory_mib : 0; }
+bool is_measured(G group, measures::Measure (*measure)(V)) {
+  return std::all_of(group.nodes.begin(), group.nodes.end(),
+                     [&](V view) { return measure(view).has_value(); });
+}
+
 std::uint64_t allocated_memory(V view) { return view.state->allocated_memory_mib; }
 
 std::string Tally::text() const { return fmt::format("{}/{}/{}/{}", allocated, idle, other, total()); }

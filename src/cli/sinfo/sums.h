@@ -3,6 +3,7 @@
 
 #include <functional>
 
+#include "cli/listing/node_measures.h"
 #include "cli/sinfo/fields.h"
 
 namespace allot::cli::sinfo {
@@ -20,9 +21,14 @@ template <auto kMember>
 [[nodiscard]] std::uint64_t of_node(const NodeView& view) {
   return std::invoke(kMember, *view.node);
 }
-[[nodiscard]] std::uint64_t load(const NodeView& view);         // in hundredths
-[[nodiscard]] std::uint64_t free_memory(const NodeView& view);  // these two in MiB
-[[nodiscard]] std::uint64_t allocated_memory(const NodeView& view);
+template <auto kMeasure>
+[[nodiscard]] std::uint64_t as_measured(const NodeView& view) {
+  return kMeasure(view).value_or(0);
+}
+[[nodiscard]] std::uint64_t allocated_memory(const NodeView& view);  // in MiB
+
+// Whether every node has reported it.
+[[nodiscard]] bool is_measured(const NodeGroup& group, measures::Measure (*measure)(const NodeView&));
 
 struct Tally {
   std::uint64_t allocated = 0;

@@ -5,6 +5,7 @@
 #include "base/overloaded.h"
 #include "base/text/strings.h"
 #include "net/messages.h"
+#include "wire/vitals.h"
 
 namespace allot::cluster {
 namespace {
@@ -74,7 +75,7 @@ void Links::send(std::vector<Order> orders) {
 
 void Links::describe(std::vector<wire::NodeState>& nodes) {
   const std::lock_guard lock{facts_mutex_};
-  facts_[own_name_].vitals = read_host_vitals();
+  facts_[own_name_].vitals = wire::vitals_of(own_agent_);
   for (wire::NodeState& node : nodes) {
     const auto found = facts_.find(node.status.name);
     if (found == facts_.end()) continue;
@@ -172,7 +173,7 @@ void Links::take_beat(Link& link, net::up::Beat beat) {
     tame(beat.vitals->architecture);
     tame(beat.vitals->system);
     const std::lock_guard lock{facts_mutex_};
-    facts_[link.peer.name].vitals = std::move(beat.vitals);
+    facts_[link.peer.name].vitals = within_reason(std::move(*beat.vitals), wall_clock());
   }
   if (link.stream->unsent_bytes() > 0) return;  // it has yet to read what will do as well
   link.stream->send(net::encode(net::Down{net::down::Echo{}}));

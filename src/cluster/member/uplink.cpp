@@ -6,6 +6,7 @@
 #include "base/text/times.h"
 #include "base/version.h"
 #include "net/messages.h"
+#include "wire/vitals.h"
 
 namespace allot::cluster {
 namespace {
@@ -103,7 +104,7 @@ void Uplink::take(const net::down::Renewal& renewal) {
 }
 
 void Uplink::beat() {
-  tell(net::up::Beat{read_host_vitals(), self_.certificate().validity().end});
+  tell(net::up::Beat{wire::vitals_of(*node_), self_.certificate().validity().end});
   next_timer_.set(beat_every_, [this] { beat(); });
 }
 

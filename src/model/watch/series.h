@@ -29,7 +29,7 @@ struct HistoryPoint {
 
   // Absent where nothing was measured.
   std::optional<std::uint64_t> load;       // these three are in hundredths too
-  std::optional<std::uint64_t> busy_cpus;  // of those that the site declares
+  std::optional<std::uint64_t> busy_cpus;  // the machine's real ones, up to as many as the site declares
   std::optional<std::uint64_t> busy_gpus;
   std::optional<std::uint64_t> available_memory_mib;
   std::optional<std::uint64_t> received_bytes_per_s;

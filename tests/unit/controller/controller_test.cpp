@@ -11,6 +11,7 @@
 #include "base/fd.h"
 #include "controller/mailbox.h"
 #include "model/hosts/rules.h"
+#include "wire/monitor.h"
 
 namespace allot::controller {
 namespace {
@@ -104,6 +105,15 @@ class ControllerTest : public testing::Test {
     return ask<wire::QueueRows>(call::QueryQueue{}, caller).rows;
   }
 
+  template <class Expected>
+  Expected monitor(wire::monitor::Query query) {
+    const call::Monitor question{std::make_shared<const wire::monitor::Query>(std::move(query))};
+    return std::get<Expected>(ask<wire::Monitored>(question).answer->body);
+  }
+  std::vector<HistoryPoint> history_of(const std::string& name) {
+    return monitor<HistorySeries>({wire::monitor::AskHistory{name}}).points;
+  }
+
   Site site{.name = "test",
             .nodes = {{.name = "n1", .memory_mib = 1000}},
             .partitions = {{"main", {"n1"}, {}, 1000}}};
@@ -120,6 +130,25 @@ TEST_F(ControllerTest, AnAcknowledgedJobIsInTheQueueAndTheHistory) {
   EXPECT_EQ(queue().at(1).job.wait->cause, Cause::resources);
   EXPECT_EQ(ask<wire::HistoryRows>(HistoryQuery{}).rows.at(1).job.id, second);
   EXPECT_EQ(ask<wire::ClusterState>(call::QueryCluster{}).nodes.at(0).allocated_cpus, 1U);
+}
+
+TEST_F(ControllerTest, TheNodesHaveAHistoryFromTheFirstQuestion) {
+  EXPECT_EQ(history_of("n1").back().nodes_up, 100U);
+  EXPECT_EQ(history_of("").back().memory_mib, 1000U);
+  const wire::monitor::Query stranger{wire::monitor::AskHistory{"n9"}};
+  EXPECT_EQ(ask<Refusal>(call::Monitor{std::make_shared<const wire::monitor::Query>(stranger)})
+                .rejections.at(0)
+                .cause,
+            Cause::unknown_node);
+}
+
+TEST_F(ControllerTest, OnAFullDiskTheHistoryAndTheStatisticsStillAnswer) {
+  const FullDisk full;
+  std::ignore = ask<Refusal>(batch());
+  EXPECT_EQ(history_of("n1").back().memory_mib, 1000U);
+  const Diagnostics counts = monitor<wire::monitor::Metrics>({wire::monitor::AskMetrics{}}).since_start;
+  EXPECT_GE(counts.failed_commits, 1U);
+  EXPECT_EQ(counts.jobs_submitted, 0U);
 }
 
 TEST_F(ControllerTest, ARepeatedSubmissionIsOneJob) {

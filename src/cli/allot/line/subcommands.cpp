@@ -17,6 +17,7 @@ constexpr std::array kSubcommands{
     up_subcommand,
     status_subcommand,
     down_subcommand,
+    metrics_subcommand,
     site_subcommand,
     simulate_subcommand,
     export_subcommand,

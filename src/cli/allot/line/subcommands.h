@@ -18,6 +18,7 @@ namespace allot::cli {
 [[nodiscard]] Subcommand up_subcommand(Common& common);
 [[nodiscard]] Subcommand status_subcommand(Common& common);
 [[nodiscard]] Subcommand down_subcommand(Common& common);
+[[nodiscard]] Subcommand metrics_subcommand(Common& common);
 [[nodiscard]] Subcommand site_subcommand(Common& common);
 
 [[nodiscard]] Subcommand simulate_subcommand(Common& common);

@@ -8,6 +8,7 @@
 #include "cli/common/accounts_of_host.h"
 #include "cli/json/site.h"
 #include "cli/json/values.h"
+#include "cli/listing/node_measures.h"
 
 namespace allot::cli::scontrol {
 namespace {
@@ -30,12 +31,13 @@ void write_hardware(Writer& out, const Node& node) {
   out.text("extra", extra_text(node));
 }
 
-void write_vitals(Writer& out, const std::optional<HostVitals>& host) {
+void write_vitals(Writer& out, const NodeView& view) {
+  const auto& host = view.state->host;
   out.text("architecture", host ? host->architecture : "");
   out.text("operating_system", host ? host->system : "");
   json::instant(out, "boot_time", host ? std::optional{host->booted} : std::nullopt);
-  out.integer("cpu_load", host ? host->load_hundredths : 0);
-  json::amount(out, "free_mem", host ? std::optional{host->free_memory_mib} : std::nullopt);
+  out.integer("cpu_load", measures::load_hundredths(view).value_or(0));
+  json::amount(out, "free_mem", measures::free_memory_mib(view));
 }
 
 std::string state_after_reboot(const NodeStatus& status) {
@@ -87,7 +89,7 @@ void write_node(Writer& out, const NodeView& view, const NodeSummary& summary) {
   out.text("tres_used", summary.allocated_tres);
   write_standing(out, view);
   write_hardware(out, *view.node);
-  write_vitals(out, view.state->host);
+  write_vitals(out, view);
   write_unused_features(out);
 }
 

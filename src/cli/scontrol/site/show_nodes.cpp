@@ -11,7 +11,7 @@
 #include "cli/common/accounts_of_host.h"
 #include "cli/json/document.h"
 #include "cli/listing/job_facts.h"
-#include "cli/listing/node_facts.h"
+#include "cli/listing/node_measures.h"
 #include "cli/scontrol/site/json_records.h"
 #include "cli/scontrol/words.h"
 
@@ -67,6 +67,14 @@ std::string address_line(const NodeView& view) {
   return view.state->release.empty() ? line : line + " AllotVersion=" + view.state->release;
 }
 
+// Slurm has none of these keys.
+std::string activity_line(const NodeView& view) {
+  using namespace measures;
+  return format("CPUsBusy={} GPUsBusy={} AvailMem={} NetIn={} NetOut={}", text_of(cpu_percent(view)),
+                text_of(gpu_percent(view)), text_of(available_memory_mib(view)),
+                text_of(received_bytes_per_s(view)), text_of(sent_bytes_per_s(view)));
+}
+
 std::optional<Instant> agent_start(const wire::ClusterState& cluster, const NodeView& view) {
   if (view.state->agent_started) return view.state->agent_started;
   return view.status().silent_since ? std::nullopt : std::optional{cluster.daemon.started};
@@ -77,25 +85,27 @@ Lines node_record(const wire::ClusterState& cluster, const NodeView& view, const
   const Node& node = *view.node;
   const wire::NodeState& state = *view.state;
   const auto& host = state.host;
+  const auto load = measures::load_hundredths(view);
   const std::string features = or_null(join(node.features, ","));
   const auto started = agent_start(cluster, view);
   Lines lines{
       format("NodeName={} {}CoresPerSocket={} ", node.name, host ? "Arch=" + host->architecture + ' ' : "",
              node.cores_per_socket),
       format("CPUAlloc={0} CPUEfctv={1} CPUTot={1} CPULoad={2}", state.allocated_cpus, node.cpus(),
-             host ? load_text(host->load_hundredths) : "N/A"),
+             load ? load_text(*load) : "N/A"),
       "AvailableFeatures=" + features,
       "ActiveFeatures=" + features,
       "Gres=" + or_null(gres_text(node)),
   };
   if (details) lines.emplace_back("GresDrain=N/A");
   if (details && !node.gpus.empty()) lines.push_back("GresUsed=" + gres_used_text(view));
+  if (details) lines.push_back(activity_line(view));
   lines.push_back(address_line(view));
   if (host) lines.push_back("OS=" + host->system + ' ');
   lines.insert(lines.end(),
                {
                    format("RealMemory={} AllocMem={} FreeMem={} Sockets={} Boards=1", node.memory_mib,
-                          state.allocated_memory_mib, host ? std::to_string(host->free_memory_mib) : "N/A",
+                          state.allocated_memory_mib, measures::text_of(measures::free_memory_mib(view)),
                           node.sockets),
                    format("State={} ThreadsPerCore={} TmpDisk={} Weight=1 Owner=N/A MCS_label=N/A",
                           to_upper(complete_state(view)), node.threads_per_core, node.tmp_disk_mib),
