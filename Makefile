@@ -16,7 +16,7 @@ compile = cmake --build --preset $(PRESET) --parallel $(JOBS)
 lint = scripts/lint --jobs $(JOBS)
 
 .PHONY: help demo install test lint format test-slurm test-slurm-newest test-clients test-cgroup2 test-systemd test-asan test-tsan \
-	record-slurm bench bench-core bench-answers bench-why bench-rules clean programs everything suites
+	record-slurm bench bench-core bench-answers bench-why bench-rules bench-dashboard clean programs everything suites
 .NOTPARALLEL:
 MAKEFLAGS += --no-print-directory
 
@@ -98,6 +98,10 @@ bench-why: programs ## Time why on a real Slurm with 10,000 jobs (needs root)
 
 bench-rules: programs ## Measure what a private /tmp and the login guard cost (needs root)
 	@bench/private-tmp; tmp=$$?; bench/guard && exit $$tmp
+
+bench-dashboard: programs ## Time the dashboard's pages with 1,000 nodes and 100,000 jobs, and what ten dashboards cost
+	@$(compile) --target submit-many
+	@bench/dashboard $(BENCH_FLAGS)
 
 clean: ## Remove every build
 	rm -rf build

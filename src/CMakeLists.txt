@@ -14,6 +14,8 @@ allot_embed(advice advice/doctor/catalogue_text.h.in catalogue_text advice/docto
 allot_component(slurm USES core site words)
 allot_component(store USES model LINKS ${SQLITECPP} SQLite::SQLite3)
 allot_component(wire USES model)
+allot_component(overview USES wire words)
+allot_component(web USES overview pages LINKS Boost::headers nlohmann_json::nlohmann_json Threads::Threads)
 allot_component(host USES wire)
 allot_component(mpi USES wire)
 allot_component(mpi_server USES host mpi LINKS PkgConfig::pmix Threads::Threads)
@@ -21,12 +23,12 @@ allot_component(supervisor USES host jobenv)
 allot_component(pam USES host)
 allot_component(warden USES host LINKS spdlog::spdlog)
 allot_component(agent USES host warden LINKS PkgConfig::hwloc spdlog::spdlog Threads::Threads)
-allot_component(controller USES core host site store wire words LINKS spdlog::spdlog Threads::Threads)
+allot_component(controller USES core host overview site store wire words LINKS spdlog::spdlog Threads::Threads)
 allot_component(daemon USES controller agent LINKS spdlog::spdlog Threads::Threads)
 allot_component(trust USES wire LINKS OpenSSL::Crypto)
 allot_component(net USES host LINKS ${GRPCPP} ${GRPC} ${GPR} ${ABSL_SYNC} spdlog::spdlog Threads::Threads)
 allot_component(cluster USES daemon net trust LINKS PkgConfig::systemd spdlog::spdlog Threads::Threads)
-allot_component(cli USES advice host mpi sim slurm
+allot_component(cli USES advice host mpi sim slurm web
                 LINKS CLI11::CLI11 nlohmann_json::nlohmann_json ${LIBARCHIVE} ${LIBZ} Threads::Threads)
 
 allot_program(allot MAIN cli/allot/main.cpp USES cli DESTINATION bin PORTABLE)

@@ -35,12 +35,14 @@ void Readers::stop() {
   for (std::thread& thread : threads_) thread.join();
   threads_.clear();
   recorder_.stop();
+  overseer_.stop();
 }
 
 Result<> Readers::start(const std::string& store_path, wire::OrderSink& nodes, wire::DaemonFacts facts) {
   nodes_ = &nodes;
   facts_ = std::move(facts);
   recorder_.start(store_path, nodes);
+  overseer_.start(store_path, nodes);
   threads_.emplace_back([this] {
     while (const auto tasks = view_tasks_.take(1, std::nullopt)) tasks->front()();
   });

@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "controller/mailbox.h"
+#include "controller/overview/overseer.h"
 #include "controller/replies.h"
 #include "controller/view.h"
 #include "controller/watch/gauges.h"
@@ -51,11 +52,15 @@ class Readers {
   void answer(Caller caller, wire::monitor::AskHistory query);
   void answer(Caller caller, wire::monitor::AskMetrics query);
   void answer(Caller caller, wire::monitor::AskDiagnosis query);
+  void answer(Caller caller, overview::Question query) {
+    overseer_.answer(std::move(caller), std::move(query));
+  }
 
   View& view_;
   Statistics& statistics_;
   Gauges gauges_;  // for view_tasks_
   Recorder recorder_;
+  Overseer overseer_{view_};
   wire::OrderSink* nodes_ = nullptr;
   wire::DaemonFacts facts_;
   // Apart, so that a long look into the history does not delay squeue.

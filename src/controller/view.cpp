@@ -60,6 +60,7 @@ void View::Contents::apply(ViewUpdate update) {
       on_nodes.erase({job->user(), job->id});
     }
     JobPtr& slot = jobs[job->id];
+    board.note(slot.get(), job, update.ranking->rules()->calendar());
     slot = std::move(job);
   }
   for (const JobId id : update.expired) {
@@ -241,6 +242,13 @@ wire::Shares View::shares() {
   catch_up();
   const core::Rules& rules = *contents_.ranking->rules();
   return {rules.site().name, core::share_rows(rules, contents_.people, contents_.consumptions, wall_clock())};
+}
+
+void View::look(const std::function<void(const Sight&)>& use) {
+  const std::lock_guard lock{contents_mutex_};
+  catch_up();
+  Contents& now = contents_;
+  use({now.ranking->rules(), now.plan, now.foresight, now.jobs, now.nodes, now.people, now.board});
 }
 
 JobPtr View::job(JobId id) {

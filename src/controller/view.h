@@ -7,6 +7,7 @@
 #include <mutex>
 #include <set>
 
+#include "controller/overview/board.h"
 #include "core/core.h"
 #include "wire/calls.h"
 
@@ -60,6 +61,8 @@ class View {
   [[nodiscard]] NodesSnapshot nodes();
   [[nodiscard]] core::Census census();
   [[nodiscard]] wire::Shares shares();
+  // Calls back while it is held, which must be briefly.
+  void look(const std::function<void(const Sight&)>& use);
   [[nodiscard]] JobPtr job(JobId id);
   [[nodiscard]] bool has_job_on(UserId user, const std::string& node);
   // Waits for no reader.
@@ -80,6 +83,7 @@ class View {
     std::map<UserId, std::vector<PastRun>> past_runs;
     Seconds usual_stay{0};
     core::Census census;
+    Board board;
 
     void apply(ViewUpdate update);
     [[nodiscard]] std::vector<JobPtr> select(const std::vector<JobSelector>& selectors) const;

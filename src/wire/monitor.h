@@ -7,6 +7,7 @@
 
 #include "model/forecast_record.h"
 #include "model/watch/diagnostics.h"
+#include "model/watch/overview.h"
 #include "model/watch/series.h"
 #include "model/watch/tally.h"
 
@@ -52,13 +53,13 @@ struct Diagnosis {
 };
 
 struct Query {
-  std::variant<AskHistory, AskMetrics, AskDiagnosis> body;
+  std::variant<AskHistory, AskMetrics, AskDiagnosis, overview::Question> body;
 
   static void fields(auto& s, auto& f) { f(1, s.body); }
 };
 
 struct Answer {
-  std::variant<HistorySeries, Metrics, Diagnosis> body;
+  std::variant<HistorySeries, Metrics, Diagnosis, overview::Overview> body;
 
   static void fields(auto& s, auto& f) { f(1, s.body); }
 };

@@ -24,7 +24,7 @@ struct Log {
 };
 
 // Reads up to `window_bytes` at each end of a regular file. Root opens it with only the rights of `owner`,
-// since that user chose the path. Not for a process with other threads that open files.
+// since that user chose the path.
 [[nodiscard]] Result<Log> read_log(const std::string& path, std::size_t window_bytes,
                                    const std::optional<Identity>& owner);
 // The same for a pipe, which is read to its end.

@@ -53,6 +53,7 @@ std::vector<std::string> environment_for(const Query& query) {
                                  "SPRIO_",
                                  "SSHARE_",
                                  "SCONTROL_",
+                                 "SCANCEL_",
                                  "LC_ALL=",
                                  "SLURM_BITSTR_LEN=",
                                  "SLURM_TIME_FORMAT=",

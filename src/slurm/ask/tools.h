@@ -1,4 +1,4 @@
-// The commands of a real Slurm, as the calling user would type them. Only what reads is ever run.
+// The commands of a real Slurm, as the calling user would type them. All but change.h only read.
 //
 // Whatever the user's environment says, they print in the C locale, with instants as Unix seconds, lists of
 // array tasks in full, and no format of the user's own.

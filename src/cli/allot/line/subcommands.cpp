@@ -14,6 +14,7 @@ constexpr std::array kSubcommands{
     cost_subcommand,
     report_subcommand,
     check_subcommand,
+    web_subcommand,
     up_subcommand,
     status_subcommand,
     down_subcommand,

@@ -21,6 +21,8 @@ namespace allot::cli {
 [[nodiscard]] Subcommand metrics_subcommand(Common& common);
 [[nodiscard]] Subcommand site_subcommand(Common& common);
 
+[[nodiscard]] Subcommand web_subcommand(Common& common);
+
 [[nodiscard]] Subcommand simulate_subcommand(Common& common);
 
 [[nodiscard]] Subcommand export_subcommand(Common& common);
