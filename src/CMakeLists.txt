@@ -11,6 +11,8 @@ allot_component(site USES model LINKS ${LIBRE2})
 allot_component(sim USES core LINKS ${LIBZ})
 allot_component(advice USES core jobenv site words LINKS ${LIBRE2})
 allot_embed(advice advice/doctor/catalogue_text.h.in catalogue_text advice/doctor/catalogue/*.toml)
+allot_component(guide USES advice)
+allot_embed(guide guide/render/style.h.in style guide/render/page.css)
 allot_component(slurm USES core site words)
 allot_component(store USES model LINKS ${SQLITECPP} SQLite::SQLite3)
 allot_component(wire USES model)
@@ -28,7 +30,7 @@ allot_component(daemon USES controller agent LINKS spdlog::spdlog Threads::Threa
 allot_component(trust USES wire LINKS OpenSSL::Crypto)
 allot_component(net USES host LINKS ${GRPCPP} ${GRPC} ${GPR} ${ABSL_SYNC} spdlog::spdlog Threads::Threads)
 allot_component(cluster USES daemon net trust LINKS PkgConfig::systemd spdlog::spdlog Threads::Threads)
-allot_component(cli USES advice host mpi sim slurm web
+allot_component(cli USES advice guide host mpi sim slurm web
                 LINKS CLI11::CLI11 nlohmann_json::nlohmann_json ${LIBARCHIVE} ${LIBZ} Threads::Threads)
 
 allot_program(allot MAIN cli/allot/main.cpp USES cli DESTINATION bin PORTABLE)

@@ -34,6 +34,7 @@ target_include_directories(scenario PUBLIC ../scenario)
 target_link_libraries(scenario PUBLIC allot_core GTest::gtest)
 target_compile_options(scenario PRIVATE -O0)
 target_link_libraries(advice_test PRIVATE scenario)
+target_link_libraries(guide_test PRIVATE scenario)
 
 # These run the example sites.
 target_link_libraries(core_test PRIVATE scenario allot_site)

@@ -2,6 +2,7 @@
 
 #include "base/text/repeats.h"
 #include "core/admit/names.h"
+#include "core/admit/verdict.h"
 #include "core/admit/well_formed.h"
 #include "core/policy/access.h"
 #include "model/hosts/job_paths.h"
@@ -38,6 +39,16 @@ void complete(JobRequest& request, const Site& site) {
   drop_repeats(request.partitions);
   drop_repeats(request.resources.required_nodes);
   drop_repeats(request.resources.excluded_nodes);
+}
+
+// All that is judged without a look at the owner or the nodes.
+Result<void, Refusal> prepare(JobRequest& request, const Ground& ground, Instant now) {
+  complete(request, ground.site());
+  if (auto fault = fault_in(request)) return refuse(std::move(*fault));
+  ALLOT_TRY(check_names(ground, request));
+  request.resources.file_systems = file_systems_needed(host_rules_of(ground.site()), request);
+  if (misses_deadline(request, std::max(now, request.begin.value_or(now)))) return refuse({Cause::deadline});
+  return {};
 }
 
 // Admits one owner's job, and variations of it.
@@ -200,11 +211,7 @@ bool misses_deadline(const JobRequest& request, Instant start) {
 Judgement admit(const Ground& ground, Submission submission, Instant now,
                 const std::optional<Readmission>& again) {
   JobRequest& request = submission.request;
-  complete(request, ground.site());
-  if (auto fault = fault_in(request)) return refuse(std::move(*fault));
-  ALLOT_TRY(check_names(ground, request));
-  request.resources.file_systems = file_systems_needed(host_rules_of(ground.site()), request);
-  if (misses_deadline(request, std::max(now, request.begin.value_or(now)))) return refuse({Cause::deadline});
+  ALLOT_TRY(prepare(request, ground, now));
 
   const Gate gate{ground, submission.owner.user, now, again};
   Judgement judgement = gate.admit(submission, Advice::nearest);
@@ -217,6 +224,13 @@ Judgement admit(const Ground& ground, Submission submission, Instant now,
   request = *refusal.nearest;
   if (!gate.admit(std::move(submission), Advice::none)) refusal.nearest.reset();
   return judgement;
+}
+
+Judgement admit_without_advice(const Ground& ground, Submission submission, Instant now) {
+  ALLOT_TRY(prepare(submission.request, ground, now));
+  const std::optional<Readmission> first_time;
+  const Gate gate{ground, submission.owner.user, now, first_time};
+  return gate.admit(std::move(submission), Advice::none);
 }
 
 }  // namespace allot::core

@@ -127,7 +127,8 @@ Result<Layout, Rejection> Search::alone() const {
 }
 
 std::optional<Rejection> Search::lack_of_gap() const {
-  if (terms_.barriers.empty()) return std::nullopt;
+  const auto recurs = [](const Reservation* each) { return each->weekly.has_value(); };
+  if (std::none_of(terms_.barriers.begin(), terms_.barriers.end(), recurs)) return std::nullopt;
   std::optional<Minutes> least = request_.time_min ? request_.time_min : request_.time_limit;
   if (const Reservation* own = terms_.reservation; own != nullptr && own->end && !own->weekly)
     least = std::min(least.value_or(Minutes::max()), std::chrono::ceil<Minutes>(*own->end - own->start));

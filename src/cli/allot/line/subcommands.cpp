@@ -15,6 +15,7 @@ constexpr std::array kSubcommands{
     report_subcommand,
     check_subcommand,
     web_subcommand,
+    guide_subcommand,
     up_subcommand,
     status_subcommand,
     down_subcommand,

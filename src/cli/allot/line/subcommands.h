@@ -14,6 +14,7 @@ namespace allot::cli {
 [[nodiscard]] Subcommand cost_subcommand(Common& common);
 [[nodiscard]] Subcommand report_subcommand(Common& common);
 [[nodiscard]] Subcommand check_subcommand(Common& common);
+[[nodiscard]] Subcommand guide_subcommand(Common& common);
 
 [[nodiscard]] Subcommand up_subcommand(Common& common);
 [[nodiscard]] Subcommand status_subcommand(Common& common);
