@@ -209,9 +209,6 @@ export interface Log {
 
 export interface Why {
   explanation: string;
-  start_time: number | null;
-  earliest_start_time: number | null;
-  latest_start_time: number | null;
   suggestions: { text: string; command: string | null }[];
   next_steps: { text: string; command: string | null }[];
   gaps: string[];

@@ -17,8 +17,7 @@ type Share = Usage["shares"][number];
 
 function answer({ billing }: Usage): string {
   const hours = sum(billing.mine_hours);
-  const amount =
-    hours === 0 ? "no billing hours" : hours < 0.01 ? "almost no billing hours" : count(hours, "billing hour");
+  const amount = hours === 0 ? "no billing hours" : count(hours, "billing hour");
   return `You have used ${amount} in the last ${count(billing.days.length, "day")}.`;
 }
 

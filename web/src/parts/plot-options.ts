@@ -82,7 +82,7 @@ export function plotOptions(
   return {
     width,
     height: HEIGHT_PX,
-    padding: [8, 18, 0, 0],
+    padding: [8, 26, 0, 0],
     legend: { show: false },
     cursor: { y: false, drag: { x: false, y: false }, points: { show: false } },
     scales: {

@@ -7,6 +7,7 @@ const TENTHS = new Intl.NumberFormat("en", { maximumFractionDigits: 1 });
 const HUNDREDTHS = new Intl.NumberFormat("en", { maximumFractionDigits: 2 });
 
 export function number(value: number): string {
+  if (value > 0 && value < 0.005) return "<0.01";
   return (value >= 100 ? WHOLE : value >= 1 ? TENTHS : HUNDREDTHS).format(value);
 }
 

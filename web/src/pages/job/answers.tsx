@@ -7,7 +7,6 @@ import { Command } from "../../parts/command";
 import { Badge } from "../../parts/marks";
 import { Awaited, Card, Gaps } from "../../parts/page";
 import type { Phase } from "../../words/states";
-import { moment } from "../../words/times";
 
 // These take more work than a page does, and change seldom.
 const WHY_EVERY_S = 20;
@@ -19,14 +18,16 @@ const VERDICTS: Record<Doctor["verdict"], { phase: Phase; text: string }> = {
   failed: { phase: "failed", text: "Failed" },
 };
 
-/** The commands set what is to be typed between backticks. */
+/** What is to be typed is between backticks, or is an option. */
 function Prose({ text }: { text: string }) {
-  return text.split(/`([^`]+)`/).map((part, place) => (place % 2 === 1 ? <code>{part}</code> : part));
+  return text
+    .split(/(`[^`]+`|\B--[a-z][\w=:-]*\w)/)
+    .map((part, place) => (place % 2 === 1 ? <code class="word">{part.replaceAll("`", "")}</code> : part));
 }
 
 /** The first sentence is the answer, and the others are its reasons. */
 function Explanation({ text }: { text: string }) {
-  const [first = "", ...rest] = text.split(/(?<=\.) (?=[A-Z])/);
+  const [first = "", ...rest] = text.split(/(?<=\.) (?=[A-Z0-9])/);
   return (
     <>
       <p class="gist">
@@ -43,20 +44,10 @@ function Explanation({ text }: { text: string }) {
   );
 }
 
-function Range({ why: { earliest_start_time: earliest, latest_start_time: latest } }: { why: Why }) {
-  if (earliest === null || latest === null || latest - earliest < 60) return null;
-  const now = Date.now() / 1000;
-  return (
-    <span class="faint">
-      Four such jobs in five start between {moment(earliest, now)} and {moment(latest, now)}
-    </span>
-  );
-}
-
 export function WhyCard({ site, id, reason }: { site: Site; id: string; reason: string | null }) {
   const { value: why, refusal } = useLive<Why>(`${jobPath(id)}/why`, Math.max(site.refresh_s, WHY_EVERY_S), reason);
   return (
-    <Card id="why" title="Why it waits" side={why && <Range why={why} />}>
+    <Card id="why" title="Why it waits">
       {why ? <Explanation text={why.explanation} /> : <Awaited refusal={refusal} />}
       {[...(why?.suggestions ?? []), ...(why?.next_steps ?? [])].map(({ text, command }) => (
         <div class="advice">

@@ -40,7 +40,9 @@ function answer({ job, time }: Job): string {
   const ran_s = elapsed_s(job, time);
   if (hasEnded(job.state)) {
     const ending = ENDINGS[job.state] ?? `ended as ${job.state}`;
-    return ran_s === null ? `It ${ending} before it started.` : `It ${ending} after ${duration(ran_s)}.`;
+    return ran_s === null
+      ? `It ${ending} before it started.`
+      : `It ${ending} after ${ran_s < 1 ? "less than a second" : duration(ran_s)}.`;
   }
   if (job.state !== "RUNNING" || ran_s === null) return `It is ${stateName(job.state).toLowerCase()}.`;
   const left = job.time_limit_s === null ? "no time limit" : `${duration(job.time_limit_s - ran_s)} left`;

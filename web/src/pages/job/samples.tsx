@@ -25,7 +25,7 @@ function UsePlot(props: { title: string; unit: Unit; times: number[]; used: numb
 }
 
 export function SamplesCard({ route, details }: { route: Route; details: Job }) {
-  const measured = details.samples.filter(({ times }) => times.length > 0);
+  const measured = details.samples.filter(({ times }) => times.length > 1);
   const shown = measured.find(({ node }) => node === route.query.node) ?? measured[0];
   const nodes = measured.map(({ node }) => ({
     text: node,
@@ -54,7 +54,9 @@ export function SamplesCard({ route, details }: { route: Route; details: Job }) 
         </div>
       ) : (
         <Empty>
-          {hasEnded(details.job.state) ? "There are no samples of this job." : "There are no samples of this job yet."}
+          {hasEnded(details.job.state)
+            ? "Too few samples were taken to plot."
+            : "Too few samples have been taken to plot yet."}
         </Empty>
       )}
     </Card>
