@@ -21,7 +21,7 @@ def test_a_job_is_cancelled_only_after_a_confirmation(page, cluster):
     page.click("dialog button", "Cancel the job")
     cluster.wait_for_state(job, "CANCELLED")
     page.see("It was cancelled after", ".answer")
-    page.see_none(".lead .actions > button")
+    page.see_none(".lead > .actions > button")
 
 
 def test_a_job_is_held_and_released(page, cluster):

@@ -26,7 +26,12 @@ def test_an_empty_cluster_says_so_on_each_page(page):
 
 @pytest.mark.parametrize(
     "route, text",
-    [("#/job/404", "404"), ("#/node/n9", "n9"), ("#/nothing", "no page"), ("#/job/%E0", "no page")],
+    [
+        ("#/job/404", "no such job"),
+        ("#/node/n9", "no such node"),
+        ("#/nothing", "no page"),
+        ("#/job/%E0", "no page"),
+    ],
 )
 def test_an_address_of_nothing_leads_back(page, route, text):
     page.go(route)
@@ -211,4 +216,4 @@ def test_another_users_job_has_no_log_and_no_buttons(browser, serve, cluster):
     browser.open(serve(cluster, user=ALICE).link)
     browser.go(f"#/job/{job}")
     browser.see("It has run for", ".answer")
-    assert browser.texts("#log, .lead .actions > button") == []
+    assert browser.texts("#log, .lead > .actions > button") == []

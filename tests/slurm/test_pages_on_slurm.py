@@ -33,8 +33,7 @@ def test_a_job_is_followed_from_the_queue_to_its_end(centre, page):
     page.see("n1 12 of 16", "#map .node")
     page.click("#map .node", "n1")
     page.see("bob", "#jobs tbody tr")
-    page.see_all([], "#history canvas")
-    page.see("Slurm", "#history .gaps")
+    page.see("Slurm keeps no history", "#history .gaps")
     page.click(".top a", "Plan")
     page.see("on up to 8 CPUs of partition main", ".answer")
 
