@@ -131,8 +131,8 @@ void Readers::serve(Caller caller, wire::call::QueryCluster query) {
 void Readers::serve(Caller caller, wire::call::QueryAssociations /*query*/) {
   history_tasks_.post([this, caller = std::move(caller)](store::History& history) {
     auto list = history.associations();
-    caller.answer->finish(list ? wire::Associations{view_.rules()->site().name, std::move(*list)}
-                               : unreadable(list.error()));
+    if (!list) return caller.answer->finish(unreadable(list.error()));
+    caller.answer->finish(wire::Associations{view_.rules()->site().name, std::move(*list)});
   });
 }
 
@@ -143,7 +143,8 @@ void Readers::serve(Caller caller, wire::call::QueryPayload query) {
     if (!*found) return caller.answer->finish(refusal({Cause::unknown_job}));
     const UserId reader = caller.identity.user;
     const bool allowed = reader == (*found)->owner || view_.rules()->site().is_administrator(reader);
-    caller.answer->finish(allowed ? std::move((*found)->payload) : refusal({Cause::access_denied}));
+    if (!allowed) return caller.answer->finish(refusal({Cause::access_denied}));
+    caller.answer->finish(std::move((*found)->payload));
   });
 }
 
@@ -155,7 +156,8 @@ void Readers::serve(Caller caller, wire::call::QueryPolicyChanges query) {
   history_tasks_.post([caller = std::move(caller), query](store::History& history) {
     auto list =
         history.policy_changes({query.since.value_or(Instant::min()), query.until.value_or(Instant::max())});
-    caller.answer->finish(list ? wire::PolicyChanges{std::move(*list)} : unreadable(list.error()));
+    if (!list) return caller.answer->finish(unreadable(list.error()));
+    caller.answer->finish(wire::PolicyChanges{std::move(*list)});
   });
 }
 

@@ -3,6 +3,7 @@
 #include <SQLiteCpp/SQLiteCpp.h>
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <filesystem>
 #include <fstream>
@@ -112,8 +113,8 @@ TEST_F(NodeHistoryTest, TimeAwayIsAGapAndWhatCameBeforeIsThinnedAllTheSame) {
 
 TEST_F(NodeHistoryTest, ItsSizeAndItsAnswersAreBounded) {
   // Each tier in turn gets all the points that it can hold.
-  for (auto tier = kHistoryTiers.rbegin(); tier != kHistoryTiers.rend(); ++tier)
-    run(*tier * (kPointsPerTier + 10), busy(25'600), *tier);
+  std::for_each(kHistoryTiers.rbegin(), kHistoryTiers.rend(),
+                [&](Seconds period) { run(period * (kPointsPerTier + 10), busy(25'600), period); });
   EXPECT_GT(rows(), 6 * (kPointsPerTier - 1));
   EXPECT_LE(rows(), 6 * kPointsPerTier + 1);
   for (const Seconds span : std::initializer_list<Seconds>{1h, 6h, days{1}, days{7}, days{30}, days{9000}}) {
