@@ -231,6 +231,6 @@ run --licence=8080@{EXCEPTED}
         job = ended(login, wrap=f"bash -c 'exec 3</dev/tcp/{address}/{port}'", user=ALICE)
         return answer(login, "doctor", job, user=ALICE, check=False)["findings"][0]
 
-    assert "reach only the cluster and storage" in diagnosis(OTHER, 443)["evidence"][0]
+    assert "reach only the cluster and storage" in diagnosis(OTHER, 443)["evidence"]
     assert "renew that exception" in diagnosis(EXCEPTED, 8080)["remedy"]
     assert diagnosis(site["n2"].address, 9)["name"] != "no-network"

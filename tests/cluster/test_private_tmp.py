@@ -234,12 +234,13 @@ def test_noctua_1_open_mpi_keeps_its_files_in_the_jobs_dev_shm(network):
     network.build(nodes=2, site=rules)
     wait_for(lambda: len(list(network.folder.glob("job-tmp/*"))) == 2, "the rule to hold")
     shutil.copy(ranks_program("openmpi"), network.head.work / "ranks")
-    rank = "./ranks meeting && ls -A /dev/shm >> seen"
-    said = output(
-        network, f"srun --mpi=pmix sh -c '{rank}'", "-N2", "-n4", "-t1", env=mpi_environment("eth0")
-    )
-    assert rank_lines(said) == expected_lines([2] * 4), said
-    assert "pmix" in (network.head.work / "seen").read_text()
+    launch = ("srun", "--mpi=pmix", "-N2", "-n4", "--mem=1G", "./ranks")
+    ranks = {"user": ALICE, "env": mpi_environment("eth0")}
+    assert rank_lines(network.login.out(*launch, "meeting", **ranks)) == expected_lines([2] * 4)
+
+    assert network.login.popen(*launch, "hang", 3, **ranks).stdout.readline() == "hanging\n"
+    seen = network.login.out("srun", "--jobid=2", "--overlap", "-N2", "-n2", "ls", "/dev/shm", user=ALICE)
+    assert seen.count("allot-pmix.2.0.") == 2
     assert [node.out("ls", "-A", "/dev/shm") for node in network.nodes] == ["", ""]
 
 
