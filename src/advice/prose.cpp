@@ -100,7 +100,10 @@ std::string when_and_how_soon(Instant time, Instant now) {
 std::string memory_text(std::uint64_t bytes) {
   double amount = static_cast<double>(bytes) / (1 << 20);
   std::string_view units = "MGTP";
-  for (; amount >= 1024 && units.size() > 1; amount /= 1024) units.remove_prefix(1);
+  while (amount >= 1024 && units.size() > 1) {
+    amount /= 1024;
+    units.remove_prefix(1);
+  }
   return fmt::format("{}{}", amount >= 99.5 ? fmt::format("{:.0f}", amount) : figure(amount), units.front());
 }
 

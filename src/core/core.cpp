@@ -119,7 +119,11 @@ Result<Step, Rejection> Core::create_step(Instant now, UserId caller, JobId job,
 
 void Core::hear(Instant now, Report report) {
   state_->now = now;
-  if (const auto node = state_->nodes.find(report.node)) hear_node(*state_, *node, std::move(report.body));
+  if (const auto node = state_->nodes.find(report.node))
+    return hear_node(*state_, *node, std::move(report.body));
+  // A host that left the site while its agent was away still has the rules that it last knew.
+  if (const auto* hello = std::get_if<report::Hello>(&report.body); hello != nullptr && hello->hardware)
+    state_->effects.orders.push_back({std::move(report.node), {}, order::Brief{}});
 }
 
 void Core::hear(Instant now, const ErrandResult& result) {

@@ -38,9 +38,10 @@ struct LoginAnswer {
   std::string failure;                 // of a join
   std::vector<std::string> variables;  // for a session that has joined
   bool has_mounts = false;
+  std::vector<std::string> nodes;  // all of the job's
 
   static void fields(auto& s, auto& f) {
-    f(1, s.standing)(2, s.start)(3, s.failure)(4, s.variables)(5, s.has_mounts);
+    f(1, s.standing)(2, s.start)(3, s.failure)(4, s.variables)(5, s.has_mounts)(6, s.nodes);
   }
 };
 

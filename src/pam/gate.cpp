@@ -16,9 +16,10 @@ bool is_unbound(const NodeRules& rules, UserId user) {
   return rules.is_administrator(user) || user < rules.rules.first_user;
 }
 
-auto merit(const Candidate& candidate) {
+auto merit(const Candidate& candidate, std::string_view origin) {
   const host::LoginAnswer answer = candidate.answer.value_or(host::LoginAnswer{});
-  return std::tuple{answer.standing, !candidate.answer, answer.start, candidate.key.run};
+  const bool has_origin = std::count(answer.nodes.begin(), answer.nodes.end(), origin) > 0;
+  return std::tuple{answer.standing, !candidate.answer, has_origin, answer.start, candidate.key.run};
 }
 
 std::string word_fault(const NodeRules& rules, const Candidate& run, std::string_view fault) {
@@ -47,9 +48,10 @@ bool needs_job(const NodeRules& rules, const Person& person) {
          std::none_of(rule->exempt_groups.begin(), rule->exempt_groups.end(), person.is_in);
 }
 
-const Candidate* best_of(const std::vector<Candidate>& candidates) {
-  const auto best = std::max_element(candidates.begin(), candidates.end(),
-                                     [](const auto& a, const auto& b) { return merit(a) < merit(b); });
+const Candidate* best_of(const std::vector<Candidate>& candidates, std::string_view origin) {
+  const auto best = std::max_element(candidates.begin(), candidates.end(), [&](const auto& a, const auto& b) {
+    return merit(a, origin) < merit(b, origin);
+  });
   return best == candidates.end() ? nullptr : &*best;
 }
 

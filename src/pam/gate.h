@@ -27,9 +27,11 @@ struct Candidate {
   std::optional<host::LoginAnswer> answer;  // nothing if its supervisor gave none
 };
 
-// The one that started last among those that are running. Failing that, the one that is nearest to letting
+// The one that started last among those that are running, and for choice one that also has the node `origin`,
+// since a job's script may be logging in to its other nodes. Failing that, the one that is nearest to letting
 // the user in. Null if there are none.
-[[nodiscard]] const Candidate* best_of(const std::vector<Candidate>& candidates);
+[[nodiscard]] const Candidate* best_of(const std::vector<Candidate>& candidates,
+                                       std::string_view origin = "");
 
 // `best` may be null. Requires: it has not taken the session.
 [[nodiscard]] std::string word_refusal(const NodeRules& rules, const Candidate* best);

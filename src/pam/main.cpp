@@ -2,10 +2,12 @@
 // pam/packets.h says how it is started, and what it answers.
 #include <fmt/core.h>
 #include <grp.h>
+#include <netdb.h>
 #include <pwd.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdio>
 #include <thread>
 
@@ -44,13 +46,28 @@ std::optional<Person> look_up(const std::string& name) {
 
 bool is_running(const Candidate& run) { return run.answer && run.answer->standing == Standing::running; }
 
-Result<std::optional<Candidate>> await_best_run(const host::Spool& spool, UserId user) {
+// sshd gives a number unless it is told to look names up. A node's name is its host's, up to the first dot.
+std::string node_at(const std::string& remote) {
+  std::array<char, NI_MAXHOST> name{};
+  const addrinfo hints{.ai_flags = AI_NUMERICHOST};
+  addrinfo* address = nullptr;
+  if (::getaddrinfo(remote.c_str(), nullptr, &hints, &address) != 0)
+    return remote.substr(0, remote.find('.'));
+  ::getnameinfo(address->ai_addr, address->ai_addrlen, name.data(), name.size(), nullptr, 0, NI_NAMEREQD);
+  ::freeaddrinfo(address);
+  return std::string{cut(name.data(), '.').first};
+}
+
+// `remote` is looked up only if there is a choice, since a name server may be slow.
+Result<std::optional<Candidate>> await_best_run(const host::Spool& spool, UserId user,
+                                                const std::string& remote) {
   const auto began = host::Clock::now();
   while (true) {
     auto runs = runs_of(spool, user);
     ALLOT_TRY(runs);
     consult(spool, *runs, Kind::ask);
-    const Candidate* best = best_of(*runs);
+    const Candidate* best =
+        best_of(*runs, std::count_if(runs->begin(), runs->end(), is_running) > 1 ? node_at(remote) : "");
     const bool is_starting = best != nullptr && best->answer && best->answer->standing == Standing::starting;
     const bool is_late = host::Clock::now() - began > (is_starting ? kPrologPatience : kLaunchPatience);
     if (best == nullptr && is_late) return std::nullopt;
@@ -75,7 +92,8 @@ void join(const host::Spool& spool, const NodeRules& rules, Candidate chosen) {
   say(Packet::admitted);
 }
 
-Result<> decide(std::string_view stage, const host::Spool& spool, const Person& person) {
+Result<> decide(std::string_view stage, const host::Spool& spool, const Person& person,
+                const std::string& remote) {
   const auto known = spool.rules();
   ALLOT_TRY(known);
   const NodeRules rules = *known ? **known : NodeRules{};
@@ -83,7 +101,7 @@ Result<> decide(std::string_view stage, const host::Spool& spool, const Person& 
     say(Packet::refused, block->notice);
   } else if (!needs_job(rules, person)) {
     say(Packet::admitted);
-  } else if (const auto best = await_best_run(spool, person.id); !best) {
+  } else if (const auto best = await_best_run(spool, person.id, stage == kOpenStage ? remote : ""); !best) {
     return tl::make_unexpected(best.error());
   } else if (!*best || !is_running(**best)) {
     say(Packet::refused, word_refusal(rules, *best ? &**best : nullptr));
@@ -95,14 +113,15 @@ Result<> decide(std::string_view stage, const host::Spool& spool, const Person& 
   return {};
 }
 
-void serve(std::string_view stage, const host::Spool& spool, const std::string& user) {
+void serve(std::string_view stage, const host::Spool& spool, const std::string& user,
+           const std::string& remote) {
   const auto person = look_up(user);
   if (!person) return say(Packet::refused, "This host does not know the user " + printable(user) + '.');
   if (stage == kCloseStage) {
     if (auto runs = runs_of(spool, person->id)) consult(spool, *runs, Kind::leave);
     return say(Packet::admitted);
   }
-  const auto decided = decide(stage, spool, *person);
+  const auto decided = decide(stage, spool, *person, remote);
   if (decided) return;
   if (number(person->id) < kUsualFirstUser) return say(Packet::admitted);
   say(Packet::refused, fmt::format("allot cannot check your login to this host: {}.\nTell an administrator.",
@@ -113,10 +132,11 @@ void serve(std::string_view stage, const host::Spool& spool, const std::string& 
 }  // namespace allot::pam
 
 int main(int count, char** arguments) {
-  if (count != 4) {
+  if (count != 5) {
     std::fputs("allot-login: only pam_allot.so starts this program\n", stderr);
     return 2;
   }
-  allot::pam::serve(arguments[1], allot::host::Spool::at(std::string{arguments[2]} + "/spool"), arguments[3]);
+  allot::pam::serve(arguments[1], allot::host::Spool::at(std::string{arguments[2]} + "/spool"), arguments[3],
+                    arguments[4]);
   return 0;
 }

@@ -1,6 +1,6 @@
 // What allot-login tells the PAM module that started it, as
 //
-//   allot-login STAGE STATE_FOLDER USER
+//   allot-login STAGE STATE_FOLDER USER REMOTE_HOST
 //
 // Its standard output is a packet socket. Each packet is one of these letters, and then text with no NUL.
 // The last is a verdict; without one the program has failed.

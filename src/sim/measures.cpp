@@ -75,8 +75,11 @@ void measure_forecasts(const std::vector<Fate>& fates, Measures& measures) {
   measures.within_range = 1 - (outside / std::max(1.0, weights));
   std::sort(errors.begin(), errors.end());
   double below = 0;
-  for (auto error = errors.begin(); below < weights / 2; below += (error++)->second)
-    measures.forecast_error_s = error->first;
+  for (const auto& [error, weight] : errors) {
+    if (below >= weights / 2) break;
+    measures.forecast_error_s = error;
+    below += weight;
+  }
 }
 
 }  // namespace

@@ -3,10 +3,9 @@
 #include <unistd.h>
 
 #include <cerrno>
-#include <future>
 #include <system_error>
-#include <thread>
 
+#include "warden/aside.h"
 #include "warden/enforcer.h"
 
 namespace allot::warden {
@@ -67,15 +66,13 @@ class ModulesEnforcer final : public Enforcer {
  private:
   // On a thread of its own, since the trees are on a file server, which may hang.
   void ask() {
-    std::packaged_task<Lack()> task{[needs = needs_] { return first_lack(needs); }};
-    answer_ = task.get_future();
+    answer_ = run_aside([needs = needs_] { return first_lack(needs); });
     asked_at_ = host::Clock::now();
-    std::thread{std::move(task)}.detach();
   }
 
   void look(bool is_first) {
     if (!answer_.valid()) ask();
-    if (answer_.wait_for(is_first ? kFirstPatience : kLaterPatience) == std::future_status::ready) {
+    if (comes_within(answer_, is_first ? kFirstPatience : kLaterPatience)) {
       post_.breach(answer_.get());
     } else if (is_first || host::Clock::now() - asked_at_ > kLongestSilence) {
       post_.breach(

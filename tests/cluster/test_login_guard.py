@@ -84,7 +84,9 @@ def test_a_user_is_warned_throttled_let_go_blocked_for_a_repeat_and_pardoned():
         assert records(site.head)["blocks"] == []
 
         repeat, pid = start(site.head, ALICE, *BUSY)
-        idle.expect("allot: You are blocked from the login nodes")
+        idle.expect(
+            "allot: You are blocked from the login nodes for computing on them, the last time with `sha1sum"
+        )
         assert cpu_quota(cpu_cgroup(shell)) == 0.1 and is_alive(pid)
         end(repeat)
         assert [each["node"] for each in spells(site)] == ["login", "head"]
@@ -110,6 +112,20 @@ def test_a_user_is_warned_throttled_let_go_blocked_for_a_repeat_and_pardoned():
         assert records(site.head)["blocks"] == records(site.head)["offences"] == []
         assert json.loads(site.head.out(*lift, "--json", ALICE.name))["was_blocked"] is False
         assert "allot:" not in bobs.output + borrowed.output
+
+
+def test_work_without_a_terminal_is_told_of_on_the_next_one_and_a_pipeline_is_named_whole(site):
+    work, pid = start(site.login, ALICE, *BUSY)
+    wait_for_quota(pid, 0.1)
+    end(work)
+    wait_for(lambda: spells(site) and spells(site)[0]["end"], "the spell to end")
+    site.login.down()
+    site.login.up()
+    terminal = site.login.log_in(ALICE)
+    terminal.expect("your programs kept using too much of it, and were slowed.")
+    terminal.expect("sha1sum /dev/zero")
+    terminal.send("cat /dev/zero | sha1sum\n")
+    terminal.expect("bash -c 'cat /dev/zero | sha1sum'")
 
 
 def test_memory_counts_once_however_many_share_it_and_nobody_is_killed(site):

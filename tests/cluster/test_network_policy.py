@@ -180,6 +180,14 @@ def test_the_table_outlasts_a_flush_and_a_reboot_and_goes_with_the_rule(site):
     assert from_job(site, f"{OTHER}/443") == ["open"]
 
 
+def test_a_node_that_leaves_the_site_is_opened_also_if_its_agent_was_away(site):
+    turn_on(site)
+    site["n2"].down()
+    site.edit_site(lambda text: text.replace('names = "n', 'names = "other'))
+    site["n2"].up()
+    wait_for(lambda: [tables(node) for node in site.nodes] == ["", ""], "the tables to go")
+
+
 def test_a_node_that_cannot_keep_the_rule_says_so_and_gets_no_job(site):
     broken = site["n1"]
     broken.down()

@@ -10,6 +10,8 @@ from pathlib import Path
 
 import pytest
 from harness import ALICE, BOB, Network, is_alive, wait_for
+from harness.answers import answer
+from harness.modules import Trees
 from harness.programs import BUILD, prefix
 from harness.sshd import PAM, Sshd, add_users
 
@@ -117,6 +119,23 @@ def test_a_session_has_the_newest_jobs_variables_and_tmp(site):
     assert f"This session is part of your job {newer}: it shares its limits, and ends" in shell.stdout
     site.end(newer)
     assert site.ssh("alice", script).stdout == f"{older} /tmp older\n"
+
+
+def test_a_jobs_own_ssh_to_another_of_its_nodes_joins_it_and_not_a_newer_one(site):
+    wide = site.job("-wn1,n2")
+    newer = site.job(node="n2")
+    login = site.sshd["n2"].command("alice", "printenv SLURM_JOB_ID")
+    assert (site.network["n1"].out(*login), site.head.out(*login)) == (str(wide), str(newer))
+
+
+def test_check_and_doctor_know_where_a_job_cannot_log_in(site):
+    script = site.login.write("hop.sh", "#!/bin/sh\nssh login true\nssh -x n2 hostname\n")
+    (warning,) = answer(site.login, "check", "-wn1", script, user=ALICE)["warnings"]
+    assert warning["line"] == 3 and "only while one of your jobs runs there" in warning["message"]
+    assert answer(site.login, "check", "-wn1,n2", script, user=ALICE)["warnings"] == []
+    log = site.refusal("bob")
+    found = answer(site.login, "doctor", "--log", "-", "--exit-code", 255, input=log, user=BOB, check=False)
+    assert found["findings"][0]["name"] == "ssh-without-job"
 
 
 @pytest.mark.parametrize("node", ["n1", "n2"])
@@ -247,6 +266,20 @@ def test_a_session_has_only_its_jobs_cpus_and_gpus(network):
     head.wait_for_file(f"slurm-{job}.out")
     assert head.run(*sshd.command("alice", script)).stdout == in_job
     assert re.fullmatch(r"0 \d+ ==> full <==\n", in_job)
+
+
+def test_a_session_and_a_file_that_sh_reads_have_the_nodes_modules(network):
+    network.build(nodes=1, login=False)
+    head, trees = network.head, Trees(network.folder)
+    add_users(network)
+    sshd = Sshd(network["n1"]).use_module().start()
+    network.edit_site(lambda text: f'{text}[ssh]\n[modules]\ncommon = "{trees.folder}/zen3/Core"\n')
+    wait_for((network["n1"].state_dir / "spool/rules").exists, "the rules")
+    head.write("env.sh", "module load foss SciPy-bundle\n")
+    job = head.sbatch(wrap=". ./env.sh && scipy-demo; sleep 600", user=ALICE)
+    in_job = head.wait_for_file(f"slurm-{job}.out")
+    assert "zen3" in in_job
+    assert head.run(*sshd.command("alice", ". $MODULESHOME/init/sh; . ./env.sh; scipy-demo")).stdout == in_job
 
 
 def test_the_module_brings_nothing_into_sshd():

@@ -155,6 +155,12 @@ def test_check_quotes_a_conflict_and_is_silent_on_what_a_job_may_change(site):
     assert warnings(site, "module load $CHAIN\nmodule load SciPy-bundle") == []
 
 
+def test_check_says_from_where_on_it_cannot_follow_the_modules(site):
+    assert len(warnings(site, "source $LMOD_PKG/init/bash\nmodule load SciPy-bundle")) == 1
+    script = site.write("late.sh", "#!/bin/bash\nml foss\nsource ~/.bashrc\nmodule load nonsense\n")
+    assert "not checked from line 4 on" in answer(site, "check", script)["explanation"]
+
+
 def test_check_runs_nothing_that_the_script_names(site):
     ran = site.work / "ran"
     site.trees.add("own/tool/1.lua", f'io.open("{ran}", "w"):close()')

@@ -81,6 +81,12 @@ def test_lists_are_read_as_people_type_them(host):
     assert (exception["ports"], exception["protocols"]) == (["80", "27000-27009"], ["tcp", "udp"])
 
 
+def test_a_name_server_without_udp_gets_a_warning(host):
+    host.write("dns.toml", SITE + '[network.services.dns]\naddress = "192.0.2.53"\nports = 53\n')
+    (finding,) = answer(host, "site", "check", "dns.toml")["findings"]
+    assert "only TCP" in finding["message"]
+
+
 def test_a_lapsed_exception_is_only_a_warning(host):
     reading = check(host, until="2020-01-01")
     assert reading["valid"] and "flex has lapsed" in reading["findings"][0]["message"]
@@ -96,6 +102,21 @@ def test_a_lapsed_exception_is_only_a_warning(host):
             "ConnectionError: HTTPSConnectionPool(host='example.org', port=443): [Errno 111] Connection refused",
             True,
         ),
+        (
+            "WARNING: Retrying (Retry(total=0)) after connection broken by 'NewConnectionError('<HTTPSConnection object at "
+            "0x7f>: Failed to establish a new connection: [Errno 111] Connection refused')': /simple/numpy/\n"
+            "ERROR: Could not find a version that satisfies the requirement numpy (from versions: none)\n"
+            "ERROR: No matching distribution found for numpy",
+            True,
+        ),
+        ("urllib.error.URLError: <urlopen error [Errno 111] Connection refused>", True),
+        (
+            "CondaHTTPError: HTTP 000 CONNECTION FAILED for url <https://conda.example.org/repodata.json>\nElapsed: -\n\n"
+            "An HTTP error occurred when trying to retrieve this URL.\n"
+            "HTTP errors are often intermittent, and a simple retry will get you on your way.",
+            True,
+        ),
+        ("HTTPConnectionPool(host='a1', port=80): Failed to establish a new connection: [Errno 111]", False),
         ("curl: (6) Could not resolve host: example.org", True),
         ("curl: (7) Failed to connect to localhost port 80 after 0 ms: Couldn't connect to server", False),
         ("Cannot connect to tcp://10.0.3.4:8786: Connection refused", False),
@@ -112,3 +133,18 @@ def test_doctor_blames_the_policy_only_for_peers_outside(host, log, is_the_polic
         host, "doctor", "--log", "-", "--exit-code", 1, "--site", "plain.toml", input=log + "\n", check=False
     )
     assert ("reach only the cluster" in json.dumps(said["findings"])) == is_the_policy
+
+
+def test_check_tells_a_download_from_what_stays_in_the_cluster(make_cluster):
+    site = make_cluster(start=False).start_with_site(SITE)
+
+    def is_warned_of(lines):
+        return answer(site, "check", site.write("job.sh", f"#!/bin/bash\n{lines}\n"))["warnings"] != []
+
+    outside = ["conda env create -f e.yml", "git pull", "uv sync", "rsync -a out ada@box.example.org:results"]
+    inside = [
+        "curl http://a2:8080/",
+        "export https_proxy=http://10.0.0.1:3128\npip install x",
+        "scp x a1:/tmp",
+    ]
+    assert [lines for lines in outside + inside if is_warned_of(lines)] == outside

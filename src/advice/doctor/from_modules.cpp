@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 #include <re2/re2.h>
 
+#include "advice/doctor/catalogue.h"
 #include "advice/doctor/examination.h"
 #include "advice/modules/mend.h"
 #include "advice/modules/script.h"
@@ -90,7 +91,7 @@ std::optional<Mend> mend_of(const Examination& exam, const std::string& name, co
 
 std::string where_to_run(const Examination& exam, const Mend& mend, const ModuleLibrary& library) {
   const Site& site = exam.surroundings.site;
-  const std::string elsewhere = fmt::format("`allot modules {}` shows where it is.", shell_word(mend.meant));
+  std::string elsewhere = fmt::format("`allot modules {}` shows where it is.", shell_word(mend.meant));
   const Partition* partition =
       exam.job() != nullptr && exam.job()->run ? named(site.partitions, exam.job()->run->partition) : nullptr;
   if (partition == nullptr) return elsewhere;
@@ -126,9 +127,23 @@ void reword(Finding& finding, const std::vector<Mend>& mends, const Examination&
   finding.remedy = join(remedies, " ");
 }
 
+// By itself that is only a warning, since the job may not have needed the module.
+void blame_module_left_behind(Examination& exam) {
+  Lead* lead = exam.lead("module-left-behind");
+  const auto& effects = built_in("module-unknown").explains;
+  const auto is_seen = [&](const char* name) { return exam.lead(name) != nullptr; };
+  if (lead == nullptr ||
+      std::ranges::none_of(std::array{"command-not-found", "package-missing", "library-missing"}, is_seen))
+    return;
+  lead->finding.gravity = Gravity::fatal;
+  lead->basis = Basis::exit_status;
+  lead->explains = effects;
+}
+
 }  // namespace
 
 void examine_modules(Examination& exam) {
+  blame_module_left_behind(exam);
   if (!host_rules_of(exam.surroundings.site).modules) return;
   for (Lead& lead : exam.leads) {
     if ((lead.key != "module-hidden" && lead.key != "module-unknown") || lead.finding.of_site) continue;

@@ -11,16 +11,26 @@ namespace {
 
 constexpr std::size_t kLinesFromEnd = 200;
 constexpr std::size_t kLinesOfContext = 2;
+constexpr std::size_t kLinesOfAdvice = 20;
 
-// The policy answers with a reset. So does a server that is not running, which is why the peer must be named,
-// and be none of the cluster's.
+// These come from programs that fetch from the web, and often name no peer.
+bool is_refused_download(std::string_view line) {
+  static const RE2 download{R"((new connection:|urlopen error) \[Errno 111\]|CondaHTTPError: HTTP 000)",
+                            RE2::Latin1};
+  static const RE2 nearby{R"(localhost|host='[^.']+')", RE2::Latin1};
+  return RE2::PartialMatch(line, download) && !RE2::PartialMatch(line, nearby);
+}
+
+// The policy answers with a reset. So does a server that is not running, which is why the peer must
+// be none of the cluster's.
 bool is_refusal_from_outside(std::string_view line, const NetworkPolicy& policy, const Site& site) {
   static const RE2 refusal{R"((?i)connection refused|couldn.t connect to server|ECONNREFUSED)", RE2::Latin1};
   static const RE2 peer{
       R"((?i)(?:connect(?:ing|ion)? to (?:host )?|host=|://|ECONNREFUSED |dial tcp |/dev/tcp/)'?(\w[\w-]*(?:\.[\w-]+)+))",
       RE2::Latin1};
   std::string host;
-  if (!RE2::PartialMatch(line, refusal) || !RE2::PartialMatch(line, peer, &host)) return false;
+  if (!RE2::PartialMatch(line, peer, &host)) return is_refused_download(line);
+  if (!RE2::PartialMatch(line, refusal) && !is_refused_download(line)) return false;
   const auto address = AddressRange::parse(host);
   if (!address) return named(site.nodes, std::string_view{host}.substr(0, host.find('.'))) == nullptr;
   return !host.starts_with("127.") && !host.starts_with("0.") &&
@@ -33,6 +43,9 @@ std::optional<std::size_t> find_refusal(const Examination& exam, const NetworkPo
   const std::size_t size = exam.transcript.size();
   for (std::size_t place = size; place-- > size - std::min(size, kLinesFromEnd);) {
     if (!is_refusal_from_outside(exam.transcript[place], policy, exam.surroundings.site)) continue;
+    // pip and conda go on with pages of advice.
+    if (exam.has_failed() && is_refused_download(exam.transcript[place]) && size - place <= kLinesOfAdvice)
+      return place;
     const std::size_t work = work_after(exam, place);
     return work <= (exam.has_failed() ? kLinesOfContext : 0) ? std::optional{place} : std::nullopt;
   }

@@ -101,6 +101,8 @@ bool blame_file_system(Examination& exam, const Miss& miss, const HostRules& rul
 void examine_paths(Examination& exam) {
   if (exam.job() == nullptr || !exam.job()->run || exam.lead(kUnmounted) != nullptr) return;
   const HostRules& rules = host_rules_of(exam.surroundings.site);
+  if (Lead* full = exam.lead("disk-full"); full != nullptr && rules.private_tmp && !full->finding.of_site)
+    full->finding.remedy += " The job's own /dev/shm is no larger than its memory, so for that raise --mem.";
   for (const Miss& miss : find_misses(exam)) {
     if (!rules.rehearsed && (blame_private_tmp(exam, miss, rules) || blame_file_system(exam, miss, rules)))
       return;

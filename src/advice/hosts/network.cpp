@@ -34,12 +34,15 @@ bool has(const std::vector<AddressRange>& ranges, const AddressRange& address) {
   return std::ranges::any_of(ranges, [&](const AddressRange& each) { return each.contains(address); });
 }
 
-// By the usual way of using each program. What is plainly local, or a listed address, is left alone.
+// By the usual way of using each program. What is plainly local, a name with no domain, or a listed address
+// is left alone.
 bool downloads(std::string_view line, const NetworkPolicy& policy, Instant now) {
-  static const RE2 fetch{R"(\b(wget|curl|git +(clone|pull|fetch))\b.*(://|\w@[\w.-]+:)|)"
-                         R"(\b(pip[\d.]*|conda|(micro)?mamba|npm) +(install|create|update|download)\b|)"
-                         R"(\b(apptainer|singularity) .*\b(docker|library|oras)://|\binstall\.packages\()",
-                         RE2::Latin1};
+  static const RE2 fetch{
+      R"(\b(wget|curl|git +clone)\b.*(://[^\s/.]+\.|://\S*\$|\w@[\w-]+\.[\w.-]+:)|\bgit +(pull|fetch)\b|)"
+      R"(\b(rsync|scp)\b.*[\s@][\w-]+(\.[\w-]+){2,}:|\buv +(sync|add)\b|)"
+      R"(\b(pip[\d.]*|conda|(micro)?mamba|npm) +(env +)?(install|create|update|download)\b|)"
+      R"(\b(apptainer|singularity) .*\b(docker|library|oras)://|\binstall\.packages\()",
+      RE2::Latin1};
   static const RE2 local{R"(file://|localhost|\b127\.|--no-index|--offline|\.whl\b|(?i:proxy))", RE2::Latin1};
   if (!RE2::PartialMatch(line, fetch) || RE2::PartialMatch(line, local)) return false;
   const auto address = address_in(line);
@@ -75,14 +78,17 @@ std::string lapse_text(const Destination& exception, Instant now) {
 std::vector<Remark> remarks_on_network(std::string_view script, const NetworkPolicy& policy, Instant now,
                                        Instant latest_end) {
   std::vector<Remark> remarks;
-  bool told_of_download = false;
+  static const RE2 sets_proxy{R"((?i)\b(https?|all)_proxy=\S)", RE2::Latin1};
+  bool minds_downloads = true;
   for_each_command_line(script, [&](std::string_view line, std::uint32_t number) {
     if (remarks.size() >= limits::kRemarks) return;
     const Destination* destination = destination_in(line, policy, latest_end);
     if (destination != nullptr && !destination->is_open_at(latest_end)) {
       remarks.push_back({lapse_text(*destination, now), number});
-    } else if (!told_of_download && downloads(line, policy, now)) {
-      told_of_download = true;
+    } else if (RE2::PartialMatch(line, sets_proxy)) {
+      minds_downloads = false;
+    } else if (minds_downloads && downloads(line, policy, now)) {
+      minds_downloads = false;
       remarks.push_back(
           {fmt::format("this may need the internet, and {}; fetch it beforehand on a login node",
                        reach_text(policy, now)),

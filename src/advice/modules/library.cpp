@@ -76,7 +76,7 @@ TreeNames ModuleLibrary::trees_with(std::string_view word) const {
 
 Names names_like(std::string_view word, const Names& names) {
   if (std::ranges::count(names, word) > 0) return {std::string(word)};
-  const Names same = those_that(names, [&](std::string_view name) {
+  Names same = those_that(names, [&](std::string_view name) {
     return equals_ignoring_case(name, word) || equals_ignoring_case(last_part(name), word);
   });
   if (!same.empty()) return same;

@@ -65,7 +65,7 @@ bool is_plain(const ModuleCommand& command) {
 bool may_change_modules(const ShellCommand& shell) {
   static const RE2 setting{R"((?s)(MODULEPATH|LMOD_\w+)(\+?=.*)?)", RE2::Latin1};
   static const RE2 prefix{R"((?s)\w+=.*|!|time|command|builtin)", RE2::Latin1};
-  static const RE2 harmless_file{R"((?s).*/(activate|conda\.sh))", RE2::Latin1};
+  static const RE2 harmless_file{R"((?s).*/(activate|conda\.sh|init/(ba|z)?sh))", RE2::Latin1};
   const auto& words = shell.words;
   if (std::ranges::any_of(words, [](const std::string& word) { return is(word, setting); })) return true;
   const auto program = std::ranges::find_if(words, [](const std::string& word) { return !is(word, prefix); });
@@ -117,6 +117,17 @@ std::vector<ModuleCommand> certain_module_commands(std::string_view script) {
     found.push_back(std::move(command));
   }
   return found;
+}
+
+std::uint32_t first_uncertain_load(std::string_view script) {
+  const auto certain = certain_module_commands(script);
+  for (const ShellCommand& shell : shell_commands(script)) {
+    const bool is_module = shell.words.front() == "module" || shell.words.front() == "ml";
+    if (is_module && (certain.empty() || shell.line > certain.back().line) &&
+        module_command_of(shell).verb == "load")
+      return shell.line;
+  }
+  return 0;
 }
 
 }  // namespace allot::advice

@@ -25,5 +25,7 @@ struct ModuleCommand {
 // with a variable or under a condition, `module use`, a file that is sourced. No name leads outside the
 // module trees.
 [[nodiscard]] std::vector<ModuleCommand> certain_module_commands(std::string_view script);
+// The line of the first load after those; 0 if there is none.
+[[nodiscard]] std::uint32_t first_uncertain_load(std::string_view script);
 
 }  // namespace allot::advice

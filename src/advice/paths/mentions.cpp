@@ -141,8 +141,8 @@ class Reader {
     if (name.empty()) return;
     const std::string_view value = assignment.substr(name.size() + 1);
     const bool is_known = value.size() <= limits::kPathBytes &&
-                          !(name.ends_with("PATH") && value.find(':') != std::string_view::npos) &&
-                          (!value.empty() || !(rest_.starts_with('(') || rest_.starts_with('`')));
+                          (!name.ends_with("PATH") || value.find(':') == std::string_view::npos) &&
+                          (!value.empty() || (!rest_.starts_with('(') && !rest_.starts_with('`')));
     variables_[name] = is_known ? std::string(value) : '$' + name;
   }
 

@@ -37,8 +37,15 @@ std::vector<std::string> hardware_lines(const std::vector<Node>& nodes) {
 std::vector<std::string> node_lines(const wire::ClusterState& cluster) {
   std::vector<std::string> lines = hardware_lines(cluster.site.nodes);
   std::vector<std::string> closed;
-  for (const wire::NodeState& node : cluster.nodes) {
-    if (node.status.availability != Availability::up) closed.push_back(node.status.name);
+  for (std::size_t index = 0; index < cluster.nodes.size(); ++index) {
+    const NodeStatus& status = cluster.nodes[index].status;
+    if (status.availability == Availability::up) continue;
+    // sinfo lists only those that take jobs.
+    if (cluster.site.nodes[index].role == NodeRole::compute) {
+      closed.push_back(status.name);
+    } else {
+      lines.push_back(status.name + ": " + printable(status.reason));
+    }
   }
   if (!closed.empty()) lines.push_back(compress_hostlist(closed) + ": drained or down; `sinfo -R` says why");
   return lines;

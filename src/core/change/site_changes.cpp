@@ -58,6 +58,14 @@ void greet_nodes(State& state, const std::vector<NodeIndex>& gained, bool brief_
     brief_node(state, NodeIndex{node});
 }
 
+// An agent keeps its rules until it is told others.
+void release_former_nodes(State& state, const Site& former) {
+  if (!former.host_rules) return;
+  for (const Node& node : former.nodes) {
+    if (!state.nodes.find(node.name)) state.effects.orders.push_back({node.name, {}, order::Brief{}});
+  }
+}
+
 // Everything that is derived from the rules is made again from the jobs' records.
 void adopt(State& state, SiteSource source, std::shared_ptr<const Rules> rules) {
   const bool decays_anew = rules->site().half_life != state.site().half_life;
@@ -66,6 +74,7 @@ void adopt(State& state, SiteSource source, std::shared_ptr<const Rules> rules) 
   const bool brief_again =
       rules->site().upkeep != state.site().upkeep || rules->site().host_rules != state.site().host_rules;
   const auto gained = move_nodes(state, NodePool{rules->site()});
+  release_former_nodes(state, state.site());
   state.rules = std::move(rules);
   state.source = state.effects.journal.site = std::make_shared<const SiteSource>(std::move(source));
   reindex(state);

@@ -122,9 +122,20 @@ bool forgive(NodeStatus& status, const Pardon& pardon) {
   return true;
 }
 
-std::string notice_of_block(const Site& site) {
-  return "You are blocked from the login nodes for computing on them. Your jobs go on. "
-         "Ask an administrator to lift the block" +
+std::string last_command_of(const State& state, const std::vector<NodeIndex>& logins, UserId user) {
+  const Offence* last = nullptr;
+  for (const NodeIndex node : logins) {
+    for (const Offence& each : record_of(state.nodes[node].status).offences) {
+      if (each.user == user && counts(each) && (last == nullptr || each.time > last->time)) last = &each;
+    }
+  }
+  return last == nullptr ? "" : last->command;
+}
+
+std::string notice_of_block(const Site& site, const std::string& command) {
+  return "You are blocked from the login nodes for computing on them" +
+         (command.empty() ? "" : ", the last time with `" + command + '`') +
+         ". Your jobs go on. Ask an administrator to lift the block" +
          (site.support.empty() ? "." : ": " + site.support);
 }
 
@@ -177,10 +188,13 @@ GuardBrief guard_brief(const State& state, NodeIndex node) {
   GuardBrief brief{.pardons = own.pardons, .heard = own.heard};
   if (host_rules_of(state.site()).guard->report_only) return brief;
   std::set<UserId> seen;
-  for (const NodeIndex each : login_nodes(state)) {
+  const std::vector<NodeIndex> logins = login_nodes(state);
+  for (const NodeIndex each : logins) {
     for (const Block& block : record_of(state.nodes[each].status).blocks) {
       if (is_bound(state.site(), block.user) && seen.insert(block.user).second)
-        brief.blocks.push_back({block.user, notice_of_block(state.site()), block.since});
+        brief.blocks.push_back({block.user,
+                                notice_of_block(state.site(), last_command_of(state, logins, block.user)),
+                                block.since});
     }
   }
   return brief;

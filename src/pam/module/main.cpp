@@ -82,7 +82,14 @@ pid_t start_helper(const Login& login, const char* stage, int output) {
   ::posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
   ::posix_spawn_file_actions_addopen(&files, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
   ::posix_spawn_file_actions_addclosefrom_np(&files, STDERR_FILENO + 1);
-  std::array<const char*, 5> arguments{program.data(), stage, login.state, login.user, nullptr};
+  const void* remote = nullptr;
+  pam_get_item(login.pam, PAM_RHOST, &remote);
+  std::array<const char*, 6> arguments{program.data(),
+                                       stage,
+                                       login.state,
+                                       login.user,
+                                       remote != nullptr ? static_cast<const char*>(remote) : "",
+                                       nullptr};
   std::array<char*, 1> environment{};
   pid_t helper = 0;
   const int error = ::posix_spawn(&helper, program.data(), &files, nullptr,

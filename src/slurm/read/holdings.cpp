@@ -8,8 +8,10 @@
 namespace allot::slurm {
 namespace {
 
-enum Kind : std::uint8_t { kCpus, kMemory, kGpus };
-using Amounts = std::array<std::uint64_t, 3>;  // by Kind
+constexpr std::size_t kCpus = 0;
+constexpr std::size_t kMemory = 1;
+constexpr std::size_t kGpus = 2;
+using Amounts = std::array<std::uint64_t, 3>;  // in that order
 
 Amounts amounts_of(const Share& share) { return {share.cpus.size(), share.memory_mib, share.gpus.size()}; }
 

@@ -11,7 +11,9 @@ host::LoginAnswer RunningJob::answer_login() const {
   const Standing alive = in_prolog()  ? Standing::starting
                          : suspended_ ? Standing::suspended
                                       : Standing::running;
-  return {.standing = stop_reason_ ? Standing::ending : alive, .start = job().run->start};
+  return {.standing = stop_reason_ ? Standing::ending : alive,
+          .start = job().run->start,
+          .nodes = node_names(job().run->placement)};
 }
 
 Result<std::vector<std::string>> RunningJob::take_in_session(pid_t leader, const host::RunFolder& folder) {
@@ -22,8 +24,8 @@ Result<std::vector<std::string>> RunningJob::take_in_session(pid_t leader, const
                                     fmt::format("{}={}", wire::kSocketVariable, assignment_.socket)};
   jobenv::Environment variables = tmp_.variables();
   for (const jobenv::Environment& more :
-       {assignment_.launch.variables, jobenv::job_variables(job(), assignment_.launch.cluster),
-        gpus_.variables(), of_node, *marks}) {
+       {modules_.login_variables(), assignment_.launch.variables,
+        jobenv::job_variables(job(), assignment_.launch.cluster), gpus_.variables(), of_node, *marks}) {
     variables = jobenv::overlay(std::move(variables), more);
   }
   return variables;

@@ -2,10 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <array>
+
 #include "base/text/strings.h"
 #include "host/lmod/settle.h"
 #include "model/hosts/rules.h"
 #include "supervisor/modules/record.h"
+#include "supervisor/modules/step_modules.h"
 
 namespace allot::supervisor {
 namespace {
@@ -13,10 +16,12 @@ namespace {
 constexpr Seconds kPause{1};
 constexpr std::size_t kMostSeen = 32;
 
+// So may a file that it reads.
 bool uses_modules(std::string script) {
   std::ranges::replace_if(
       script, [](char c) { return std::string_view{"\n\t;&|(){"}.find(c) != std::string::npos; }, ' ');
-  return script.find(" module ") != std::string::npos || script.find(" ml ") != std::string::npos;
+  return std::ranges::any_of(std::array{" module ", " ml ", " . "},
+                             [&](const char* word) { return script.find(word) != std::string::npos; });
 }
 
 // The shell of "#!/bin/sh -e" and its like, with its option. Empty for any other.
@@ -57,6 +62,10 @@ void RunModules::begin(const host::RunFolder& folder) {
 void RunModules::begin_step(Plan& plan) {
   plan.modules = plan_;
   if (plan_ && plan.is_batch()) define_module_for_sh(assignment_.launch.payload->script, plan.start.command);
+}
+
+std::vector<std::string> RunModules::login_variables() const {
+  return plan_ ? fresh_module_variables(*plan_->rules) : std::vector<std::string>{};
 }
 
 // One process a second, which is likely to be the step's newest.

@@ -14,6 +14,7 @@ class RunModules {
 
   void begin(const host::RunFolder& folder);
   void begin_step(Plan& plan);
+  [[nodiscard]] std::vector<std::string> login_variables() const;
   // At each reading of a step's memory.
   void look_at(Tracker& tracker, StepId step);
   // Once no process is left.

@@ -79,4 +79,14 @@ Result<> give_modules(const Plan& plan, std::vector<std::string>& environment,
   return {};
 }
 
+std::vector<std::string> fresh_module_variables(const NodeRules& rules) {
+  const Modules& modules = *rules.rules.modules;
+  const ModuleTree& tree = *modules.tree_of(rules.node);
+  Session session{modules.lmod, {}, kPatience};
+  session.set_list("MODULEPATH", modules.path_of(tree));
+  session.set(host::lmod::kTreeVariable, tree.name);
+  define_module(session, modules.lmod);
+  return session.variables();
+}
+
 }  // namespace allot::supervisor

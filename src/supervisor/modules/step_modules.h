@@ -10,4 +10,7 @@ namespace allot::supervisor {
 [[nodiscard]] Result<> give_modules(const Plan& plan, std::vector<std::string>& environment,
                                     std::vector<std::string>& warnings);
 
+// For a session that brings none: the node's tree, and `module`. Lmod is not run.
+[[nodiscard]] std::vector<std::string> fresh_module_variables(const NodeRules& rules);
+
 }  // namespace allot::supervisor

@@ -39,7 +39,7 @@ Result<Casebook> Casebook::load(const std::string& path) {
 }
 
 Result<> Casebook::save(const std::string& path) const {
-  if (open.empty() && unheard.empty() && holds.list.empty())
+  if (open.empty() && unheard.empty() && holds.list.empty() && unseen.empty())
     return ::unlink(path.c_str()) == 0 || errno == ENOENT ? Result<>{} : fail_errno(path);
   const std::string fresh = path + ".new";
   const Fd file{::open(fresh.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600)};

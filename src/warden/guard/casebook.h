@@ -10,6 +10,7 @@ struct Casebook {
   std::vector<Offence> unheard;  // the reports that no Brief has acknowledged, in order of serial
   std::uint64_t serial = 0;      // the last that was used, here or in a Brief
   Holds holds;
+  std::vector<Offence> unseen;  // of each user, the last that ended before any terminal had shown it
 
   // Gives the report its serial. It replaces one about the same spell, and the oldest if there are too many.
   void queue(Offence report);
@@ -20,7 +21,7 @@ struct Casebook {
   // At one stroke.
   [[nodiscard]] Result<> save(const std::string& path) const;
 
-  static void fields(auto& s, auto& f) { f(1, s.open)(2, s.unheard)(3, s.serial)(4, s.holds); }
+  static void fields(auto& s, auto& f) { f(1, s.open)(2, s.unheard)(3, s.serial)(4, s.holds)(5, s.unseen); }
 };
 
 }  // namespace allot::warden::guard

@@ -16,6 +16,7 @@ namespace {
 
 // For a throttle that would not come off once the rule has gone.
 constexpr Seconds kRetry{10};
+constexpr std::size_t kMostUnseen = 256;
 
 // The same after a restart, and no other agent's on the machine.
 std::string cgroup_name(const host::Spool& spool) {
@@ -110,9 +111,30 @@ class Guard final : public Enforcer {
     for (const Offence& spell : changed) {
       log(spell);
       book_.queue(spell);
-      if (spell.end) herald_.forget(spell.user);
+      if (spell.end) close(spell);
       is_saved_ = false;
     }
+  }
+
+  // Work that has no terminal, as from cron or `ssh HOST COMMAND`, must not lead to a block unannounced.
+  void close(const Offence& spell) {
+    std::erase_if(book_.unseen, [&](const Offence& each) { return each.user == spell.user; });
+    if (book_.unseen.size() >= kMostUnseen) book_.unseen.erase(book_.unseen.begin());
+    if (!spell.report_only && !herald_.has_reached(spell.user)) book_.unseen.push_back(spell);
+    herald_.forget(spell.user);
+  }
+
+  void tell_of_unseen() {
+    const auto is_done_with = [&](const Offence& spell) {
+      if (!enforces() || is_void(spell) || spell.time + rules_->rules.guard->remember < wall_clock())
+        return true;
+      const auto activity = survey_->activities().find(spell.user);
+      if (activity == survey_->activities().end()) return false;
+      Herald once;
+      once.tell(spell.user, activity->second.processes, past_spell_notice(*rules_, spell));
+      return once.has_reached(spell.user);
+    };
+    if (std::erase_if(book_.unseen, is_done_with) > 0) is_saved_ = false;
   }
 
   // Always all of them and in order, since the controller knows only the last serial that it has had.
@@ -175,6 +197,7 @@ class Guard final : public Enforcer {
     if (enforces()) {
       for (const auto& [user, activity] : survey_->activities()) mind(deal_with(user, activity));
     }
+    tell_of_unseen();
     if (!is_saved_) mind(save());
     post_.breach(kept ? std::nullopt : std::optional{"[login_guard]: " + kept.error().message});
   }

@@ -54,6 +54,7 @@ void Herald::tell(UserId user, const Sightings& processes, const std::string& no
   std::erase_if(sessions, [&](const auto& each) {
     return !told.sessions.contains(each) && !write_to_terminal(each.first, user, notice);
   });
+  if (!sessions.empty()) reached_.insert(user);
   told.sessions = std::move(sessions);
 }
 

@@ -16,8 +16,13 @@ class Herald {
  public:
   // On the controlling terminals of those processes.
   void tell(UserId user, const Sightings& processes, const std::string& notice);
+  // Whether any terminal has shown a notice since forget().
+  [[nodiscard]] bool has_reached(UserId user) const { return reached_.contains(user); }
   // The user's next notice is news, even if it is the same.
-  void forget(UserId user) { told_.erase(user); }
+  void forget(UserId user) {
+    told_.erase(user);
+    reached_.erase(user);
+  }
 
  private:
   struct Told {
@@ -26,6 +31,7 @@ class Herald {
   };
 
   std::map<UserId, Told> told_;
+  std::set<UserId> reached_;
 };
 
 }  // namespace allot::warden::guard

@@ -8,6 +8,7 @@
 #include "base/text/shell.h"
 #include "base/text/sizes.h"
 #include "base/text/strings.h"
+#include "base/text/times.h"
 
 namespace allot::warden::guard {
 namespace {
@@ -47,19 +48,23 @@ std::string excess(const LoginGuard& rule, const Offence& spell) {
                      join(allowed, " and "));
 }
 
+std::string threat(const LoginGuard& rule) {
+  if (rule.block_after < 2) return "";
+  return fmt::format("Whoever is slowed {} times within {} is blocked from the login nodes.\n",
+                     rule.block_after, span_text(rule.remember));
+}
+
 std::string consequence(const LoginGuard& rule, const Offence& spell) {
   const std::string throttle = cpus_text(rule.throttle_percent);
   if (!spell.throttled) {
     return fmt::format("After {} more, all that you run here will be slowed to {}.\n",
                        span_text(rule.throttle_after), throttle);
   }
-  std::string text = fmt::format(
+  const std::string text = fmt::format(
       "All that you run here is now slowed to {}. Nothing is killed.\n"
       "Full speed comes back {} after the heavy use has ended.\n",
       throttle, span_text(rule.release_after));
-  if (rule.block_after < 2) return text;
-  return text + fmt::format("Whoever is slowed {} times within {} is blocked from the login nodes.\n",
-                            rule.block_after, span_text(rule.remember));
+  return text + threat(rule);
 }
 
 }  // namespace
@@ -96,6 +101,15 @@ std::string spell_notice(const NodeRules& rules, const Offence& spell) {
       "Please stop the work, and start it on a compute node:\n    {}\n{}",
       rules.node.name, excess(rule, spell), consequence(rule, spell), srun_line(spell),
       rules.support.empty() ? "" : "Support: " + rules.support + '\n');
+}
+
+std::string past_spell_notice(const NodeRules& rules, const Offence& spell) {
+  return fmt::format(
+      "allot: {} is a login node, and is not for computing.\nAt {} your programs kept using too much of "
+      "it{}.\n{}"
+      "Please start such work on a compute node:\n    {}\n",
+      rules.node.name, format_instant(spell.time), spell.throttled ? ", and were slowed" : "",
+      threat(*rules.rules.guard), srun_line(spell));
 }
 
 std::string block_notice(const NodeRules& rules, const Block& block) {

@@ -13,6 +13,7 @@ namespace allot::warden::guard {
 
 // The warning, or the news of the throttle. Requires: `rules` has a guard.
 [[nodiscard]] std::string spell_notice(const NodeRules& rules, const Offence& spell);
+[[nodiscard]] std::string past_spell_notice(const NodeRules& rules, const Offence& spell);
 [[nodiscard]] std::string block_notice(const NodeRules& rules, const Block& block);
 [[nodiscard]] std::string release_notice(const NodeRules& rules);
 

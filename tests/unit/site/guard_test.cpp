@@ -7,7 +7,7 @@ namespace {
 
 // What follows it is on line 15.
 const std::string kGuarded =
-    kSmall + "[[nodes]]\nnames = 'login'\nrole = 'login'\ncores = 1\nmemory = '1G'\n[login_guard]\n";
+    kSmall + "[[nodes]]\nnames = 'login'\nrole = 'login'\ncores = 4\nmemory = '1G'\n[login_guard]\n";
 
 LoginGuard guard_of(const std::string& lines) {
   return host_rules_of(site_of(kGuarded + lines)).guard.value();
@@ -35,6 +35,7 @@ TEST(Guard, IsReadAsPeopleWriteIt) {
 TEST(Guard, MistakesAreNamedWithTheirLine) {
   const std::vector<std::pair<std::string, std::string>> cases{
       {"cpus = 0", "less than 0.01 CPUs"},
+      {"cpus = 75", "nobody can exceed it"},
       {"cpus = 'half'", "not a number of CPUs"},
       {"throttle_cpus = 99999", "over 4096 CPUs"},
       {"interval = '0s'", "cannot be 0"},

@@ -58,6 +58,7 @@ TEST(Modules, EachMistakeGetsOneFindingWithItsLine) {
       {"[modules.trees.zen3]\npaths = '/z'\n", R"(unknown key "paths")"},
       {"[modules.trees.zen3]\npath = '/z'\nnodes = 'z2'\n", R"(there is no node "z2")"},
       {"[modules]\ncommon = '$EBROOT/all'\n", "f:14:10: error: common: no ~ or variable is expanded"},
+      {"[modules]\ncommon = '/tmp/sw'\n[private_tmp]\n", R"(f:13:1: warning: [private_tmp] hides "/tmp/sw")"},
       {"[modules]\ncommon = 7\n", "this is not a path"},
       {"[modules]\ncommon = '/sw'\nlmod = 'lmod'\n", "is not an absolute path"}};
   for (const auto& [lines, finding] : cases) {

@@ -10,5 +10,6 @@ namespace allot::cli::answers {
 void check_modules(Checked& checked, const ReadScript& script, const JobRequest& admitted, const Site& site);
 void check_network(Checked& checked, const ReadScript& script, const JobRequest& admitted, const Site& site);
 void check_paths(Checked& checked, const ReadScript& script, const JobRequest& admitted, const Site& site);
+void check_ssh(Checked& checked, const ReadScript& script, const JobRequest& admitted, const Site& site);
 
 }  // namespace allot::cli::answers

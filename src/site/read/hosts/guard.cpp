@@ -68,6 +68,16 @@ void warn_of_oddities(Section& section, const LoginGuard& rule) {
     draft.findings.warning(section.place(), "[login_guard] has no effect without a login node",
                            R"(give one role = "login")");
   }
+  const auto can_exceed = [&](const Node& node) {
+    return is_login(node) && 100 * node.cpus() > rule.cpu_percent;
+  };
+  if (std::any_of(draft.site.nodes.begin(), draft.site.nodes.end(), is_login) &&
+      !draft.findings.any_error() &&
+      std::none_of(draft.site.nodes.begin(), draft.site.nodes.end(), can_exceed)) {
+    draft.findings.warning(section.place("cpus"),
+                           "no login node has more CPUs than this, so nobody can exceed it",
+                           R"(lower it; a part of one CPU is written as 0.75 or "75%")");
+  }
   if (rule.interval > rule.warn_after) {
     draft.findings.warning(section.place(section.has("interval") ? "interval" : "warn_after"),
                            fmt::format("users are looked at only every {}, which is longer than warn_after",

@@ -68,7 +68,13 @@ Destination read_destination(const std::string& name, Section& section) {
 
 Destination read_service(const std::string& name, Section& section) {
   Destination service = read_destination(name, section);
-  if (section.has("ports") && !section.has("protocols")) service.protocols = {Protocol::tcp};
+  if (!section.has("ports") || section.has("protocols")) return service;
+  service.protocols = {Protocol::tcp};
+  if (std::ranges::count(texts_of(service.ports), "53") > 0) {
+    section.draft().findings.warning(section.place("ports"),
+                                     "this opens only TCP, and names are looked up over UDP",
+                                     R"(add protocols = ["udp", "tcp"])");
+  }
   return service;
 }
 

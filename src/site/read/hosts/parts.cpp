@@ -4,6 +4,21 @@
 #include "site/text/amounts.h"
 
 namespace allot::site {
+namespace {
+
+void warn_of_hidden_trees(Draft& draft, const HostRules& rules) {
+  if (!rules.private_tmp || !rules.modules) return;
+  for (const ModuleTree& tree : rules.modules->trees) {
+    for (const std::string& path : rules.modules->path_of(tree)) {
+      if (!path.starts_with("/tmp/") && !path.starts_with("/dev/shm/")) continue;
+      return draft.findings.warning(draft.place("modules"),
+                                    "[private_tmp] hides " + in_quotes(path) + " from jobs",
+                                    "keep the modules elsewhere");
+    }
+  }
+}
+
+}  // namespace
 
 Parsed<std::string> absolute_path(std::string_view text) {
   constexpr std::size_t kLongest = 1024;
@@ -27,6 +42,7 @@ void read_host_rules(Section& top) {
   for (const auto read :
        {read_private_tmp, read_ssh, read_guard, read_network, read_file_systems, read_modules})
     read(top, rules);
+  warn_of_hidden_trees(top.draft(), rules);
   if (rules.any()) top.draft().site.host_rules = std::make_shared<const HostRules>(std::move(rules));
 }
 

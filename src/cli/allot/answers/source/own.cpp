@@ -91,7 +91,7 @@ class OwnSource final : public Source {
       checked.warnings.push_back({"--mail-type has no effect: this cluster sends no mail",
                                   line_with(script.payload.script, "--mail-t")});
     checked.accept(request, *quote, state->site);
-    for (const auto check : {check_modules, check_network, check_paths})
+    for (const auto check : {check_modules, check_network, check_paths, check_ssh})
       check(checked, script, answer->admitted->request, state->site);
   }
 

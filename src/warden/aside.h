@@ -1,0 +1,24 @@
+// Work that may hang, as on a file server, and so must not run on the agent's thread.
+#pragma once
+
+#include <future>
+#include <thread>
+
+namespace allot::warden {
+
+// Unlike that of std::async, this future does not wait when it is dropped. So `work` must own all that it
+// uses.
+template <class Work>
+[[nodiscard]] auto run_aside(Work work) {
+  std::packaged_task<std::invoke_result_t<Work>()> task{std::move(work)};
+  auto answer = task.get_future();
+  std::thread{std::move(task)}.detach();
+  return answer;
+}
+
+template <class Value>
+[[nodiscard]] bool comes_within(const std::future<Value>& answer, std::chrono::milliseconds patience) {
+  return answer.valid() && answer.wait_for(patience) == std::future_status::ready;
+}
+
+}  // namespace allot::warden
