@@ -36,7 +36,8 @@ std::vector<std::string> matches_of(const std::string& pattern) {
 
 // By sshd_config(5), the first value counts.
 std::optional<bool> uses_pam(const std::string& folder, const std::string& pattern, int depth) {
-  for (const std::string& path : matches_of(pattern.starts_with('/') ? pattern : folder + '/' + pattern)) {
+  const auto paths = matches_of(pattern.starts_with('/') ? pattern : folder + '/' + pattern);
+  for (const std::string& path : paths) {
     std::string text = host::read_small(path);
     std::replace_if(
         text.begin(), text.end(), [](char c) { return c == '\t' || c == '\r' || c == '=' || c == '"'; }, ' ');
