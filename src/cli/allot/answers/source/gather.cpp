@@ -92,7 +92,7 @@ Result<JobSelector> parse_job(std::string_view text) {
 }
 
 std::string selector_text(const JobSelector& selector) {
-  const std::string id = std::to_string(number(selector.job));
+  std::string id = std::to_string(number(selector.job));
   if (!selector.tasks) return id;
   const std::string tasks = selector.tasks->to_string();
   return id + (selector.tasks->size() == 1 ? '_' + tasks : "_[" + tasks + ']');
