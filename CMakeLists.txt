@@ -11,6 +11,7 @@ option(ALLOT_TESTS "Build the unit tests" ON)
 include(cmake/Toolchain.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Components.cmake)
+include(cmake/Manuals.cmake)
 
 add_subdirectory(web)
 add_subdirectory(src)

@@ -27,7 +27,7 @@ help: ## List these targets
 demo: programs ## Build, and run a few jobs on a throw-away cluster
 	@scripts/demo
 
-install: programs ## Build, and install into PREFIX/bin, PREFIX/libexec and PREFIX/lib/systemd
+install: programs ## Build, and install into PREFIX/bin, libexec, share and lib/systemd
 	@cmake --install "$$ALLOT_BUILD" --prefix "$(patsubst ~/%,$(HOME)/%,$(PREFIX))"
 
 # The tests mostly wait, so the linters use that time, at the lowest priority.

@@ -56,6 +56,7 @@ endfunction()
 
 # allot_aliases(PROGRAM name...) gives a program in libexec/allot/ these names in bin/.
 function(allot_aliases program)
+  set_target_properties(${program} PROPERTIES ALIASES "${ARGN}")
   file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
   foreach(name IN LISTS ARGN)
     file(CREATE_LINK ../libexec/allot/${program} ${PROJECT_BINARY_DIR}/bin/${name} SYMBOLIC)

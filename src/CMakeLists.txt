@@ -32,6 +32,8 @@ allot_component(net USES host LINKS ${GRPCPP} ${GRPC} ${GPR} ${ABSL_SYNC} spdlog
 allot_component(cluster USES daemon net trust LINKS PkgConfig::systemd spdlog::spdlog Threads::Threads)
 allot_component(cli USES advice guide host mpi sim slurm web
                 LINKS CLI11::CLI11 nlohmann_json::nlohmann_json ${LIBARCHIVE} ${LIBZ} Threads::Threads)
+allot_embed(cli cli/manual/completion/bash_script.h.in bash_script cli/manual/completion/bash.sh)
+allot_embed(cli cli/manual/completion/zsh_script.h.in zsh_script cli/manual/completion/zsh.zsh)
 
 allot_program(allot MAIN cli/allot/main.cpp USES cli DESTINATION bin PORTABLE)
 allot_program(allot-slurm MAIN cli/main.cpp USES cli DESTINATION libexec/allot QUICK_START)
@@ -42,6 +44,7 @@ allot_program(allot-login MAIN pam/main.cpp USES pam DESTINATION libexec/allot Q
 allot_program(allotd MAIN daemon/main.cpp USES daemon DESTINATION libexec/allot)
 allot_program(allot-hostd MAIN cluster/main.cpp USES cluster DESTINATION libexec/allot)
 allot_aliases(allot-slurm sacct sacctmgr salloc sbatch sbcast scancel scontrol sdiag seff sinfo sprio squeue sreport srun sshare sstat)
+allot_manuals(allot-slurm)
 
 # sshd loads this, so it brings no C++ runtime or sanitizer along, and shows only PAM's entry points.
 add_library(pam_allot MODULE pam/module/main.cpp)

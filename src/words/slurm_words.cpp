@@ -4,9 +4,7 @@
 #include <array>
 #include <cstdlib>
 
-#include "base/text/hostlist.h"
 #include "base/text/strings.h"
-#include "model/limits.h"
 
 namespace allot {
 namespace {
@@ -51,21 +49,6 @@ static_assert([] {
   }
   return kStates.back().state == SlurmState::stopped;
 }());
-
-std::string_view finished_reason(const Job& job) {
-  switch (job.state) {
-    case JobState::failed:
-      // Slurm 22.05 also counts a script that a signal ended as one that could not be launched.
-      return job.outcome && (!job.outcome->failure.empty() || job.outcome->exit.signal != 0)
-                 ? "JobLaunchFailure"
-                 : "NonZeroExitCode";
-    case JobState::timeout: return "TimeLimit";
-    case JobState::out_of_memory: return "OutOfMemory";
-    case JobState::node_fail: return "NodeDown";
-    case JobState::deadline: return "DeadLine";
-    default: return "None";
-  }
-}
 
 // 0 for no limit.
 std::size_t longest_task_list() {
@@ -131,22 +114,6 @@ std::string all_state_names() {
   std::string text;
   for (const StateWords& row : kStates) text.append(text.empty() ? "" : ",").append(row.long_name);
   return text;
-}
-
-std::string reason_code(const Job& job) {
-  if (job.run && !job.run->lost_nodes.empty()) {
-    return "NodeDown, awaiting " + compress_hostlist(job.run->lost_nodes) +
-           (job.run->fencing ? ", fencing" : "") + " or an administrator";
-  }
-  if (job.state == JobState::pending && job.hold != Hold::none &&
-      job.failed_prologs >= limits::kFailedPrologs)
-    return "launch failed requeued held";
-  // A hold shows on a running job too, and stays on one that was cancelled while held.
-  if (job.hold != Hold::none && !(job.run && job.outcome) && job.state != JobState::deadline) {
-    return reason_code(Rejection{job.hold == Hold::user ? Cause::held_by_user : Cause::held_by_admin});
-  }
-  const bool never_started = !job.run && job.state != JobState::deadline;
-  return never_started && job.wait ? reason_code(*job.wait) : std::string(finished_reason(job));
 }
 
 std::string tasks_text(const ArrayPart& array) {

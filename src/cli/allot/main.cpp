@@ -9,13 +9,14 @@
 #include "cli/allot/report.h"
 #include "cli/common/console.h"
 #include "cli/common/process.h"
+#include "cli/manual/completion/answer.h"
 
 namespace {
 
 using namespace allot;
 using namespace allot::cli;
 
-// These two take words that are not allot's own options.
+// These take words that are not allot's own options.
 std::optional<Result<int>> run_unparsed(std::vector<std::string> words) {
   const Style style = std::erase(words, "--json") > 0 ? Style::json : Style::text;
   if (words.empty() || std::ranges::count(words, "--help") > 0 || words.back() == "-h") return std::nullopt;
@@ -24,6 +25,7 @@ std::optional<Result<int>> run_unparsed(std::vector<std::string> words) {
     return check_script(std::span{words}.subspan(1), style, wants_slurm);
   }
   if (words.front() == "appraise") return appraise(std::span{words}.subspan(1));
+  if (words.front() == "complete") return manual::answer_shell(std::span{words}.subspan(1));
   return std::nullopt;
 }
 

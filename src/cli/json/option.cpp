@@ -44,6 +44,11 @@ void note_when_typed(Option& option, std::vector<std::string_view>& typed) {
 
 }  // namespace
 
+CommandLine with_option(CommandLine line) {
+  line.options.push_back({0, "json", may_take("VERSION", "latest list"), "print JSON in Slurm's schema"});
+  return line;
+}
+
 Result<std::vector<std::string>, Exit> parse_with_json(CommandLine line,
                                                        std::initializer_list<std::string_view> text_only,
                                                        std::optional<Request>& request, int argc,
@@ -54,7 +59,8 @@ Result<std::vector<std::string>, Exit> parse_with_json(CommandLine line,
   for (Option& option : line.options) {
     if (is_among(text_only, option)) note_when_typed(option, idle);
   }
-  line.options.push_back({0, "json", may_take("VERSION"), "print JSON in Slurm's schema", stores_wish(wish)});
+  line = with_option(std::move(line));
+  line.options.back().action = stores_wish(wish);
 
   auto operands = parse_command_line(line, argc, argv);
   if (!operands || wish == Wish::text) return operands;

@@ -18,6 +18,9 @@ struct Request {
   std::vector<std::string_view> command;  // as it was typed; points into argv
 };
 
+// With --json added, which has no action.
+[[nodiscard]] CommandLine with_option(CommandLine line);
+
 // As parse_command_line(), with --json added, which sets `request`. `text_only` has the long names of the
 // options that have no effect on JSON: a warning says so of each that comes with --json.
 [[nodiscard]] Result<std::vector<std::string>, Exit> parse_with_json(

@@ -37,7 +37,8 @@ std::vector<Option> with_frame_options(std::vector<Option> own, Frame& frame) {
   const std::vector<Option> common{
       {'o', "format", takes("FORMAT"), "columns by letter: %[[.]WIDTH]LETTER, and any text",
        stores(frame.letters)},
-      {'O', "Format", takes("FIELDS"), "columns by name: NAME[:[.][WIDTH][SUFFIX]],...", stores(frame.words)},
+      {'O', "Format", takes("FIELDS", Offer::fields), "columns by name: NAME[:[.][WIDTH][SUFFIX]],...",
+       stores(frame.words)},
       {'l', "long", flag(), "show more columns", sets(frame.long_form)},
       {'h', "noheader", flag(), "leave out the header", sets(frame.no_header)},
       {'i', "iterate", takes("SECONDS"), "repeat at this interval", stores_interval(frame.interval)},

@@ -2,6 +2,8 @@
 
 #include "base/text/strings.h"
 #include "cli/common/console.h"
+#include "cli/manual/catalogue.h"
+#include "cli/sacct/fields.h"
 
 namespace allot::cli::sacct {
 namespace {
@@ -26,24 +28,30 @@ OptionAction chooses_all(Words& list, std::string_view word) {
 std::vector<Option> filter_options(Arguments& to) {
   Selection& only = to.selection;
   return {
-      {'j', "jobs", takes("IDS"), "only these jobs or steps: 7, 7_3, 7.batch", adds_to(to.jobs)},
+      {'j', "jobs", takes("IDS", Offer::recent_jobs), "only these jobs or steps: 7, 7_3, 7.batch",
+       adds_to(to.jobs)},
       {'S', "starttime", takes("TIME"), "from this time on; see below", stores(to.since)},
       {'E', "endtime", takes("TIME"), "up to this time", stores(to.until)},
-      {'s', "state", takes("STATES"), "only jobs that were in these states then", adds_to(to.states)},
+      {'s', "state", takes("STATES", Offer::job_states), "only jobs that were in these states then",
+       adds_to(to.states)},
       {'a', "allusers", flag(), "every user's jobs", chooses_all(to.users, "-1")},
-      {'u', "user", takes("USERS"), "only these users' jobs; by default your own", chooses_users(to.users)},
-      {'u', "uid", takes("USERS"), "", chooses_users(to.users)},
-      {'g', "group", takes("GROUPS"), "only jobs of these groups", adds_to(to.groups)},
-      {'g', "gid", takes("GROUPS"), "", adds_to(to.groups)},
+      {'u', "user", takes("USERS", Offer::users), "only these users' jobs; by default your own",
+       chooses_users(to.users)},
+      {'u', "uid", takes("USERS", Offer::users), "", chooses_users(to.users)},
+      {'g', "group", takes("GROUPS", Offer::groups), "only jobs of these groups", adds_to(to.groups)},
+      {'g', "gid", takes("GROUPS", Offer::groups), "", adds_to(to.groups)},
       {0, "name", takes("NAMES"), "only jobs with these names", adds_to(only.names)},
-      {'A', "accounts", takes("ACCOUNTS"), "only jobs of these accounts", adds_to(only.accounts)},
-      {'r', "partition", takes("PARTITIONS"), "only jobs in these partitions", adds_to(only.partitions)},
-      {'q', "qos", takes("NAMES"), "only jobs with these QOS", adds_to(only.qos)},
+      {'A', "accounts", takes("ACCOUNTS", Offer::accounts), "only jobs of these accounts",
+       adds_to(only.accounts)},
+      {'r', "partition", takes("PARTITIONS", Offer::partitions), "only jobs in these partitions",
+       adds_to(only.partitions)},
+      {'q', "qos", takes("NAMES", Offer::qos), "only jobs with these QOS", adds_to(only.qos)},
       {'W', "wckeys", takes("KEYS"), "only jobs with these wckeys", adds_to(only.wckeys)},
       {'R', "reason", takes("REASONS"), "only jobs held back for these reasons", adds_to(only.reasons)},
-      {'C', "constraints", takes("FEATURES"), "only jobs that asked for all these",
+      {'C', "constraints", takes("FEATURES", Offer::features), "only jobs that asked for all these",
        adds_to(only.constraints)},
-      {'N', "nodelist", takes("NODES"), "only jobs that ran on one of these nodes", stores(to.nodes)},
+      {'N', "nodelist", takes("NODES", Offer::nodes), "only jobs that ran on one of these nodes",
+       stores(to.nodes)},
       {'i', "nnodes", takes("MIN[-MAX]"), "only jobs that got so many nodes", stores(to.node_count)},
       {'I', "ncpus", takes("MIN[-MAX]"), "only jobs that got so many CPUs", stores(to.cpu_count)},
       {'k', "timelimit-min", takes("TIME"), "only jobs with this time limit", stores(to.least_time_limit)},
@@ -59,13 +67,14 @@ std::vector<Option> filter_options(Arguments& to) {
 
 std::vector<Option> output_options(Arguments& to) {
   return {
-      {'o', "format", takes("FIELDS"), "the columns: JobID,JobName%30,State%-12", adds_to(to.format)},
-      {'o', "fields", takes("FIELDS"), "", adds_to(to.format)},
+      {'o', "format", takes("FIELDS", Offer::fields), "the columns: JobID,JobName%30,State%-12",
+       adds_to(to.format)},
+      {'o', "fields", takes("FIELDS", Offer::fields), "", adds_to(to.format)},
       {'e', "helpformat", flag(), "list the fields", sets(to.list_fields)},
       {'e', "help-fields", flag(), "", sets(to.list_fields)},
       {'b', "brief", flag(), "JobID, State and ExitCode", sets(to.brief)},
       {'l', "long", flag(), "many fields about usage", sets(to.long_format)},
-      {0, "units", takes("K|M|G|T|P"), "show sizes in this unit", stores(to.units)},
+      {0, "units", takes("K|M|G|T|P", "K M G T P"), "show sizes in this unit", stores(to.units)},
       {0, "noconvert", flag(), "do not turn 2048M into 2G", sets(to.convert_units, false)},
       {'T', "truncate", flag(), "cut Start, End and Elapsed to -S and -E", sets(to.truncate)},
       {'B', "batch-script", flag(), "with -j: print the script", sets(to.batch_script)},
@@ -89,10 +98,7 @@ std::vector<Option> foreign_options() {
   };
 }
 
-}  // namespace
-
-Result<Arguments, Exit> read_arguments(int argc, char** argv) {
-  Arguments arguments;
+CommandLine command_line(Arguments& arguments) {
   CommandLine line{.synopsis = "[OPTIONS]",
                    .summary = "Lists past and present jobs and their steps, with what they used.",
                    .notes =
@@ -105,7 +111,14 @@ Result<Arguments, Exit> read_arguments(int argc, char** argv) {
                             accounting::style_options(arguments.style), foreign_options()}) {
     line.options.insert(line.options.end(), group.begin(), group.end());
   }
-  const auto operands = json::parse_with_json(std::move(line),
+  return line;
+}
+
+}  // namespace
+
+Result<Arguments, Exit> read_arguments(int argc, char** argv) {
+  Arguments arguments;
+  const auto operands = json::parse_with_json(command_line(arguments),
                                               {"format", "brief", "long", "units", "noconvert", "env-vars",
                                                "delimiter", "noheader", "parsable", "parsable2"},
                                               arguments.json, argc, argv);
@@ -118,3 +131,14 @@ Result<Arguments, Exit> read_arguments(int argc, char** argv) {
 }
 
 }  // namespace allot::cli::sacct
+
+namespace allot::cli {
+
+manual::Command describe_sacct() {
+  sacct::Arguments arguments;
+  manual::Command command = manual::describe(json::with_option(sacct::command_line(arguments)));
+  command.tables[manual::kFields] = manual::titles_of(sacct::fields_named({"ALL", "Modules"}).value());
+  return command;
+}
+
+}  // namespace allot::cli

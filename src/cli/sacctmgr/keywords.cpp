@@ -1,6 +1,7 @@
 #include "cli/sacctmgr/keywords.h"
 
 #include "base/text/strings.h"
+#include "cli/sacctmgr/vocabulary.h"
 
 namespace allot::cli::sacctmgr {
 namespace {
@@ -29,5 +30,7 @@ std::optional<Entity> entity_of(Arguments words) {
 }
 
 std::string error_line(std::string_view message) { return std::string("sacctmgr: error: ").append(message); }
+
+manual::Names entity_names() { return manual::names_of(kEntities, &Keyword<Entity>::name); }
 
 }  // namespace allot::cli::sacctmgr

@@ -9,6 +9,7 @@
 #include "base/text/times.h"
 #include "cli/accounting/arguments.h"
 #include "cli/sacctmgr/keywords.h"
+#include "cli/sacctmgr/vocabulary.h"
 #include "words/job_spelling.h"
 
 namespace allot::cli::sacctmgr {
@@ -187,5 +188,7 @@ Result<std::vector<LimitEdit>> parse_limit(const LimitPlace& place, std::string_
   }
   return edits;
 }
+
+manual::Names limit_keys() { return manual::names_of(kLimits, &LimitKey::name, &LimitKey::place); }
 
 }  // namespace allot::cli::sacctmgr

@@ -5,6 +5,7 @@
 #include "cli/commands.h"
 #include "cli/common/console.h"
 #include "cli/sacctmgr/change/carry_out.h"
+#include "cli/sacctmgr/command_line.h"
 #include "cli/sacctmgr/input.h"
 #include "cli/sacctmgr/show/show.h"
 #include "cli/scontrol/words.h"
@@ -12,72 +13,6 @@
 namespace allot::cli {
 namespace sacctmgr {
 namespace {
-
-constexpr std::string_view kNotes = R"(Commands:
-  show ENTITY [NAMES] [KEY=VALUES...] [withassoc] [tree] [format=FIELDS]
-  add ENTITY NAMES [KEY=VALUE...]
-  modify ENTITY [NAMES] [where KEY=VALUES...] set KEY=VALUE...
-  delete ENTITY [NAMES] [where KEY=VALUES...]
-With no command, it reads one from each line of its input.
-
-Entities: account, user, group and qos; for show also association, cluster, transactions and tres.
-
-Keys, of which -1 clears any:
-  all          MaxWall MaxTRES MaxJobs MaxSubmit MaxTRESPerUser GrpTRES GrpJobs GrpSubmit
-  account      Parent Fairshare QOS DefaultQOS Description Organization
-  user, group  Account Fairshare QOS DefaultQOS Until
-  user         DefaultAccount Blocked Exception ExceptionUntil ExceptionMaxWall ExceptionMaxTRES ...
-  qos          Priority Preempt PreemptMode GraceTime UsageFactor Flags Description
-               MaxTRESPerAccount MaxJobsPerAccount MaxSubmitJobsPerAccount
-
-Examples:
-  sacctmgr add user alice account=physics qos+=short
-  sacctmgr -nP show user withassoc user=$USER format=account,qos
-)";
-
-struct Session {
-  accounting::TableStyle style;
-  bool with_associations = false;
-  bool immediate = false;
-  bool read_only = false;
-};
-
-CommandLine command_line(Session& session) {
-  CommandLine line{.synopsis = "[OPTIONS] [COMMAND]",
-                   .summary = "Lists and changes accounts, their members and QOS.",
-                   .options = accounting::style_options(session.style),
-                   .notes = kNotes,
-                   .short_help = 'h'};
-  line.options.insert(
-      line.options.end(),
-      {{'i', "immediate", flag(), "change without asking first", sets(session.immediate)},
-       {'r', "readonly", flag(), "refuse to change anything", sets(session.read_only)},
-       {'s', "associations", flag(), "the same as withassoc", sets(session.with_associations)},
-       {'Q', "quiet", flag(), "", is_always_so()},  // Slurm's reports its changes even so
-       {'v', "verbose", flag(), "", has_no_effect("--verbose")},
-       {0, "json", may_take("PARSER"), "", not_supported("--json", "use --parsable2")}});
-  return line;
-}
-
-constexpr auto kVerbs = std::to_array<Keyword<Verb>>({
-    {"add", 3, Verb::add},
-    {"create", 3, Verb::add},
-    {"modify", 1, Verb::modify},
-    {"update", 1, Verb::modify},
-    {"delete", 3, Verb::remove},
-    {"remove", 3, Verb::remove},
-});
-
-// Slurm's other commands, and what stands in for each.
-constexpr auto kAbsent = std::to_array<Keyword<std::string_view>>({
-    {"archive", 3, "the history is kept whole"},
-    {"clear", 3, "there are no statistics to clear"},
-    {"dump", 3, "`sacctmgr -P show assoc` lists the associations"},
-    {"load", 2, "a site file declares accounts, and `sacctmgr -i < FILE` runs a file of commands"},
-    {"reconfigure", 4, "`scontrol reconfigure` reads the site file again"},
-    {"rollup", 2, "reports are made from the jobs themselves"},
-    {"shutdown", 4, "`allot down` stops the cluster"},
-});
 
 Result<int> run(Arguments words, const Session& session, const CommandLine& line) {
   const std::string& command = words.front();

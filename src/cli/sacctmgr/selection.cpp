@@ -3,6 +3,7 @@
 #include <set>
 
 #include "base/text/strings.h"
+#include "cli/sacctmgr/vocabulary.h"
 
 namespace allot::cli::sacctmgr {
 namespace {
@@ -109,5 +110,7 @@ std::vector<Record> Selection::holders_in(const Directory& directory) const {
   });
   return records;
 }
+
+manual::Names condition_keys() { return manual::names_of(kConditions, &Keyword<Cell>::name); }
 
 }  // namespace allot::cli::sacctmgr

@@ -15,6 +15,7 @@
 #include "cli/common/filters.h"
 #include "cli/common/options.h"
 #include "cli/common/process.h"
+#include "cli/manual/catalogue.h"
 #include "cli/sbcast/transfer.h"
 
 namespace allot::cli {
@@ -50,26 +51,28 @@ Result<> refuse_libraries(std::string_view value) {
   return not_supported("--send-libs", "send each library with an sbcast of its own")(value);
 }
 
+CommandLine command_line(Settings& to) {
+  return {.synopsis = "[OPTIONS] SOURCE DEST",
+          .summary = "Copies a file to each node of a job, with its permissions.",
+          .options = {
+              {'f', "force", flag(), "replace DEST if it exists", sets(to.force), "SBCAST_FORCE"},
+              {'j', "jobid", takes("JOB[.STEP]", Offer::jobs), "the job, or only one step's nodes",
+               stores(to.job), "SLURM_JOB_ID"},
+              {'p', "preserve", flag(), "keep the file's times", sets(to.preserve), "SBCAST_PRESERVE"},
+              {'t', "timeout", takes("SECONDS"), "give up on a node that stalls for this long; 60 by default",
+               stores_patience(to.patience), "SBCAST_TIMEOUT"},
+              {'v', "verbose", flag(), "say what is sent where", sets(to.verbose)},
+              {'C', "compress", may_take("LIBRARY"), "", has_no_effect("--compress"), "SBCAST_COMPRESS"},
+              {'F', "fanout", takes("NUMBER"), "", has_no_effect("--fanout"), "SBCAST_FANOUT"},
+              {'s', "size", takes("SIZE"), "", has_no_effect("--size"), "SBCAST_SIZE"},
+              {0, "exclude", takes("PATHS"), "", has_no_effect("--exclude"), "SBCAST_EXCLUDE"},
+              {0, "send-libs", may_take("yes|no"), "", refuse_libraries, "SBCAST_SEND_LIBS"},
+          }};
+}
+
 Result<Settings, Exit> read_settings(int argc, char** argv) {
   Settings to;
-  const CommandLine line{
-      .synopsis = "[OPTIONS] SOURCE DEST",
-      .summary = "Copies a file to each node of a job, with its permissions.",
-      .options = {
-          {'f', "force", flag(), "replace DEST if it exists", sets(to.force), "SBCAST_FORCE"},
-          {'j', "jobid", takes("JOB[.STEP]"), "the job, or only one step's nodes", stores(to.job),
-           "SLURM_JOB_ID"},
-          {'p', "preserve", flag(), "keep the file's times", sets(to.preserve), "SBCAST_PRESERVE"},
-          {'t', "timeout", takes("SECONDS"), "give up on a node that stalls for this long; 60 by default",
-           stores_patience(to.patience), "SBCAST_TIMEOUT"},
-          {'v', "verbose", flag(), "say what is sent where", sets(to.verbose)},
-          {'C', "compress", may_take("LIBRARY"), "", has_no_effect("--compress"), "SBCAST_COMPRESS"},
-          {'F', "fanout", takes("NUMBER"), "", has_no_effect("--fanout"), "SBCAST_FANOUT"},
-          {'s', "size", takes("SIZE"), "", has_no_effect("--size"), "SBCAST_SIZE"},
-          {0, "exclude", takes("PATHS"), "", has_no_effect("--exclude"), "SBCAST_EXCLUDE"},
-          {0, "send-libs", may_take("yes|no"), "", refuse_libraries, "SBCAST_SEND_LIBS"},
-      }};
-  const auto operands = parse_command_line(line, argc, argv);
+  const auto operands = parse_command_line(command_line(to), argc, argv);
   ALLOT_TRY(operands);
   if (operands->size() != 2) {
     print_bare_error(fmt::format("Need two file names, have {} names", operands->size()));
@@ -167,6 +170,11 @@ int sbcast_main(int argc, char** argv) {
   fill_standard_streams();
   const auto settings = sbcast::read_settings(argc, argv);
   return settings ? sbcast::broadcast(*settings) : settings.error().status;
+}
+
+manual::Command describe_sbcast() {
+  sbcast::Settings settings;
+  return manual::describe(sbcast::command_line(settings), {Offer::files});
 }
 
 }  // namespace allot::cli

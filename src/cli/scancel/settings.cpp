@@ -4,6 +4,7 @@
 #include "base/text/strings.h"
 #include "cli/common/accounts_of_host.h"
 #include "cli/common/console.h"
+#include "cli/manual/catalogue.h"
 #include "words/slurm_words.h"
 
 namespace allot::cli::scancel {
@@ -37,20 +38,23 @@ CommandLine command_line(Settings& settings, Typed& typed) {
       .synopsis = "[OPTIONS] [JOB[_TASKS][.STEP]...]",
       .summary = "Cancels or signals the jobs and steps that are named and that pass every filter.",
       .options = {
-          {'u', "user", takes("USER"), "only this user's jobs", stores(typed.user), "SCANCEL_USER"},
+          {'u', "user", takes("USER", Offer::users), "only this user's jobs", stores(typed.user),
+           "SCANCEL_USER"},
           {0, "me", flag(), "only your own jobs", sets(typed.me)},
           {'n', "name", takes("NAME"), "only jobs of this name", stores(typed.name), "SCANCEL_NAME"},
           {'n', "jobname", takes("NAME"), "", stores(typed.name)},
-          {'t', "state", takes("STATE"), "only PENDING, RUNNING or SUSPENDED jobs", stores(typed.state),
-           "SCANCEL_STATE"},
-          {'p', "partition", takes("NAME"), "only this partition", stores(typed.partition),
+          {'t', "state", takes("STATE", "PENDING RUNNING SUSPENDED"),
+           "only PENDING, RUNNING or SUSPENDED jobs", stores(typed.state), "SCANCEL_STATE"},
+          {'p', "partition", takes("NAME", Offer::partitions), "only this partition", stores(typed.partition),
            "SCANCEL_PARTITION"},
-          {'A', "account", takes("NAME"), "only this account", stores(typed.account), "SCANCEL_ACCOUNT"},
-          {'q', "qos", takes("NAME"), "only this QOS", stores(typed.qos), "SCANCEL_QOS"},
-          {'w', "nodelist", takes("NODES"), "only jobs on these nodes", stores(typed.nodes)},
-          {'R', "reservation", takes("NAME"), "only this reservation", stores(settings.reservation)},
+          {'A', "account", takes("NAME", Offer::accounts), "only this account", stores(typed.account),
+           "SCANCEL_ACCOUNT"},
+          {'q', "qos", takes("NAME", Offer::qos), "only this QOS", stores(typed.qos), "SCANCEL_QOS"},
+          {'w', "nodelist", takes("NODES", Offer::nodes), "only jobs on these nodes", stores(typed.nodes)},
+          {'R', "reservation", takes("NAME", Offer::reservations), "only this reservation",
+           stores(settings.reservation)},
           {0, "wckey", takes("KEY"), "only jobs with this key", stores(settings.wckey), "SCANCEL_WCKEY"},
-          {'s', "signal", takes("SIGNAL"), "send this to srun's steps, and do not cancel",
+          {'s', "signal", takes("SIGNAL", Offer::signals), "send this to srun's steps, and do not cancel",
            stores(typed.signal)},
           {'b', "batch", flag(), "signal the batch shell only", switches_on(typed.batch), "SCANCEL_BATCH"},
           {'f', "full", flag(), "signal the batch shell, its children and the steps", switches_on(typed.full),
@@ -160,3 +164,13 @@ Result<Settings, Exit> read_settings(int argc, char** argv) {
 }
 
 }  // namespace allot::cli::scancel
+
+namespace allot::cli {
+
+manual::Command describe_scancel() {
+  scancel::Settings settings;
+  scancel::Typed typed;
+  return manual::describe(scancel::command_line(settings, typed), {Offer::jobs});
+}
+
+}  // namespace allot::cli

@@ -9,6 +9,7 @@
 #include "base/text/strings.h"
 #include "base/text/times.h"
 #include "cli/common/filters.h"
+#include "cli/scontrol/vocabulary.h"
 #include "words/job_spelling.h"
 
 namespace allot::cli::scontrol {
@@ -186,5 +187,7 @@ Result<bool> apply_job_setting(const Setting& setting, Instant now, Update& upda
   const std::string shown = key->read == read_time_limit ? "" : ": " + printable(setting.value);
   return fail(fmt::format("Invalid {} value{}\n{}", key->keyword.name, shown, read.error().message));
 }
+
+manual::Names job_keys() { return manual::names_of(kKeys, kNameOfKeyword); }
 
 }  // namespace allot::cli::scontrol

@@ -10,6 +10,8 @@
 #include "cli/common/console.h"
 #include "cli/common/filters.h"
 #include "cli/common/options.h"
+#include "cli/manual/catalogue.h"
+#include "cli/scontrol/vocabulary.h"
 #include "cli/scontrol/words.h"
 
 namespace allot::cli {
@@ -169,6 +171,19 @@ int scontrol_main(int argc, char** argv) {
     if (!check_clusters(*clusters, cluster->site.name)) return 1;
   }
   return words->empty() ? converse(style) : run_command(style, *words);
+}
+
+manual::Command describe_scontrol() {
+  Style style;
+  std::optional<std::string> clusters;
+  manual::Command command = manual::describe(json::with_option(command_line(style, clusters)));
+  const auto names_where = [](bool works) {
+    return manual::names_of(kCommands, kNameOfKeyword,
+                            [=](const Command& each) { return (each.run != nullptr) == works; });
+  };
+  add_vocabulary(command, names_where(true));
+  command.tables["missing-commands"] = manual::terms_of(names_where(false));
+  return command;
 }
 
 }  // namespace allot::cli

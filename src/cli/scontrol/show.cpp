@@ -7,6 +7,7 @@
 #include "cli/common/console.h"
 #include "cli/common/filters.h"
 #include "cli/common/options.h"
+#include "cli/scontrol/vocabulary.h"
 #include "cli/scontrol/words.h"
 
 namespace allot::cli::scontrol {
@@ -97,5 +98,7 @@ int show(const Style& style, Words words) {
     return complain_of_json("show " + std::string(entity->keyword.name));
   return entity->show(style, id);
 }
+
+manual::Names entity_names() { return manual::names_of(kEntities, kNameOfKeyword, &Entity::show); }
 
 }  // namespace allot::cli::scontrol

@@ -5,6 +5,7 @@
 #include "cli/common/filters.h"
 #include "cli/common/monitoring.h"
 #include "cli/common/options.h"
+#include "cli/manual/catalogue.h"
 #include "cli/sdiag/report.h"
 
 namespace allot::cli {
@@ -76,6 +77,11 @@ int sdiag_main(int argc, char** argv) {
   print(settings.reset ? "Reset scheduling statistics\n"
                        : report_text(*diagnosis, settings.order, wall_clock()));
   return 0;
+}
+
+manual::Command describe_sdiag() {
+  sdiag::Settings settings;
+  return manual::describe(sdiag::command_line(settings));
 }
 
 }  // namespace allot::cli

@@ -5,6 +5,7 @@
 #include "cli/commands.h"
 #include "cli/common/console.h"
 #include "cli/common/failure_text.h"
+#include "cli/manual/catalogue.h"
 #include "cli/seff/efficiency.h"
 #include "cli/sstat/steps.h"
 #include "words/slurm_words.h"
@@ -52,14 +53,16 @@ Answer<void> print_jobs(const JobSelector& selector, bool bare, std::size_t& pri
   return {};
 }
 
+CommandLine command_line() {
+  return {.synopsis = "JOB...",
+          .summary = "Shows how much of its CPUs, memory and GPUs a job has used.",
+          .options = {{'d', "debug", flag(), "", not_supported("-d", "sacct -l -j JOB has the raw figures")}},
+          .notes = "A JOB is 7, or tasks of an array: 7_3, '7_[1-4]', '7_*'.\n",
+          .short_help = 'h'};
+}
+
 Result<accounting::Words, Exit> read_ids(int argc, char** argv) {
-  const CommandLine line{
-      .synopsis = "JOB...",
-      .summary = "Shows how much of its CPUs, memory and GPUs a job has used.",
-      .options = {{'d', "debug", flag(), "", not_supported("-d", "sacct -l -j JOB has the raw figures")}},
-      .notes = "A JOB is 7, or tasks of an array: 7_3, '7_[1-4]', '7_*'.\n",
-      .short_help = 'h'};
-  const auto operands = parse_command_line(line, argc, argv);
+  const auto operands = parse_command_line(command_line(), argc, argv);
   ALLOT_TRY(operands);
   auto words = accounting::unquoted_list(join(*operands, ","));
   if (words.empty()) return accounting::refuse("name a job, as in `seff 7`; sacct lists yours");
@@ -90,5 +93,7 @@ int seff_main(int argc, char** argv) {
   }
   return status;
 }
+
+manual::Command describe_seff() { return manual::describe(seff::command_line(), {Offer::recent_jobs}); }
 
 }  // namespace allot::cli

@@ -140,4 +140,12 @@ std::vector<NodeGroup> group_nodes(const wire::ClusterState& cluster, const Sele
   return groups;
 }
 
+std::vector<std::string_view> state_filter_words() {
+  std::vector<std::string_view> words;
+  for (const StateWord& state : kStateWords) {
+    if (state.test != never) words.push_back(state.word);
+  }
+  return words;
+}
+
 }  // namespace allot::cli::sinfo

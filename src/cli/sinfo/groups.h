@@ -21,6 +21,8 @@ struct StateFilter {
 
 // A state may be abbreviated. The Error's message is the first word that is not one.
 [[nodiscard]] Result<StateFilter> parse_state_filter(std::string_view text);
+// Those of its words that some node can match.
+[[nodiscard]] std::vector<std::string_view> state_filter_words();
 
 struct Selection {
   std::optional<std::vector<std::string>> partitions;

@@ -13,6 +13,7 @@
 #include "cli/listing/frame.h"
 #include "cli/listing/partition_facts.h"
 #include "cli/listing/reservation_facts.h"
+#include "cli/manual/catalogue.h"
 #include "cli/sinfo/groups.h"
 #include "cli/sinfo/json.h"
 
@@ -64,10 +65,12 @@ CommandLine command_line(Settings& settings) {
       {'s', "summarize", flag(), "a line for each partition", sets(settings.summarize)},
       {'R', "list-reasons", flag(), "why nodes are drained or down", sets(only.only_with_reason)},
       {'T', "reservation", flag(), "list reservations", sets(settings.reservations)},
-      {'p', "partition", takes("NAMES"), "only these partitions", partitions, "SINFO_PARTITION"},
-      {'p', "partitions", takes("NAMES"), "", partitions},
-      {'n', "nodes", takes("NODES"), "only these nodes", nodes},
-      {'t', "states", takes("STATES"), "only nodes in one of these states, or with & in all", states},
+      {'p', "partition", takes("NAMES", Offer::partitions), "only these partitions", partitions,
+       "SINFO_PARTITION"},
+      {'p', "partitions", takes("NAMES", Offer::partitions), "", partitions},
+      {'n', "nodes", takes("NODES", Offer::nodes), "only these nodes", nodes},
+      {'t', "states", takes("STATES", Offer::node_states),
+       "only nodes in one of these states, or with & in all", states},
       {'d', "dead", flag(), "only nodes that do not respond", only_if_silent(true)},
       {'r', "responding", flag(), "only nodes that respond", only_if_silent(false)},
       {'e', "exact", flag(), "separate lines for nodes of different sizes", sets(only.exact)},
@@ -206,6 +209,14 @@ int sinfo_main(int argc, char** argv) {
   if (!operands->empty())
     print_warning(printable(operands->front()) + " has no effect; -n names nodes, and -p partitions");
   return repeat_listing(settings.frame, [&] { return list(settings); });
+}
+
+manual::Command describe_sinfo() {
+  Settings settings;
+  manual::Command command = manual::describe(json::with_option(command_line(settings)));
+  manual::add_fields(node_fields(), command.tables[manual::kFields], command.tables[manual::kConstantFields]);
+  command.tables[manual::kNodeStates] = manual::terms_of(state_filter_words());
+  return command;
 }
 
 }  // namespace allot::cli

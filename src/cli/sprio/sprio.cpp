@@ -6,6 +6,7 @@
 #include "cli/common/client.h"
 #include "cli/common/failure_text.h"
 #include "cli/listing/job_facts.h"
+#include "cli/manual/catalogue.h"
 #include "cli/sprio/fields.h"
 
 namespace allot::cli {
@@ -31,10 +32,11 @@ CommandLine command_line(Settings& settings) {
       .summary = "Lists what the priority of each waiting job is made of.",
       .options =
           {
-              {'j', "jobs", may_take("IDS"), "only these jobs", adds_to(settings.jobs)},
-              {'u', "user", takes("USERS"), "only these users' jobs", adds_to(settings.users)},
-              {0, "users", takes("USERS"), "", adds_to(settings.users)},
-              {'p', "partition", takes("NAMES"), "only in these partitions", adds_to(settings.partitions)},
+              {'j', "jobs", may_take("IDS", Offer::jobs), "only these jobs", adds_to(settings.jobs)},
+              {'u', "user", takes("USERS", Offer::users), "only these users' jobs", adds_to(settings.users)},
+              {0, "users", takes("USERS", Offer::users), "", adds_to(settings.users)},
+              {'p', "partition", takes("NAMES", Offer::partitions), "only in these partitions",
+               adds_to(settings.partitions)},
               {'l', "long", flag(), "show every factor", sets(settings.look.long_form)},
               {'n', "norm", flag(), "show factors from 0 to 1", sets(settings.look.normalised)},
               {'w', "weights", flag(), "show the weights, and no jobs", sets(settings.weights_only)},
@@ -138,6 +140,14 @@ int sprio_main(int argc, char** argv) {
   if (settings.clusters && !check_clusters(*settings.clusters, cluster->site.name)) return 1;
   const auto listed = list_priorities(settings, std::move(*filter), cluster->site);
   return listed ? 0 : report(listed.error());
+}
+
+manual::Command describe_sprio() {
+  sprio::Settings settings;
+  manual::Command command = manual::describe(sprio::command_line(settings), {Offer::jobs});
+  manual::add_fields(sprio::all_fields(), command.tables[manual::kFields],
+                     command.tables[manual::kConstantFields]);
+  return command;
 }
 
 }  // namespace allot::cli

@@ -7,6 +7,7 @@
 #include "base/text/strings.h"
 #include "cli/common/accounts_of_host.h"
 #include "cli/common/console.h"
+#include "cli/manual/catalogue.h"
 
 namespace allot::cli::squeue {
 namespace {
@@ -51,29 +52,32 @@ OptionAction notes_and_stores(bool& given, std::optional<std::string>& list) {
 CommandLine command_line(Settings& settings, Typed& typed) {
   Selection& only = settings.selection;
   std::vector<Option> own{
-      {'j', "jobs", may_take("IDS"), "only these jobs: 7,8_3",
+      {'j', "jobs", may_take("IDS", Offer::jobs), "only these jobs: 7,8_3",
        notes_and_stores(typed.lists_jobs, typed.jobs)},
-      {'s', "steps", may_take("IDS"), "list steps, or only these: 7.0",
+      {'s', "steps", may_take("IDS", Offer::jobs), "list steps, or only these: 7.0",
        notes_and_stores(only.steps, typed.steps)},
-      {'u', "user", takes("USERS"), "only these users' jobs", stores(typed.users), "SQUEUE_USERS"},
-      {'u', "users", takes("USERS"), "", stores(typed.users)},
+      {'u', "user", takes("USERS", Offer::users), "only these users' jobs", stores(typed.users),
+       "SQUEUE_USERS"},
+      {'u', "users", takes("USERS", Offer::users), "", stores(typed.users)},
       {0, "me", flag(), "only your own jobs", sets(typed.me)},
-      {'t', "states", takes("STATES"), "only these states; all adds recently finished jobs",
-       stores(typed.states), "SQUEUE_STATES"},
+      {'t', "states", takes("STATES", Offer::job_states, "all"),
+       "only these states; all adds recently finished jobs", stores(typed.states), "SQUEUE_STATES"},
       {'n', "name", takes("NAMES"), "only jobs of these names", stores_list(only.names), "SQUEUE_NAMES"},
       {'n', "names", takes("NAMES"), "", stores_list(only.names)},
-      {'p', "partition", takes("NAMES"), "only these partitions", stores_list(only.partitions),
-       "SQUEUE_PARTITION"},
-      {'p', "partitions", takes("NAMES"), "", stores_list(only.partitions)},
-      {'A', "account", takes("NAMES"), "only these accounts", stores_list(only.accounts), "SQUEUE_ACCOUNT"},
-      {'A', "accounts", takes("NAMES"), "", stores_list(only.accounts)},
-      {'U', nullptr, takes("NAMES"), "", stores_list(only.accounts)},
-      {'q', "qos", takes("NAMES"), "only these QOS", stores_list(only.qos), "SQUEUE_QOS"},
-      {'w', "nodelist", takes("NODES"), "only jobs on these nodes", stores_nodes(only.nodes)},
-      {'w', "nodes", takes("NODES"), "", stores_nodes(only.nodes)},
-      {'R', "reservation", takes("NAME"), "only this reservation", stores_list(only.reservations)},
-      {'L', "licenses", takes("NAMES"), "only jobs with these licenses", stores_list(only.licences),
-       "SQUEUE_LICENSES"},
+      {'p', "partition", takes("NAMES", Offer::partitions), "only these partitions",
+       stores_list(only.partitions), "SQUEUE_PARTITION"},
+      {'p', "partitions", takes("NAMES", Offer::partitions), "", stores_list(only.partitions)},
+      {'A', "account", takes("NAMES", Offer::accounts), "only these accounts", stores_list(only.accounts),
+       "SQUEUE_ACCOUNT"},
+      {'A', "accounts", takes("NAMES", Offer::accounts), "", stores_list(only.accounts)},
+      {'U', nullptr, takes("NAMES", Offer::accounts), "", stores_list(only.accounts)},
+      {'q', "qos", takes("NAMES", Offer::qos), "only these QOS", stores_list(only.qos), "SQUEUE_QOS"},
+      {'w', "nodelist", takes("NODES", Offer::nodes), "only jobs on these nodes", stores_nodes(only.nodes)},
+      {'w', "nodes", takes("NODES", Offer::nodes), "", stores_nodes(only.nodes)},
+      {'R', "reservation", takes("NAME", Offer::reservations), "only this reservation",
+       stores_list(only.reservations)},
+      {'L', "licenses", takes("NAMES", Offer::licenses), "only jobs with these licenses",
+       stores_list(only.licences), "SQUEUE_LICENSES"},
       {0, "start", flag(), "when waiting jobs are expected to start", sets(typed.start)},
       {'r', "array", flag(), "a line for each task of an array", sets(settings.style.each_task),
        "SQUEUE_ARRAY"},
@@ -193,3 +197,18 @@ Result<Settings, Exit> read_settings(int argc, char** argv) {
 }
 
 }  // namespace allot::cli::squeue
+
+namespace allot::cli {
+
+manual::Command describe_squeue() {
+  squeue::Settings settings;
+  squeue::Typed typed;
+  manual::Command command =
+      manual::describe(json::with_option(squeue::command_line(settings, typed)), {Offer::jobs});
+  auto& tables = command.tables;
+  manual::add_fields(squeue::job_fields(), tables[manual::kFields], tables[manual::kConstantFields]);
+  manual::add_fields(squeue::step_fields(), tables["step-fields"], tables["constant-step-fields"]);
+  return command;
+}
+
+}  // namespace allot::cli

@@ -155,4 +155,10 @@ Result<std::string> report_text(const Question& question, const std::string& clu
   return text;
 }
 
+std::vector<std::string_view> field_names(Report report) {
+  std::vector<std::string_view> names;
+  for (const NamedField& known : known_fields({.report = report}, "", {})) names.push_back(known.name);
+  return names;
+}
+
 }  // namespace allot::cli::sreport

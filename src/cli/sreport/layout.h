@@ -9,4 +9,7 @@ namespace allot::cli::sreport {
 [[nodiscard]] Result<std::string> report_text(const Question& question, const std::string& cluster,
                                               const std::vector<Row>& rows);
 
+// What format= takes.
+[[nodiscard]] std::vector<std::string_view> field_names(Report report);
+
 }  // namespace allot::cli::sreport

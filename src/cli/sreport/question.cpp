@@ -9,6 +9,8 @@
 #include "base/text/times.h"
 #include "cli/accounting/days.h"
 #include "cli/common/console.h"
+#include "cli/manual/catalogue.h"
+#include "cli/sreport/layout.h"
 
 namespace allot::cli::sreport {
 namespace {
@@ -170,17 +172,17 @@ Checked settle_period(const TypedPeriod& typed, Instant now, Question& question)
   return {};
 }
 
-Result<Words, Exit> read_options(int argc, char** argv, Question& to) {
-  Words resources;
+CommandLine command_line(Question& to, Words& resources) {
   CommandLine line{
       .synopsis = "[OPTIONS] REPORT [CONDITIONS]",
       .summary = "Adds up what jobs were allocated in a period.",
       .options =
           {
-              {'t', "time", takes("FORMAT"), "seconds, minutes, hours, percent, secper, minper or hourper",
-               chooses_time_format(to.time)},
-              {'T', "tres", takes("NAMES"), "count these in place of CPUs: mem, billing, gres/gpu, ALL",
-               accounting::adds_to(resources), "SREPORT_TRES"},
+              {'t', "time", takes("FORMAT", "seconds minutes hours percent secper minper hourper"),
+               "seconds, minutes, hours, percent, secper, minper or hourper", chooses_time_format(to.time)},
+              {'T', "tres", takes("NAMES", "cpu mem node billing gres/gpu ALL"),
+               "count these in place of CPUs: mem, billing, gres/gpu, ALL", accounting::adds_to(resources),
+               "SREPORT_TRES"},
               {'M', "cluster", takes("NAMES"), "this cluster's name, or all",
                accounting::adds_to(to.clusters), "SREPORT_CLUSTER"},
               {'a', "all_clusters", flag(), "", is_always_so()},
@@ -192,6 +194,12 @@ Result<Words, Exit> read_options(int argc, char** argv, Question& to) {
       .notes = kNotes,
       .short_help = 'h'};
   for (Option& option : style_options(to.style)) line.options.push_back(std::move(option));
+  return line;
+}
+
+Result<Words, Exit> read_options(int argc, char** argv, Question& to) {
+  Words resources;
+  const CommandLine line = command_line(to, resources);
   auto words = parse_command_line(line, argc, argv);
   ALLOT_TRY(words);
   if (!words->empty() && equals_ignoring_case(words->front(), "help")) {
@@ -200,6 +208,18 @@ Result<Words, Exit> read_options(int argc, char** argv, Question& to) {
   }
   ALLOT_TRY(read_resources(resources, to));
   return words;
+}
+
+manual::Command report_word(std::string_view name, Report report) {
+  using manual::key;
+  manual::Command word{
+      .name = std::string(name),
+      .children = {key("start"), key("end"), key("format", Offer::nothing, field_names(report))}};
+  if (report == Report::utilization) return word;
+  word.children.insert(word.children.end(), {key("accounts", Offer::accounts), key("users", Offer::users)});
+  word.children.push_back(manual::bare_setting(report == Report::accounts_by_user ? "tree" : "group"));
+  if (report == Report::top_users) word.children.push_back(key("topcount"));
+  return word;
 }
 
 }  // namespace
@@ -233,3 +253,22 @@ Result<Question, Exit> read_question(int argc, char** argv, Instant now) {
 }
 
 }  // namespace allot::cli::sreport
+
+namespace allot::cli {
+
+manual::Command describe_sreport() {
+  using namespace sreport;
+  Question question;
+  Words resources;
+  manual::Command command = manual::describe(command_line(question, resources));
+  command.children = {{.name = "cluster",
+                       .children = {report_word("Utilization", Report::utilization),
+                                    report_word("AccountUtilizationByUser", Report::accounts_by_user),
+                                    report_word("UserUtilizationByAccount", Report::users_by_account)}},
+                      {.name = "user", .children = {report_word("Top", Report::top_users)}}};
+  command.tables = {{"cluster-fields", manual::terms_of(field_names(Report::utilization))},
+                    {"user-fields", manual::terms_of(field_names(Report::top_users))}};
+  return command;
+}
+
+}  // namespace allot::cli

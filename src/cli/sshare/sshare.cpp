@@ -11,6 +11,7 @@
 #include "cli/common/console.h"
 #include "cli/common/failure_text.h"
 #include "cli/listing/job_facts.h"
+#include "cli/manual/catalogue.h"
 #include "cli/sshare/fields.h"
 #include "words/slurm_words.h"
 
@@ -39,14 +40,16 @@ CommandLine command_line(Settings& settings) {
       .synopsis = "[OPTIONS]",
       .summary = "Lists the shares and the usage of each account, and your own within them.",
       .options = {
-          {'A', "accounts", takes("NAMES"), "only these accounts", adds_to(settings.accounts)},
+          {'A', "accounts", takes("NAMES", Offer::accounts), "only these accounts",
+           adds_to(settings.accounts)},
           {'a', "all", flag(), "show every user", sets(settings.all_users)},
-          {'u', "users", takes("USERS"), "show these users", adds_to(settings.users)},
+          {'u', "users", takes("USERS", Offer::users), "show these users", adds_to(settings.users)},
           {'U', "Users", flag(), "leave out the accounts' own rows", sets(settings.users_only)},
           {'l', "long", flag(), "show more columns", sets(settings.long_form)},
           {'m', "partition", flag(), "add the column Partition, which is empty",
            sets(settings.with_partition)},
-          {'o', "format", takes("FIELDS"), "columns: NAME[%WIDTH],...", adds_to(settings.format)},
+          {'o', "format", takes("FIELDS", Offer::fields), "columns: NAME[%WIDTH],...",
+           adds_to(settings.format)},
           {'e', "helpformat", flag(), "list the fields", sets(settings.list_fields)},
           {'M', "clusters", takes("NAMES"), "this cluster's name, or all", stores(settings.clusters)},
           {'h', nullptr, flag(), "", sets(settings.style.header, false)},
@@ -161,6 +164,13 @@ int sshare_main(int argc, char** argv) {
   if (!items) return report(items.error());
   const auto fields = choose_fields(all_fields(), *items);
   return fields ? list_shares(settings, *fields) : report(fields.error());
+}
+
+manual::Command describe_sshare() {
+  sshare::Settings settings;
+  manual::Command command = manual::describe(sshare::command_line(settings));
+  command.tables[manual::kFields] = manual::titles_of(sshare::all_fields());
+  return command;
 }
 
 }  // namespace allot::cli

@@ -8,6 +8,7 @@
 #include "cli/commands.h"
 #include "cli/common/console.h"
 #include "cli/common/failure_text.h"
+#include "cli/manual/catalogue.h"
 #include "cli/sstat/steps.h"
 #include "words/slurm_words.h"
 
@@ -66,9 +67,8 @@ struct Settings {
   bool list_fields = false;
 };
 
-Result<Settings, Exit> read_settings(int argc, char** argv) {
-  Settings to;
-  const auto lists_pids = [&](std::string_view) {
+CommandLine command_line(Settings& to) {
+  const auto lists_pids = [&to](std::string_view) {
     to.by_node = true;
     return adds_to(to.format)(kPidFormat);
   };
@@ -77,10 +77,12 @@ Result<Settings, Exit> read_settings(int argc, char** argv) {
       .summary = "Shows what running steps use. A bare JOB is its first srun step; JOB.batch is its script.",
       .options =
           {
-              {'j', "jobs", takes("IDS"), "the jobs or steps: 7, 7.0, 7_3.batch", adds_to(to.jobs)},
+              {'j', "jobs", takes("IDS", Offer::jobs), "the jobs or steps: 7, 7.0, 7_3.batch",
+               adds_to(to.jobs)},
               {'a', "allsteps", flag(), "every running step of a bare JOB", sets(to.all_steps)},
-              {'o', "format", takes("FIELDS"), "the columns: JobID,MaxRSS%12,AveCPU", adds_to(to.format)},
-              {'o', "fields", takes("FIELDS"), "", adds_to(to.format)},
+              {'o', "format", takes("FIELDS", Offer::fields), "the columns: JobID,MaxRSS%12,AveCPU",
+               adds_to(to.format)},
+              {'o', "fields", takes("FIELDS", Offer::fields), "", adds_to(to.format)},
               {'e', "helpformat", flag(), "list the fields", sets(to.list_fields)},
               {'i', "pidformat", flag(), "list the processes on each node", lists_pids},
               {0, "noconvert", flag(), "show sizes in bytes", sets(to.units.convert, false)},
@@ -88,7 +90,12 @@ Result<Settings, Exit> read_settings(int argc, char** argv) {
           },
       .short_help = 'h'};
   for (Option& option : style_options(to.style)) line.options.push_back(std::move(option));
-  const auto operands = parse_command_line(line, argc, argv);
+  return line;
+}
+
+Result<Settings, Exit> read_settings(int argc, char** argv) {
+  Settings to;
+  const auto operands = parse_command_line(command_line(to), argc, argv);
   ALLOT_TRY(operands);
   for (std::string& id : unquoted_list(join(*operands, ","))) to.jobs.push_back(std::move(id));
   if (to.format.empty()) to.format = unquoted_list(kDefaultFormat);
@@ -165,6 +172,13 @@ int sstat_main(int argc, char** argv) {
   if (!fields) return report(fields.error());
   if (ids->empty()) return report(Error{"You didn't give me any jobs to stat."});
   return print_steps(*ids, *settings, *fields);
+}
+
+manual::Command describe_sstat() {
+  sstat::Settings settings;
+  manual::Command command = manual::describe(sstat::command_line(settings), {Offer::jobs});
+  command.tables[manual::kFields] = manual::titles_of(sstat::all_fields());
+  return command;
 }
 
 }  // namespace allot::cli

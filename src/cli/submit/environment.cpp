@@ -141,4 +141,13 @@ Result<void, Mistake> apply_environment(Options& options) {
   return {};
 }
 
+std::vector<std::string> variables_for(Program program, std::string_view option) {
+  std::vector<std::string> names;
+  for (const Variable& variable : kVariables) {
+    if ((variable.programs & only(program)) != 0 && variable.option == option)
+      names.push_back(full_name(variable, program));
+  }
+  return names;
+}
+
 }  // namespace allot::cli::submit

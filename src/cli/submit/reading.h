@@ -37,6 +37,8 @@ struct Word {
 // `options.command`; among directives it is a mistake.
 [[nodiscard]] Result<void, Mistake> apply_words(Options& options, std::span<const Word> words, Origin origin);
 [[nodiscard]] Result<void, Mistake> apply_environment(Options& options);
+// The variables that it reads for an option, by that one's long name.
+[[nodiscard]] std::vector<std::string> variables_for(Program program, std::string_view option);
 // After the last source: parses `options.deferred` into `options.job`, and checks options against each other.
 [[nodiscard]] Result<void, Mistake> settle(Options& options);
 

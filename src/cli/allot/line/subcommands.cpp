@@ -31,6 +31,7 @@ constexpr std::array kSubcommands{
     revoke_subcommand,
     modules_subcommand,
     guard_subcommand,
+    completion_subcommand,
     // clang-format on
 };
 

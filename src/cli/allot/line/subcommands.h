@@ -38,4 +38,6 @@ namespace allot::cli {
 [[nodiscard]] Subcommand modules_subcommand(Common& common);
 [[nodiscard]] Subcommand guard_subcommand(Common& common);
 
+[[nodiscard]] Subcommand completion_subcommand(Common& common);
+
 }  // namespace allot::cli

@@ -6,6 +6,7 @@
 
 #include "base/text/strings.h"
 #include "cli/sacctmgr/change/values.h"
+#include "cli/sacctmgr/vocabulary.h"
 
 namespace allot::cli::sacctmgr {
 namespace {
@@ -203,6 +204,12 @@ Result<> read_setting(std::string_view word, Verb verb, Entity entity, Settings&
     return unknown_option(clause, only(entity));
   }
   return read_limit(clause, *key, settings.limits);
+}
+
+manual::Names setting_keys(Entity entity) {
+  return manual::names_of(kKeys, &Key::name, [=](const Key& key) {
+    return key.read != nullptr && (key.entities & only(entity)) != 0;
+  });
 }
 
 }  // namespace allot::cli::sacctmgr

@@ -2,6 +2,7 @@
 
 #include "base/text/strings.h"
 #include "cli/sacctmgr/limit_keys.h"
+#include "cli/sacctmgr/vocabulary.h"
 
 namespace allot::cli::sacctmgr {
 namespace {
@@ -122,5 +123,7 @@ Result<Fields> fields_named(const accounting::Words& format, bool as_tree) {
   }
   return fields;
 }
+
+manual::Names field_names() { return manual::names_of(kFields, &Spec::name, &Spec::value); }
 
 }  // namespace allot::cli::sacctmgr

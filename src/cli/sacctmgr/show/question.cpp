@@ -2,6 +2,7 @@
 
 #include "base/text/strings.h"
 #include "base/text/times.h"
+#include "cli/sacctmgr/vocabulary.h"
 
 namespace allot::cli::sacctmgr {
 namespace {
@@ -63,5 +64,7 @@ Result<Question> parse_question(Arguments words, bool with_associations) {
   question.fields = std::move(*fields);
   return question;
 }
+
+manual::Names switch_names() { return manual::names_of(kSwitches, &Keyword<bool Question::*>::name); }
 
 }  // namespace allot::cli::sacctmgr

@@ -7,6 +7,7 @@
 #include "cli/common/console.h"
 #include "cli/common/options.h"
 #include "cli/listing/node_facts.h"
+#include "cli/scontrol/vocabulary.h"
 
 namespace allot::cli::scontrol {
 namespace {
@@ -125,6 +126,11 @@ int cancel_reboot(const Style& style, Words words) {
   if (words.empty()) return complain("missing argument for keyword:cancel_reboot");
   return change_nodes(style, "slurm_update", words.front(), {.action = NodeAction::cancel_reboot},
                       awaits_reboot);
+}
+
+manual::Names node_state_names() {
+  return manual::names_of(kNodeStates, kNameOfKeyword,
+                          [](const NodeStateWord& word) { return word.availability || word.action; });
 }
 
 }  // namespace allot::cli::scontrol

@@ -8,6 +8,7 @@
 #include "base/text/strings.h"
 #include "cli/listing/partition_facts.h"
 #include "cli/scontrol/site/values.h"
+#include "cli/scontrol/vocabulary.h"
 #include "words/job_spelling.h"
 
 namespace allot::cli::scontrol {
@@ -240,5 +241,7 @@ Result<> apply_partition_settings(const Settings& settings, Partition& partition
   for (const Setting& setting : settings) ALLOT_TRY(apply_setting(setting, partition));
   return {};
 }
+
+manual::Names partition_keys() { return manual::names_of(kKeys, kNameOfKeyword); }
 
 }  // namespace allot::cli::scontrol

@@ -6,6 +6,7 @@
 
 #include "base/text/strings.h"
 #include "base/text/times.h"
+#include "cli/scontrol/vocabulary.h"
 #include "words/job_spelling.h"
 
 namespace allot::cli::scontrol {
@@ -222,5 +223,9 @@ std::string_view flag_name(Repeat repeat) {
   return std::find_if(kFlags.begin(), kFlags.end(), [&](const Flag& flag) { return flag.repeat == repeat; })
       ->keyword.name;
 }
+
+manual::Names reservation_keys() { return manual::names_of(kKeys, kNameOfKeyword, &Key::read); }
+
+manual::Names reservation_flags() { return manual::names_of(kFlags, kNameOfKeyword); }
 
 }  // namespace allot::cli::scontrol
