@@ -54,7 +54,7 @@ class Web:
         self.stop()
 
     def request(self, path, method="GET", headers=None, body=None):
-        """`path` is as in "api/site". The secret is sent too, unless `headers` has None as its Authorization."""
+        """`path` is as in "api/site". The secret is sent too, unless Authorization is given as None."""
         wanted = {"Authorization": self.secret and f"Bearer {self.secret}"} | (headers or {})
         connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=PATIENCE_S)
         try:
