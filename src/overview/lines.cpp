@@ -91,7 +91,8 @@ JobLine line_of(const Job& job, const Informant& informant) {
 
 void ArrayTally::count(const Job& job, int sign) {
   const SlurmState state = queue_state(job);
-  if ((tasks_[state] += sign * static_cast<std::int64_t>(task_count(job))) == 0) tasks_.erase(state);
+  tasks_[state] += sign * static_cast<std::int64_t>(task_count(job));
+  if (tasks_[state] == 0) tasks_.erase(state);
   const Efficiency used = efficiency_of(job).value_or(Efficiency{});
   for (std::size_t at = 0; at < kShares.size(); ++at) {
     if (const auto& share = used.*kShares.at(at)) {

@@ -59,7 +59,7 @@ Result<std::string> read_secret(const std::string& path) {
   if (!file || ::fstat(file.get(), &status) != 0) return fail_errno(path);
   if (!S_ISREG(status.st_mode) || status.st_uid != ::geteuid() || (status.st_mode & (S_IRWXG | S_IRWXO)) != 0)
     return fail(path + " must be a file of yours that nobody else can read or write, as after `chmod 600`");
-  const std::string secret{trim(read_all(file.get(), kLongestSecret + 1).value_or(""))};
+  std::string secret{trim(read_all(file.get(), kLongestSecret + 1).value_or(""))};
   if (secret.size() < kShortestSecret || secret.find_first_not_of(kSecretLetters) != std::string::npos)
     return fail(path + " must hold 16 to 256 letters, digits, - or _; remove it to have one made");
   return secret;

@@ -85,8 +85,9 @@ void Overseer::answer(Caller caller, overview::Question question) {
     }
     Asking asking{caller.identity.user};
     Body body = std::visit([&](const auto& asked) { return reply(asked, asking); }, question.body);
-    caller.answer->finish(body ? monitored(overview::Overview{std::move(*body), asking.now, asking.gaps})
-                               : refusal(body.error()));
+    if (!body) return caller.answer->finish(refusal(body.error()));
+    overview::Overview answer{std::move(*body), asking.now, std::move(asking.gaps)};
+    caller.answer->finish(monitored(std::move(answer)));
   });
 }
 
