@@ -273,7 +273,8 @@ def test_mistakes_say_what_to_do(no_cluster):
     assert "bad.toml:1:1: error" in no_cluster.refusal("allot", "guide", "--site", "bad.toml")
     no_cluster.write(
         "shut.toml",
-        "nodes = [{ names = 'n1', cores = 1, memory = '1 GB' }]\npartitions.main = { nodes = 'all', state = 'drain' }",
+        "nodes = [{ names = 'n1', cores = 1, memory = '1 GB' }]\n"
+        "partitions.main = { nodes = 'all', state = 'drain' }",
     )
     assert "no script" in no_cluster.refusal("allot", "guide", "--site", "shut.toml", "--script")
     for options, advice in (

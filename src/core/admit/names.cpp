@@ -14,6 +14,15 @@ std::vector<std::string> names_of(const auto& things) {
   return names;
 }
 
+// Mostly the first few nodes have them, and a large site need not be read to its end.
+bool has_all_features(const Site& site, const auto& features) {
+  std::set<std::string_view> unseen(features.begin(), features.end());
+  for (auto node = site.nodes.begin(); node != site.nodes.end() && !unseen.empty(); ++node) {
+    for (const std::string& each : node->features) unseen.erase(each);
+  }
+  return unseen.empty();
+}
+
 Checked check_constraint(const Site& site, std::string_view text, const ResourceRequest& request) {
   if (text.empty()) return {};
   const auto constraint = parse_constraint(text);
@@ -23,6 +32,7 @@ Checked check_constraint(const Site& site, std::string_view text, const Resource
     return wrong_name(Cause::bad_constraint,
                       "the constraint counts more nodes than --nodes or --ntasks allow");
   }
+  if (has_all_features(site, constraint->features)) return {};
   std::set<std::string> known;
   for (const Node& node : site.nodes) known.insert(node.features.begin(), node.features.end());
   for (const std::string& name : constraint->features) {

@@ -101,6 +101,11 @@ class Writer {
     return {is_painted ? "\x1b[" + std::string(paint) + 'm' + text + "\x1b[0m" : text, columns_of(text)};
   }
 
+  // With no colour, backquotes show where code begins and ends.
+  [[nodiscard]] std::string shown_as(const Span& span, bool marks_code) const {
+    return span.kind == Kind::code && marks_code && !terminal_.colour ? '`' + span.text + '`' : span.text;
+  }
+
   // Code stays in one piece if it has no more than `longest` columns. A name may break after a comma.
   [[nodiscard]] Runs words_of(const Text& text, std::size_t longest, const char* paint = nullptr,
                               bool marks_code = true) const {
@@ -109,8 +114,7 @@ class Writer {
     bool follows_space = true;
     for (const Span& span : text.spans()) {
       const bool is_code = span.kind == Kind::code;
-      const std::string shown =
-          is_code && marks_code && !terminal_.colour ? '`' + span.text + '`' : span.text;
+      const std::string shown = shown_as(span, marks_code);
       const char* breaks = span.kind == Kind::name ? " ," : " ";
       if (is_code && columns_of(shown) <= longest) breaks = "";
       for (std::size_t from = 0; from < shown.size();) {

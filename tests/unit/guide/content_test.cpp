@@ -7,7 +7,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
-const std::string kPlain = R"(
+std::string plain_site() {
+  return R"(
 time_zone = "America/New_York"
 [[nodes]]
 names = "n[1-4]"
@@ -16,6 +17,7 @@ memory = "8 GB"
 [partitions.main]
 nodes = "all"
 )";
+}
 
 Instant utc(std::chrono::year_month_day day, std::chrono::hours hour = 0h) {
   return std::chrono::sys_days{day} + hour;
@@ -23,6 +25,7 @@ Instant utc(std::chrono::year_month_day day, std::chrono::hours hour = 0h) {
 
 std::vector<std::string> titles_of(const guide::Guide& made) {
   std::vector<std::string> titles;
+  titles.reserve(made.document.sections.size());
   for (const guide::Section& each : made.document.sections) titles.push_back(each.title);
   return titles;
 }
@@ -34,7 +37,7 @@ TEST(Guide, LeavesOutWhatASiteLacks) {
 }
 
 TEST(Guide, HasNothingThatIsOver) {
-  const Site site = site_from(kPlain + R"(
+  const Site site = site_from(plain_site() + R"(
 [reservations.shutdown]
 maintenance = true
 nodes = "all"
@@ -65,7 +68,7 @@ exceptions.trial = { reason = "A trial", contact = "it@example.org", address = "
 }
 
 TEST(Guide, KeepsToItselfWhatIsNotForAll) {
-  const auto made = guide_of(site_from("administrators = 'hush-admin'" + kPlain + R"(
+  const auto made = guide_of(site_from("administrators = 'hush-admin'" + plain_site() + R"(
 [variables]
 LICENCE_TOKEN = "hush-token"
 SLURM_URL = "https://me:hush-password@example.org"
@@ -104,8 +107,8 @@ exceptions.flexlm = { reason = "Licences", contact = "hush@example.org", address
 
 TEST(Guide, WorksOutTheGapsBetweenOwnersHours) {
   const auto with_hours = [](const std::string& hours) {
-    return text_of(guide_of(
-        site_from(kPlain + "[reservations.owners]\nnodes = 'n1'\ngroups = 'lab'\nweekly = '" + hours + "'")));
+    return text_of(guide_of(site_from(
+        plain_site() + "[reservations.owners]\nnodes = 'n1'\ngroups = 'lab'\nweekly = '" + hours + "'")));
   };
   EXPECT_TRUE(has(with_hours("daily 22:00-06:00"), "every day, 22:00 to 06:00 the next day"));
   EXPECT_TRUE(has(with_hours("daily 22:00-06:00"), "in under 16 hours."));
@@ -116,7 +119,7 @@ TEST(Guide, WorksOutTheGapsBetweenOwnersHours) {
 }
 
 TEST(Guide, TellsOfPreemptionByTier) {
-  const std::string text = text_of(guide_of(site_from(kPlain + R"(
+  const std::string text = text_of(guide_of(site_from(plain_site() + R"(
 tier = 2
 [partitions.spare]
 nodes = "all"
@@ -128,7 +131,7 @@ grace = "90s")")));
 
 TEST(Guide, ThreatensNothingWhileTheGuardOnlyReports) {
   const std::string guarded =
-      kPlain + "[[nodes]]\nnames = 'head'\nrole = 'login'\ncores = 2\nmemory = '4 GB'\n[login_guard]\n";
+      plain_site() + "[[nodes]]\nnames = 'head'\nrole = 'login'\ncores = 2\nmemory = '4 GB'\n[login_guard]\n";
   EXPECT_TRUE(has(text_of(guide_of(site_from(guarded))), "slowed"));
   EXPECT_FALSE(has(text_of(guide_of(site_from(guarded + "report_only = true"))), "slowed"));
 }
