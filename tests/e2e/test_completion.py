@@ -108,7 +108,7 @@ def lab():
 
 @pytest.fixture(scope="module")
 def relay(lab):
-    """A socket that answers as the lab does, but with the odd names. Each call and answer here is one packet."""
+    """A socket that answers as the lab does, but with the odd names. It suits short messages only."""
 
     class Handler(socketserver.BaseRequestHandler):
         def handle(self):
