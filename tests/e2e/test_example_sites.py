@@ -295,7 +295,7 @@ def test_every_rule_in_the_examples_index_names_tests_that_exist():
         assert [int(number) for number, _ in rows] == list(range(1, counts.pop(section.split()[0]) + 1))
         for _, cell in rows:
             named = re.findall(r"`([\w/.-]+)(?:::(\w+))?`", cell)
-            assert named or cell.startswith("Not yet"), cell
+            assert named, cell
             for path, test in named:
                 assert test in (ROOT / "tests" / path).read_text(), cell
     assert counts == {}
