@@ -92,6 +92,20 @@ void join(const host::Spool& spool, const NodeRules& rules, Candidate chosen) {
   say(Packet::admitted);
 }
 
+Result<> ask_for_job(std::string_view stage, const host::Spool& spool, const NodeRules& rules, UserId user,
+                     const std::string& remote) {
+  const auto best = await_best_run(spool, user, stage == kOpenStage ? remote : "");
+  ALLOT_TRY(best);
+  if (!*best || !is_running(**best)) {
+    say(Packet::refused, word_refusal(rules, *best ? &**best : nullptr));
+  } else if (stage == kOpenStage) {
+    join(spool, rules, **best);
+  } else {
+    say(Packet::admitted);
+  }
+  return {};
+}
+
 Result<> decide(std::string_view stage, const host::Spool& spool, const Person& person,
                 const std::string& remote) {
   const auto known = spool.rules();
@@ -99,14 +113,8 @@ Result<> decide(std::string_view stage, const host::Spool& spool, const Person& 
   const NodeRules rules = *known ? **known : NodeRules{};
   if (const Block* block = block_on(rules, person.id)) {
     say(Packet::refused, block->notice);
-  } else if (!needs_job(rules, person)) {
-    say(Packet::admitted);
-  } else if (const auto best = await_best_run(spool, person.id, stage == kOpenStage ? remote : ""); !best) {
-    return tl::make_unexpected(best.error());
-  } else if (!*best || !is_running(**best)) {
-    say(Packet::refused, word_refusal(rules, *best ? &**best : nullptr));
-  } else if (stage == kOpenStage) {
-    join(spool, rules, **best);
+  } else if (needs_job(rules, person)) {
+    return ask_for_job(stage, spool, rules, person.id, remote);
   } else {
     say(Packet::admitted);
   }

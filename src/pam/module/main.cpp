@@ -208,7 +208,7 @@ int pam_sm_open_session(pam_handle_t* pamh, int flags, int argc, const char** ar
 
 int pam_sm_close_session(pam_handle_t* pamh, int flags, int argc, const char** argv) {
   if (pam_getenv(pamh, "SLURM_JOB_ID") != nullptr)
-    allot::pam::admits(pamh, flags | PAM_SILENT, argc, argv, allot::pam::kCloseStage);
+    allot::pam::admits(pamh, flags | static_cast<int>(PAM_SILENT), argc, argv, allot::pam::kCloseStage);
   return PAM_SUCCESS;
 }
 

@@ -16,7 +16,7 @@ std::string found_in(std::string_view script) {
   return join(paths, " ");
 }
 
-advice::PathFindings judged(const Site& site, Ask ask, std::string_view script) {
+advice::PathFindings judged(const Site& site, const Ask& ask, std::string_view script) {
   const auto follow = [](const std::string& path) {
     return path == "/home/link" ? Names{"/project/g"} : Names{};
   };

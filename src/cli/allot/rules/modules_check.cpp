@@ -26,7 +26,7 @@ constexpr Seconds kPatience{30};
 // of which we know nothing.
 std::optional<Session> session_of(const Payload& payload, const Modules& modules,
                                   std::vector<advice::ModuleCommand>& commands) {
-  const Session own{modules.lmod, own_environment(), kPatience};
+  Session own{modules.lmod, own_environment(), kPatience};
   const Session of_job{modules.lmod, payload.context.environment, kPatience};
   const auto is_same = [&](const char* name) { return own.value(name) == of_job.value(name); };
   if (is_same("MODULEPATH") && is_same("LOADEDMODULES")) return own;
