@@ -19,6 +19,7 @@ Ask linked(Ask ask, PathUse use, Names targets) {
 
 std::vector<Cause> causes_of(const Refusal& refusal) {
   std::vector<Cause> causes;
+  causes.reserve(refusal.rejections.size());
   for (const Rejection& each : refusal.rejections) causes.push_back(each.cause);
   return causes;
 }
