@@ -37,7 +37,10 @@ bool Listing::may_want(const Job& job) const {
   const auto has_it = [&](const std::string& text) {
     return to_lower(text).find(asked_.search) != std::string::npos;
   };
-  return asked_.search.empty() || has_it(job.request().name) || has_it(partition_text(job)) ||
+  // squeue shows a task as 12_3, which here is within the line of 12.
+  const bool names_task = !asked_.array && job.array &&
+                          asked_.search.starts_with(std::to_string(number(job.submission->id)) + '_');
+  return asked_.search.empty() || names_task || has_it(job.request().name) || has_it(partition_text(job)) ||
          has_it(asked_.array ? link_of(job) : std::to_string(number(job.submission->id)));
 }
 
@@ -64,7 +67,9 @@ JobView view_of_family(const std::vector<JobPtr>& records, const Informant& info
 }
 
 Job task_of(Job job, std::uint32_t task) {
-  job.array = ArrayPart{.tasks = IndexSet::range(task, task), .grouped = false};
+  job.array = ArrayPart{.tasks = IndexSet::range(task, task),
+                        .throttle = job.array ? job.array->throttle : 0,
+                        .grouped = false};
   return job;
 }
 

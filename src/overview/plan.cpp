@@ -81,8 +81,21 @@ std::vector<Claim> claims_on(const Scene& scene, std::span<const Booking> bookin
   return claims;
 }
 
+// For a job that leaves its memory to the partition's default.
+std::int64_t cpus_for(std::int64_t memory_mib, const Node& node, const Partition& partition) {
+  if (memory_mib <= 0) return 0;
+  const auto free_mib = static_cast<std::uint64_t>(memory_mib);
+  if (const auto& wanted = partition.default_memory_per_node_mib)
+    return free_mib >= (*wanted == 0 ? node.memory_mib : std::min(*wanted, node.memory_mib)) ? node.cpus()
+                                                                                             : 0;
+  const std::uint64_t each_mib =
+      std::min(partition.default_memory_per_cpu_mib, node.memory_mib / node.cpus());
+  return static_cast<std::int64_t>(free_mib / std::max<std::uint64_t>(1, each_mib));
+}
+
 // What no listed job accounts for, as where Slurm hides other users' jobs, is taken to be held for good.
-std::vector<Step> steps_of(const Scene& scene, std::uint32_t place, std::span<const Claim> claims) {
+std::vector<Step> steps_of(const Scene& scene, const Partition& partition, std::uint32_t place,
+                           std::span<const Claim> claims) {
   struct Change {
     Instant time;
     std::int64_t cpus = 0;
@@ -105,7 +118,7 @@ std::vector<Step> steps_of(const Scene& scene, std::uint32_t place, std::span<co
     left.cpus += change.cpus;
     left.memory_mib += change.memory_mib;
     if (steps.empty() || steps.back().time != change.time) steps.push_back({change.time});
-    steps.back().cpus = left.memory_mib > 0 ? std::max<std::int64_t>(0, left.cpus) : 0;
+    steps.back().cpus = std::clamp<std::int64_t>(left.cpus, 0, cpus_for(left.memory_mib, node, partition));
   }
   return steps;
 }
@@ -215,14 +228,13 @@ std::optional<PlanView> plan_view(const Scene& scene, std::span<const Booking> b
   for (std::size_t at = 0; at < places.size(); ++at) {
     const std::uint32_t place = places[at];
     const std::span<const Claim> own = std::ranges::equal_range(claims, place, {}, &Claim::place);
+    const bool is_open = partition->state == PartitionState::up && takes_jobs(looks[place]);
     const std::vector<Step> steps =
-        takes_jobs(looks[place]) ? steps_of(scene, place, own) : std::vector<Step>{{scene.now}};
+        is_open ? steps_of(scene, *partition, place, own) : std::vector<Step>{{scene.now}};
     free.add(steps);
     std::vector<std::uint32_t> vacant;
     vacant.reserve(view.vacancies.size());
-    for (Vacancy& each : view.vacancies)
-      vacant.push_back(partition->state == PartitionState::up ? add_vacancy(each, steps, site.nodes[place])
-                                                              : 0);
+    for (Vacancy& each : view.vacancies) vacant.push_back(add_vacancy(each, steps, site.nodes[place]));
     if (at < view.from || view.rows.size() == kRowsInPlan) continue;
     view.rows.push_back(row_of(scene, cell_of(scene, place, looks[place]), own, scene.now + span));
     view.rows.back().vacant_cpus = std::move(vacant);

@@ -5,7 +5,7 @@
 #include <cerrno>
 #include <system_error>
 
-#include "warden/aside.h"
+#include "base/aside.h"
 #include "warden/enforcer.h"
 
 namespace allot::warden {

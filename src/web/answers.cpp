@@ -18,13 +18,13 @@ constexpr Seconds kMostCharged{1};  // a cluster that hangs is not being worked
 std::shared_ptr<Answers::Entry> Answers::entry_for(const std::string& key) {
   if (const auto found = entries_.find(key); found != entries_.end()) return found->second;
   if (entries_.size() >= kMostKept)
-    entries_.erase(
-        std::ranges::min_element(entries_, {}, [](const auto& each) { return each.second->asked; }));
+    entries_.erase(std::ranges::min_element(
+        entries_, {}, [](const auto& each) { return std::pair{each.second->is_basic, each.second->asked}; }));
   return entries_[key] = std::make_shared<Entry>();
 }
 
 bool Answers::begin(const std::shared_ptr<Entry>& entry, Recipe recipe) {
-  if (rationed_ && spent_until_ > clock_() + kRationAhead) return false;
+  if (rationed_ && !recipe.is_basic && spent_until_ > clock_() + kRationAhead) return false;
   const Post post = std::move(recipe.post);
   entry->is_being_made = post([this, entry, recipe = std::move(recipe)] { make(entry, recipe); });
   return entry->is_being_made;
@@ -33,6 +33,7 @@ bool Answers::begin(const std::shared_ptr<Entry>& entry, Recipe recipe) {
 void Answers::get(Recipe recipe, Respond respond) {
   std::unique_lock lock{mutex_};
   const std::shared_ptr<Entry> entry = entry_for(recipe.key);
+  entry->is_basic = recipe.is_basic;
   const Clock::time_point now = entry->asked = clock_();
   const bool is_alive = entry->response && now < entry->due;
   const bool is_coming = entry->is_being_made || (!is_alive && begin(entry, std::move(recipe)));
@@ -54,7 +55,8 @@ void Answers::make(const std::shared_ptr<Entry>& entry, const Recipe& recipe) {
   std::unique_lock lock{mutex_};
   const Clock::duration cost = response.status == Status::ok ? now - began : Clock::duration{0};
   entry->cost = std::min(cost, std::exchange(entry->last_cost, cost));
-  entry->due = now + std::clamp<Clock::duration>(entry->cost * kRest, recipe.shortest_life, kLongestLife);
+  entry->due =
+      now + std::clamp<Clock::duration>(entry->cost * kRest, recipe.shortest_life, recipe.longest_life);
   entry->response = response;
   entry->is_being_made = false;
   spent_until_ =

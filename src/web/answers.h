@@ -20,17 +20,19 @@ class Answers {
   // Runs a task on another thread. False if it cannot.
   using Post = std::function<bool(std::function<void()>)>;
 
+  // A response lives so many times as long as it took to make.
+  static constexpr int kRest = 200;
+  static constexpr Minutes kLongestLife{10};
+  static constexpr std::size_t kMostKept = 256;
+
   struct Recipe {
     std::string key;
     Millis shortest_life{0};
     Post post;
     std::function<Response()> make;
+    Millis longest_life = kLongestLife;
+    bool is_basic = false;  // one of a fixed few, which are neither rationed nor pushed out by others
   };
-
-  // A response lives so many times as long as it took to make.
-  static constexpr int kRest = 200;
-  static constexpr Minutes kLongestLife{10};
-  static constexpr std::size_t kMostKept = 256;
 
   // If it is `rationed`, a tenth of the time goes into making responses, after a first few seconds' worth,
   // however many different ones are asked for. It must outlive the tasks that it has posted.
@@ -49,6 +51,7 @@ class Answers {
     Clock::duration last_cost{0};
     Clock::duration cost{0};  // the lesser of the last two, so that one slow turn changes nothing
     bool is_being_made = false;
+    bool is_basic = false;
     std::vector<Respond> waiting;
   };
 

@@ -15,6 +15,8 @@ using namespace overview;
 
 constexpr std::size_t kMostNameBytes = 256;
 constexpr std::uint64_t kMostSkippedJobs = 10'000;
+constexpr int kMostRefreshesSkipped = 5;
+constexpr std::size_t kReadingsOfOneJob = 3;
 constexpr Seconds kShortestSpan{60};
 constexpr Seconds kUsualSpan = std::chrono::days{1};
 constexpr Seconds kLongestHistory = std::chrono::days{10 * 366};
@@ -90,7 +92,10 @@ Outcome<> Api::serve(std::string_view method, const Target& target, const Respon
     return response_to(body().map([](std::string text) { return response_of(std::move(text)); }));
   };
   if (!found->key.empty()) {
-    answers_.get({std::move(found->key), found->life, std::bind_front(&Workers::post, &workers), make},
+    const Millis longest = &workers == &for_advice_ ? Answers::kLongestLife : longest_life_of_views();
+    const bool is_basic = target.path[1] == "site" || target.path[1] == "cluster";
+    answers_.get({std::move(found->key), found->life, std::bind_front(&Workers::post, &workers), make,
+                  longest, is_basic},
                  respond);
   } else if (!workers.post([make, respond] { respond(make()); })) {
     return refuse(Status::too_many, "Too many requests are waiting; try again shortly.");
@@ -98,9 +103,12 @@ Outcome<> Api::serve(std::string_view method, const Target& target, const Respon
   return {};
 }
 
+// A view is slow when the cluster is in trouble, which is when people look at it.
+Millis Api::longest_life_of_views() const { return kMostRefreshesSkipped * refresh_; }
+
 void Api::serve_metrics(const Respond& respond) {
   answers_.get({"metrics", Seconds{1}, std::bind_front(&Workers::post, &for_views_),
-                [this] { return response_to(source_.metrics()); }},
+                [this] { return response_to(source_.metrics()); }, longest_life_of_views(), true},
                respond);
 }
 
@@ -226,13 +234,25 @@ Outcome<Api::Route> Api::log_route(const JobSelector& job, const Target& target)
   const auto offset = target.count("offset", 0, INT64_MAX);
   ALLOT_TRY(offset);
   const auto make = [this, job, stream = *stream, offset = *offset] {
-    return own_job(job).map([&](const JobView& view) {
-      return json_of(view.line.tasks.empty()
-                         ? source_.log(view, stream, offset)
-                         : LogPart{.missing = "Each task of an array has a log of its own."});
-    });
+    return own_job(job).and_then([&](const JobView& view) { return read_log(view, stream, offset); });
   };
   return Route{.make = make, .workers = &for_logs_};
+}
+
+// A page keeps asking for a log whose file server hangs, and would otherwise take up every worker.
+Outcome<std::string> Api::read_log(const JobView& view, Stream stream, std::optional<std::uint64_t> offset) {
+  if (!view.line.tasks.empty())
+    return json_of(LogPart{.missing = "Each task of an array has a log of its own."});
+  std::unique_lock lock{readings_mutex_};
+  if (readings_.count(view.job.id) >= kReadingsOfOneJob)
+    return refuse(Status::too_many, "This log is still being read; its file system may be slow.");
+  const auto reading = readings_.insert(view.job.id);
+  lock.unlock();
+  LogPart part = source_.log(view, stream, offset);
+  part.attempt = view.job.attempt;
+  lock.lock();
+  readings_.erase(reading);
+  return json_of(part);
 }
 
 Outcome<bool> Api::is_administrator() {

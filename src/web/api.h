@@ -1,6 +1,8 @@
 // The addresses under /api: what each asks the source, and how long its answer is kept.
 #pragma once
 
+#include <set>
+
 #include "web/answers.h"
 #include "web/json.h"
 #include "web/target.h"
@@ -42,6 +44,9 @@ class Api {
   [[nodiscard]] Outcome<std::string> describe_job(const JobSelector& job, const std::string& key);
   // The job, if the reader owns it or is an administrator.
   [[nodiscard]] Outcome<overview::JobView> own_job(const JobSelector& job);
+  [[nodiscard]] Outcome<std::string> read_log(const overview::JobView& view, Stream stream,
+                                              std::optional<std::uint64_t> offset);
+  [[nodiscard]] Millis longest_life_of_views() const;
   [[nodiscard]] Outcome<bool> is_administrator();
   // Forgets the advice on a job that has changed since it was last looked at.
   void note_state(const std::string& key, const overview::JobLine& line);
@@ -53,11 +58,13 @@ class Api {
   Answers answers_;
   std::mutex states_mutex_;
   std::map<std::string, std::string> states_;
+  std::mutex readings_mutex_;
+  std::multiset<JobId> readings_;  // the jobs whose logs are being read
   // Apart, so that neither a long `why` nor a file system that hangs delays a page. Last, since they use the
   // rest.
   Workers for_views_{3};
   Workers for_advice_{2};
-  Workers for_logs_{1};
+  Workers for_logs_{8};
 };
 
 }  // namespace allot::web

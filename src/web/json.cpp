@@ -337,6 +337,7 @@ std::string json_of(const LogPart& log) {
   return document([&](JsonWriter& out) {
     out.member("path", unless_empty(log.path)).member("missing", unless_empty(log.missing));
     out.member("has_error_file", log.has_error_file).member("text", log.text);
+    out.member("attempt", log.attempt);
     out.member("offset", log.offset).member("next_offset", log.offset + log.text.size());
   });
 }

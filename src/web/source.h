@@ -28,6 +28,7 @@ struct LogPart {
   bool has_error_file = false;
   std::string text;
   std::uint64_t offset = 0;
+  std::uint32_t attempt = 0;
 };
 
 // How often it is fair to ask.

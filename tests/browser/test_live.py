@@ -63,6 +63,17 @@ def test_a_log_grows_and_leaves_the_reader_in_peace(page, cluster):
     assert page.each(".log", "[e.scrollTop, String(getSelection())]") == [[0, "step 0"]]
 
 
+def test_a_requeued_jobs_log_begins_afresh(page, cluster):
+    script = (
+        'echo "$SLURM_RESTART_COUNT attempt${SLURM_RESTART_COUNT:+, from the checkpoint}."; exec sleep 3000'
+    )
+    job = running(cluster, wrap=script)
+    page.go(f"#/job/{job}")
+    page.see("attempt.", ".log")
+    cluster.run("scontrol", "requeue", job)
+    page.see("1 attempt, from the checkpoint.", ".log")
+
+
 def test_errors_have_their_own_log(page, cluster):
     page.go(f"#/job/{running(cluster, '-e', 'errors', wrap=f'echo good; echo bad >&2; {STAY}')}")
     page.see_all(["good"], ".log")

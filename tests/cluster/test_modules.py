@@ -1,4 +1,4 @@
-"""[modules] with the real Lmod and the example's trees. n1 is a Skylake, as is the login host, and n2 a Zen 3."""
+"""[modules] with the real Lmod and the example's trees. n1 and login are Skylakes, and n2 is a Zen 3."""
 
 import contextlib
 import tarfile
@@ -113,7 +113,7 @@ def test_a_module_that_the_nodes_type_lacks_is_not_run_and_the_job_is_told(site)
     job = site.submit("gmx", before="ml foss GROMACS")
     said = site.login.output_of(job)
     assert "running without GROMACS/2023.3" in said and "gmx: command not found" in said
-    assert [each["name"] for each in site.diagnosis(job)] == ["command-not-found", "module-left-behind"]
+    assert [each["name"] for each in site.diagnosis(job)] == ["module-left-behind"]
     assert site.recorded(job) == "foss/2023a"
 
 

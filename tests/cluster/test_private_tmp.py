@@ -1,4 +1,4 @@
-"""[private_tmp]. The nodes share its folder. That, their state and `work` all lie under the machine's /tmp."""
+"""[private_tmp]. The nodes share its folder. That, their state and `work` lie under the machine's /tmp."""
 
 import contextlib
 import os
@@ -14,7 +14,8 @@ from harness.mpi import expected_lines, mpi_environment, rank_lines, ranks_progr
 
 WAIT = "echo $PPID; until [ -e end.$SLURM_JOB_ID ]; do sleep 0.1; done"
 BOOKEND = """#!/bin/sh
-echo "$SLURM_SCRIPT_CONTEXT $(ls {folder}/hosts) $(cat $ALLOT_JOB_TMP/note)" >> {folder}/work/seen.$SLURM_JOB_ID
+echo "$SLURM_SCRIPT_CONTEXT $(ls {folder}/hosts) $(cat $ALLOT_JOB_TMP/note)" \
+  >> {folder}/work/seen.$SLURM_JOB_ID
 echo prolog > $ALLOT_JOB_TMP/from-prolog
 """
 

@@ -23,7 +23,10 @@ exempt_groups = ["support"]
 folder = "{folder}/scratch"
 """
 NO_JOB = "You have no job on n1, and a compute node lets you in only while one of yours runs there."
-BURN = "python3 -c 'import time\nheld = b\"x\" * (80 << 20)\nwhile time.process_time() < 1.2: pass\ntime.sleep(1.5)'"
+BURN = """python3 -c 'import time
+held = b"x" * (80 << 20)
+while time.process_time() < 1.2: pass
+time.sleep(1.5)'"""
 
 
 class Site:

@@ -216,7 +216,7 @@ def test_what_is_no_log_is_refused_at_once(doctor, tmp_path):
 
 
 def test_a_module_that_was_left_behind_is_the_cause_only_if_something_is_then_missing(diagnose):
-    told = "running without GROMACS/2023.3: loaded from the module tree skylake, and not in this node's tree zen3\n"
+    told = "running without GROMACS/2023: loaded from the module tree sky, and not in this node's tree zen\n"
     assert failures(diagnose(told + "job.sh: line 3: gmx: command not found\n", 127)) == [
         "module-left-behind"
     ]

@@ -99,11 +99,13 @@ def test_a_lapsed_exception_is_only_a_warning(host):
         ("Connecting to example.org (example.org)|203.0.113.9|:443... failed: Connection refused.", True),
         ("ssh: connect to host git.example.org port 22: Connection refused", True),
         (
-            "ConnectionError: HTTPSConnectionPool(host='example.org', port=443): [Errno 111] Connection refused",
+            "ConnectionError: HTTPSConnectionPool(host='example.org', port=443): "
+            "[Errno 111] Connection refused",
             True,
         ),
         (
-            "WARNING: Retrying (Retry(total=0)) after connection broken by 'NewConnectionError('<HTTPSConnection object at "
+            "WARNING: Retrying (Retry(total=0)) after connection broken by "
+            "'NewConnectionError('<HTTPSConnection object at "
             "0x7f>: Failed to establish a new connection: [Errno 111] Connection refused')': /simple/numpy/\n"
             "ERROR: Could not find a version that satisfies the requirement numpy (from versions: none)\n"
             "ERROR: No matching distribution found for numpy",
@@ -111,7 +113,8 @@ def test_a_lapsed_exception_is_only_a_warning(host):
         ),
         ("urllib.error.URLError: <urlopen error [Errno 111] Connection refused>", True),
         (
-            "CondaHTTPError: HTTP 000 CONNECTION FAILED for url <https://conda.example.org/repodata.json>\nElapsed: -\n\n"
+            "CondaHTTPError: HTTP 000 CONNECTION FAILED for url <https://conda.example.org/repodata.json>\n"
+            "Elapsed: -\n\n"
             "An HTTP error occurred when trying to retrieve this URL.\n"
             "HTTP errors are often intermittent, and a simple retry will get you on your way.",
             True,

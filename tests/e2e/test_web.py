@@ -1,6 +1,7 @@
 """The dashboard's API on allot's own cluster. web/src/api.ts states it."""
 
 import os
+import signal
 import time
 
 import pytest
@@ -331,3 +332,38 @@ def test_a_lost_cluster_comes_back(lab, web):
     assert web.request("").status == 200
     lab.start()
     web.wait_for("api/cluster", lambda cluster: cluster["running_jobs"] == 1)
+
+
+def test_a_job_whose_supervisor_hangs_still_has_its_page_and_its_cancel(lab):
+    job = lab.sbatch(wrap=f"echo $PPID; {SLEEP}")
+    supervisor = int(lab.wait_for_file(f"slurm-{job}.out"))
+    os.kill(supervisor, signal.SIGSTOP)
+    try:
+        with Web(lab) as web:
+            page = web.get(f"api/jobs/{job}")
+            assert (page["samples"], page["actions"]) == ([], ["cancel"])
+            lab.run("scancel", job)
+            web.wait_for(f"api/jobs/{job}", lambda each: each["job"]["state"] != "RUNNING")
+    finally:
+        os.kill(supervisor, signal.SIGCONT)
+
+
+def test_a_task_is_found_by_its_id_and_has_its_arrays_reason(lab):
+    array = lab.sbatch("--array=0-5%1", wrap=SLEEP)
+    lab.wait_for_state(f"{array}_0", "RUNNING")
+    with Web(lab) as web:
+        web.wait_for(f"api/jobs/{array}_4", lambda each: each["job"]["reason"] == "JobArrayTaskLimit")
+        assert [each["link"] for each in web.get(f"api/jobs?search={array}_4")["jobs"]] == [str(array)]
+
+
+def test_the_plan_offers_no_cpus_that_lack_memory(lab):
+    lab.wait_for_state(lab.sbatch("-wn1", "-c1", "--mem=8000M", "-t600", wrap=SLEEP), "RUNNING")
+    with Web(lab) as web:
+        assert web.get("api/plan")["room"][0]["cpus"] == 8
+
+
+def test_a_log_at_dev_stderr_is_not_the_servers_own(lab):
+    job = ended(lab, "--output=/dev/stderr", wrap="true")
+    wrapper = lab.write("allot", f'#!/bin/sh\nPATH=${{PATH#*:}} exec allot "$@" 2>{lab.work}/private\n')
+    with Web(lab, env={"PATH": f"{wrapper.parent}:{lab.environment()['PATH']}"}) as web:
+        assert "this command's own output" in web.get(f"api/jobs/{job}/log")["missing"]

@@ -2,7 +2,8 @@
 
     hung_mount.py FOLDER
 
-Mounts it, prints a line, and answers nothing while its standard input says so: each line is "hang" or "answer".
+Mounts it, prints a line, and answers nothing while its standard input says so: each line is
+"hang" or "answer".
 At the end of that input the server is gone, and the mount is left behind, broken.
 """
 

@@ -203,6 +203,8 @@ export interface Log {
   /** Of the text. It is not the one asked for if the file has shrunk, or too much has been added. */
   offset: number;
   next_offset: number;
+  /** It goes up when the job is requeued, and an offset from before then means nothing. */
+  attempt: number;
 }
 
 // GET /api/jobs/ID/why, /doctor and /fit are the JSON of those commands, of which the pages use these keys.

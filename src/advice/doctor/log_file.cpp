@@ -5,6 +5,9 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
+
 #include "base/check.h"
 
 namespace allot::advice {
@@ -47,6 +50,14 @@ class Borrowed {
   std::vector<gid_t> own_groups_;
 };
 
+// A job's /dev/stdout is, for us, our own.
+bool is_own_output(const struct stat& file) {
+  return std::ranges::any_of(std::array{STDOUT_FILENO, STDERR_FILENO}, [&](int fd) {
+    struct stat own{};
+    return ::fstat(fd, &own) == 0 && own.st_dev == file.st_dev && own.st_ino == file.st_ino;
+  });
+}
+
 }  // namespace
 
 // Looks first, since opening a device can have effects, and does not wait in case it has become a pipe.
@@ -58,6 +69,8 @@ Result<LogFile> LogFile::open(const std::string& path, const std::optional<Ident
   Fd file{S_ISREG(status.st_mode) ? ::open(path.c_str(), O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC) : -1};
   if (S_ISREG(status.st_mode) && (!file || ::fstat(file.get(), &status) != 0)) return fail_errno(path);
   if (!S_ISREG(status.st_mode)) return fail(path + " is not a regular file");
+  if ((path.starts_with("/dev/") || path.starts_with("/proc/")) && is_own_output(status))
+    return fail(path + " is this command's own output");
   return LogFile{path, std::move(file), static_cast<std::uint64_t>(status.st_size),
                  Instant{Seconds{status.st_mtime}}};
 }

@@ -20,7 +20,10 @@ double percent(double part, double whole) { return whole > 0 ? 100 * part / whol
 // "102.99 MB", "80.00 GB".
 std::string size_text(double mib) {
   std::string_view units = "MGTP";
-  for (; mib >= kKibi && units.size() > 1; mib /= kKibi) units.remove_prefix(1);
+  while (mib >= kKibi && units.size() > 1) {
+    mib /= kKibi;
+    units.remove_prefix(1);
+  }
   return fmt::format("{:.2f} {}B", mib, units.front());
 }
 

@@ -58,7 +58,7 @@ void add_measures(overview::NodeView& view, wire::NodeState state, wire::OrderSi
   if (const HostVitals* vitals = wire::live_vitals(one.front()))
     view.load_hundredths = vitals->load_hundredths;
   if (const HostActivity* activity = wire::live_activity(one.front()))
-    view.available_memory_mib = activity->available_memory_mib;
+    view.available_memory_mib = std::min(activity->available_memory_mib, view.total.memory_mib);
 }
 
 }  // namespace
@@ -124,10 +124,10 @@ void Overseer::require_ledger(Instant since, Asking& asking) {
   if (extend_ledger() > since) asking.gaps.emplace_back(kLedgerIsShort);
 }
 
-Overseer::Body Overseer::reply(const overview::AskSite& asked, Asking& /*asking*/) {
+Overseer::Body Overseer::reply(const overview::AskSite& /*asked*/, Asking& asking) {
   const auto rules = view_.rules();
   return overview::SiteView{rules->site().name, rules->site().support,
-                            rules->site().is_administrator(asked.user)};
+                            rules->site().is_administrator(asking.reader)};
 }
 
 Overseer::Body Overseer::reply(const overview::AskCluster& /*asked*/, Asking& asking) {
@@ -195,7 +195,7 @@ Overseer::Body Overseer::reply(const overview::AskUsage& asked, Asking& asking) 
     const overview::Ledger& ledger = sight.board.ledger();
     view.shares = overview::share_lines(shares.rows, scene.informant.name_of(asked.user));
     view.billing = ledger.billing(asked.user, scene.queue, scene.floor.calendar(), scene.now);
-    view.has_waste = scene.floor.site().is_administrator(asked.user);
+    view.has_waste = scene.floor.site().is_administrator(asking.reader);
     if (view.has_waste) view.waste = ledger.waste(scene.informant, scene.now);
   });
   return view;

@@ -140,7 +140,9 @@ void Statistics::note_answer(UserId caller, std::size_t kind, double seconds) {
   const std::lock_guard lock{mutex_};
   for (Diagnostics* counts : {&since_start_, &since_reset_})
     count_call(counts->calls_by_kind, kCallNames.size(), id, kCallNames[kind], seconds);
-  count_call(since_reset_.calls_by_user, kMostUsers, number(caller), {}, seconds);
+  // A caller for whom no host vouches has no name.
+  if (number(caller) != UINT32_MAX)
+    count_call(since_reset_.calls_by_user, kMostUsers, number(caller), {}, seconds);
 }
 
 Diagnostics Statistics::since_start() const {

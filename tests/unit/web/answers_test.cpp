@@ -12,18 +12,23 @@ class Bench {
 
   // Each response is the number of those made so far.
   void ask(Millis cost, const std::string& key = "key") {
-    const auto post = [this](std::function<void()> task) {
-      tasks_.push_back(std::move(task));
-      return true;
-    };
     const auto make = [this, cost] {
       now += cost;
       return response_of(std::to_string(++made));
     };
-    answers.get({key, Seconds{1}, post, make}, [this](const Response& response) {
+    answers.get({key, Seconds{1}, poster(), make}, [this](const Response& response) {
       heard += response.status == Status::ok ? *response.body : "!";
     });
   }
+
+  Answers::Post poster() {
+    return [this](std::function<void()> task) {
+      tasks_.push_back(std::move(task));
+      return true;
+    };
+  }
+
+  [[nodiscard]] std::size_t waiting() const { return tasks_.size(); }
 
   void work() {
     for (const auto& task : std::exchange(tasks_, {})) task();
@@ -72,6 +77,26 @@ TEST(Answers, ADearOneLivesLongAndIsServedWhileTheNextIsMade) {
   bench.now += std::chrono::hours{1};
   bench.ask_and_work(kDear);
   EXPECT_EQ(bench.heard, "12224");
+}
+
+TEST(Answers, ABasicOneOutlastsAFloodOfOthersAndLivesNoLongerThanItMay) {
+  Bench bench{true};
+  const auto ask_basic = [&] {
+    const auto make = [&] {
+      bench.now += kDear;
+      return response_of("basic");
+    };
+    bench.answers.get({"cluster", Seconds{1}, bench.poster(), make, Seconds{10}, true},
+                      [&](const Response& response) { bench.heard = *response.body; });
+  };
+  for (int round = 0; round < 3; ++round) {
+    for (int other = 0; other < 300; ++other) bench.ask_and_work(kDear, std::to_string(other));
+    ask_basic();
+    EXPECT_EQ(bench.waiting(), 1U);
+    bench.work();
+    EXPECT_EQ(bench.heard, "basic");
+    bench.now += Seconds{10};
+  }
 }
 
 TEST(Answers, OneThatWasBegunBeforeAChangeIsNotKept) {

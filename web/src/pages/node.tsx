@@ -11,12 +11,12 @@ import type { Period } from "../parts/plot";
 import { Table } from "../parts/table";
 import { planLink, withQuery } from "../route";
 import { count, memory, number, resources, shareOf } from "../words/amounts";
-import { elapsed_s, NODE_STATES } from "../words/states";
+import { elapsed_s, NODE_STATES, nodeStateText } from "../words/states";
 import { duration, moment } from "../words/times";
 
 function answer({ state, allocated, total }: Node): string {
   if (allocated.cpus === 0) return `It is ${NODE_STATES[state]}, and runs no job.`;
-  return `It is ${NODE_STATES[state]}: jobs have ${number(allocated.cpus)} of its ${count(total.cpus, "CPU")}.`;
+  return `It is ${nodeStateText(state, allocated.cpus)}: jobs have ${number(allocated.cpus)} of its ${count(total.cpus, "CPU")}.`;
 }
 
 function NodeFacts({ node }: { node: Node }) {

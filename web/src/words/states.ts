@@ -51,6 +51,10 @@ export const NODE_STATES: Record<NodeState, string> = {
   down: "down",
 };
 
+/** A drained node may still have jobs, and must not be taken for an empty one. */
+export const nodeStateText = (state: NodeState, allocated_cpus: number) =>
+  state === "drained" && allocated_cpus > 0 ? "draining" : NODE_STATES[state];
+
 export const isOutOfService = (state: NodeState) => state === "down" || state === "drained";
 
 const REASONS: [RegExp, string][] = [

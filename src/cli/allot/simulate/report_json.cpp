@@ -46,7 +46,8 @@ Json json_of(const sim::Trace& trace, const Replayed& replayed) {
 std::string simulation_json(const sim::Trace& trace, const std::vector<Replayed>& all) {
   Json runs = Json::array();
   for (const Replayed& each : all) runs.push_back(json_of(trace, each));
-  return dump(all.size() == 1 ? runs.front() : Json{{"runs", std::move(runs)}});
+  if (all.size() == 1) return dump(runs.front());
+  return dump(Json{{"runs", runs}});
 }
 
 }  // namespace allot::cli

@@ -2,10 +2,10 @@
 #include <array>
 
 #include "advice/prose.h"
+#include "cli/allot/web/live_samples.h"
 #include "cli/allot/web/sources.h"
 #include "cli/common/failure_text.h"
 #include "cli/common/monitoring.h"
-#include "cli/sstat/steps.h"
 
 namespace allot::cli::dashboard {
 namespace {
@@ -36,16 +36,6 @@ web::Outcome<T> as_outcome(Answer<T> answer) {
   return tl::make_unexpected(unavailable(
       {lead == std::string::npos ? said
                                  : "the cluster cannot be reached: " + said.substr(lead + kLead.size())}));
-}
-
-std::vector<NodeSamples> live_samples(const Job& job) {
-  const std::vector<std::string>& nodes = job.run->busy_nodes;
-  std::vector<NodeSamples> samples;
-  for (std::size_t at = 0; at < std::min(nodes.size(), web::kNodesSampled); ++at) {
-    if (auto report = sstat::ask_supervisor(job.run_id(), nodes[at]))
-      samples.push_back({nodes[at], std::move(report->samples)});
-  }
-  return samples;
 }
 
 std::vector<NodeSamples> stored_samples(const Job& job) {
@@ -83,7 +73,7 @@ class OwnSource final : public CommonSource {
   }
 
   std::vector<NodeSamples> samples(const Job& job) override {
-    return job.outcome ? stored_samples(job) : live_samples(job);
+    return job.outcome ? stored_samples(job) : live_samples_.of(job);
   }
 
   web::Outcome<> act(const JobSelector& job, web::Action action) override {
@@ -96,6 +86,9 @@ class OwnSource final : public CommonSource {
     }
     return {};
   }
+
+ private:
+  LiveSamples live_samples_;
 };
 
 }  // namespace

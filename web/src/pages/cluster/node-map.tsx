@@ -6,7 +6,7 @@ import { Bar } from "../../parts/marks";
 import { Card, Empty } from "../../parts/page";
 import { nodeLink, planLink } from "../../route";
 import { count, extent, number, percent, shareOf, sum } from "../../words/amounts";
-import { NODE_STATES } from "../../words/states";
+import { NODE_STATES, nodeStateText } from "../../words/states";
 import { duration } from "../../words/times";
 
 type Size = "named" | "medium" | "small";
@@ -25,13 +25,13 @@ function Cell({ node, size }: { node: NodeCell; size: Size }) {
       href={nodeLink(name)}
       tabIndex={-1}
       style={{ "--share": extent(shareOf(allocated_cpus, cpus)) }}
-      aria-label={`${name}\n${NODE_STATES[state]}: ${allocated_cpus} of ${count(cpus, "CPU")} allocated`}
+      aria-label={`${name}\n${nodeStateText(state, allocated_cpus)}: ${allocated_cpus} of ${count(cpus, "CPU")} allocated`}
     >
       {size === "named" && (
         <>
           <span class={`swatch ${state}`} />
           <strong>{name}</strong>
-          <span class="faint">{isServing ? `${allocated_cpus} of ${cpus}` : NODE_STATES[state]}</span>
+          <span class="faint">{isServing ? `${allocated_cpus} of ${cpus}` : nodeStateText(state, allocated_cpus)}</span>
         </>
       )}
     </a>

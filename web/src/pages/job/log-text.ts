@@ -12,9 +12,10 @@ export interface LogText {
   /** The file has more before this. */
   isCut: boolean;
   next_offset: number | null;
+  attempt: number | null;
 }
 
-export const NO_TEXT: LogText = { pieces: [], unfinished: "", isCut: false, next_offset: null };
+export const NO_TEXT: LogText = { pieces: [], unfinished: "", isCut: false, next_offset: null, attempt: null };
 
 /** Without a terminal's colours, and with only the last state of a progress bar. */
 export function readable(text: string): string {
@@ -23,6 +24,7 @@ export function readable(text: string): string {
 }
 
 export function extended(known: LogText, log: Log): LogText {
+  if (known.attempt !== null && known.attempt !== log.attempt) return NO_TEXT;
   const old = log.offset === known.next_offset ? known : { ...NO_TEXT, isCut: log.offset > 0 };
   if (old === known && log.text === "") return known;
 
@@ -36,5 +38,6 @@ export function extended(known: LogText, log: Log): LogText {
     unfinished: text.slice(end).slice(-MOST_CHARACTERS),
     isCut: old.isCut || firstKept > 0,
     next_offset: log.next_offset,
+    attempt: log.attempt,
   };
 }

@@ -96,8 +96,8 @@ function PlanView({ site, route, plan, span_s }: PageProps & { plan: Plan; span_
           of={count(plan.node_count, "node")}
         />
         <p class="note">
-          A job is as tall as its share of the node's CPUs, and as long as its time limit. Memory, GPUs and your own
-          limits can still make a job wait: <code>allot check</code> says when a script would start.
+          A job is as tall as its share of the node's CPUs, and as long as its time limit. More memory, GPUs and your
+          own limits can still make a job wait: <code>allot check</code> says when a script would start.
         </p>
       </Card>
     </>

@@ -1,10 +1,10 @@
-// Work that may hang, as on a file server, and so must not run on the agent's thread.
+// Work that may hang, as on a file server, and so must not hold up the thread that wants it.
 #pragma once
 
 #include <future>
 #include <thread>
 
-namespace allot::warden {
+namespace allot {
 
 // Unlike that of std::async, this future does not wait when it is dropped. So `work` must own all that it
 // uses.
@@ -21,4 +21,4 @@ template <class Value>
   return answer.valid() && answer.wait_for(patience) == std::future_status::ready;
 }
 
-}  // namespace allot::warden
+}  // namespace allot
