@@ -1,7 +1,6 @@
 #include "agent/activity/gpu_probe.h"
 
-#include <thread>
-
+#include "base/aside.h"
 #include "base/time.h"
 #include "host/nvml.h"
 
@@ -35,18 +34,12 @@ GpuProbe::Reading GpuProbe::read() {
 }
 
 std::optional<GpuUse> GpuProbe::latest() {
-  if (next_.valid() && next_.wait_for(Seconds{0}) == std::future_status::ready) last_ = next_.get();
+  if (comes_within(next_, Millis{0})) last_ = next_.get();
   const auto now = Clock::now();
   const auto due = last_ ? last_->time + last_->took * kRestPerWork : now;
   if (!next_.valid() && now >= due) {
-    std::packaged_task<Reading()> reading{read};
-    try {
-      auto result = reading.get_future();
-      std::thread{std::move(reading)}.detach();
-      next_ = std::move(result);
-    } catch (const std::system_error&) {
-      return std::nullopt;  // a job has used up the host's threads, which must not end its agent
-    }
+    next_ = run_aside(read);
+    if (!next_.valid()) return std::nullopt;
   }
   return last_ && now < due + kShelfLife ? last_->use : std::nullopt;
 }

@@ -17,11 +17,13 @@ std::optional<LiveSamples::Answer> LiveSamples::ask(RunId run, const std::string
   std::erase_if(
       open_, [](const auto& each) { return each.second.wait_for(Millis{0}) == std::future_status::ready; });
   if (open_.contains({run, node}) || open_.size() >= kMostOpen) return std::nullopt;
-  return open_[{run, node}] = run_aside([run, node]() -> std::optional<NodeSamples> {
-           auto report = sstat::ask_supervisor(run, node);
-           if (!report) return std::nullopt;
-           return NodeSamples{node, std::move(report->samples)};
-         });
+  auto answer = run_aside([run, node]() -> std::optional<NodeSamples> {
+    auto report = sstat::ask_supervisor(run, node);
+    if (!report) return std::nullopt;
+    return NodeSamples{node, std::move(report->samples)};
+  });
+  if (!answer.valid()) return std::nullopt;
+  return open_[{run, node}] = answer.share();
 }
 
 std::vector<NodeSamples> LiveSamples::of(const Job& job) {
