@@ -146,7 +146,7 @@ Outcome<Api::Route> Api::route(const Target& target) {
 
 Api::Route Api::site_route() {
   return {"site", [this] {
-            return ask<SiteView>({AskSite{reader_.user}}).map([&](const Stamped<SiteView>& site) {
+            return ask<SiteView>({AskSite{}}).map([&](const Stamped<SiteView>& site) {
               return json_of(site.body, source_.engine(), refresh_, reader_);
             });
           }};
@@ -256,7 +256,7 @@ Outcome<std::string> Api::read_log(const JobView& view, Stream stream, std::opti
 }
 
 Outcome<bool> Api::is_administrator() {
-  return ask<SiteView>({AskSite{reader_.user}}).map([](const auto& site) { return site.body.administrator; });
+  return ask<SiteView>({AskSite{}}).map([](const auto& site) { return site.body.administrator; });
 }
 
 Outcome<JobView> Api::own_job(const JobSelector& job) {

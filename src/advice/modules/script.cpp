@@ -119,8 +119,7 @@ std::vector<ModuleCommand> certain_module_commands(std::string_view script) {
   return found;
 }
 
-std::uint32_t first_uncertain_load(std::string_view script) {
-  const auto certain = certain_module_commands(script);
+std::uint32_t first_uncertain_load(std::string_view script, const std::vector<ModuleCommand>& certain) {
   for (const ShellCommand& shell : shell_commands(script)) {
     const bool is_module = shell.words.front() == "module" || shell.words.front() == "ml";
     if (is_module && (certain.empty() || shell.line > certain.back().line) &&

@@ -26,6 +26,7 @@ struct ModuleCommand {
 // module trees.
 [[nodiscard]] std::vector<ModuleCommand> certain_module_commands(std::string_view script);
 // The line of the first load after those; 0 if there is none.
-[[nodiscard]] std::uint32_t first_uncertain_load(std::string_view script);
+[[nodiscard]] std::uint32_t first_uncertain_load(std::string_view script,
+                                                 const std::vector<ModuleCommand>& certain);
 
 }  // namespace allot::advice

@@ -14,8 +14,10 @@
 #include <climits>
 
 #include "base/check.h"
+#include "base/text/paths.h"
 #include "base/text/strings.h"
 #include "host/files.h"
+#include "model/hosts/file_systems.h"
 
 namespace allot::host {
 namespace {
@@ -24,20 +26,7 @@ constexpr const char* kTmp = "/tmp";
 constexpr const char* kShm = "/dev/shm";
 constexpr const char* kOwnNamespace = "/proc/self/ns/mnt";
 
-std::string plainly(std::string_view path) {
-  std::string plain;
-  for (const std::string_view part : split(path, '/')) {
-    if (part == "..") plain = parent_of(plain);
-    if (part != ".." && part != ".") plain.append("/").append(part);
-  }
-  return plain;
-}
-
-bool is_within(const std::string& path, const std::string& folder) {
-  return (path + '/').starts_with(folder + '/');
-}
-
-bool is_covered(const std::string& path) { return is_within(path, kTmp) || is_within(path, kShm); }
+bool is_covered(const std::string& path) { return lies_within(path, kTmp) || lies_within(path, kShm); }
 
 Fd open_folder(const std::string& path) { return Fd{::open(path.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC)}; }
 
@@ -75,14 +64,15 @@ Result<std::vector<Kept>> open_folders_to_keep(const MountPlan& plan) {
   for (const std::string& path : plan.own_folders) {
     const Fd folder = open_folder(path);
     if (!folder) return fail_errno(path);
-    for (const std::string& spelling : {real_path_of(folder), plainly(path)}) {
+    for (const std::string& spelling : {real_path_of(folder), plainest_path(path)}) {
       if (spelling == kTmp || spelling == kShm)
         return fail(fmt::format("allot's own files lie right in {}; move them to a folder", spelling));
       if (is_covered(spelling)) kept.push_back({open_folder(path), spelling});
     }
   }
   // Any other folder is not touched, since it may be on a file server that hangs.
-  if (Fd folder = is_covered(plainly(plan.work_dir)) ? open_folder_as(plan.owner, plan.work_dir) : Fd{}) {
+  if (Fd folder =
+          is_covered(plainest_path(plan.work_dir)) ? open_folder_as(plan.owner, plan.work_dir) : Fd{}) {
     std::string path = real_path_of(folder);
     if (path != kTmp && path != kShm) kept.push_back({std::move(folder), std::move(path)});
   }
@@ -152,9 +142,9 @@ Result<> PrivateMounts::furnish(const MountPlan& plan) {
 }
 
 bool PrivateMounts::is_private(std::string_view path) const {
-  const std::string plain = plainly(path);
+  const std::string plain = plainest_path(path);
   return is_covered(plain) && std::none_of(kept_.begin(), kept_.end(), [&](const std::string& folder) {
-           return is_within(plain, folder);
+           return lies_within(plain, folder);
          });
 }
 

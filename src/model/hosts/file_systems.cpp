@@ -1,6 +1,7 @@
 #include "model/hosts/file_systems.h"
 
 #include "base/text/hostlist.h"
+#include "base/text/paths.h"
 #include "base/text/strings.h"
 #include "model/hosts/rules.h"
 
@@ -8,18 +9,6 @@ namespace allot {
 namespace {
 
 constexpr std::size_t kLongestHostList = 100;
-
-std::string plainest(std::string_view path) {
-  std::string plain;
-  for (const std::string_view part : split(path, '/')) {
-    if (part == "..") {
-      if (!plain.empty()) plain.resize(plain.rfind('/'));
-    } else if (part != ".") {
-      plain.append("/").append(part);
-    }
-  }
-  return plain;
-}
 
 std::string days_or_hours(Seconds time) {
   const auto hours = std::chrono::floor<std::chrono::hours>(time).count();
@@ -38,7 +27,7 @@ bool lies_within(std::string_view path, std::string_view folder) {
 
 const FileSystem* file_system_of(const HostRules& rules, std::string_view path) {
   if (rules.file_systems.empty() || !path.starts_with('/')) return nullptr;
-  const std::string plain = plainest(path);
+  const std::string plain = plainest_path(path);
   const FileSystem* deepest = nullptr;
   for (const FileSystem& each : rules.file_systems) {
     if (lies_within(plain, each.path) && (deepest == nullptr || each.path.size() > deepest->path.size()))

@@ -85,11 +85,7 @@ struct NodeCell {
 };
 
 // Answer: SiteView.
-struct AskSite {
-  UserId user{};
-
-  static void fields(auto& s, auto& f) { f(1, s.user); }
-};
+struct AskSite {};
 
 struct SiteView {
   std::string name;

@@ -129,11 +129,11 @@ void check_modules(Checked& checked, const ReadScript& script, const JobRequest&
   const std::optional<Modules>& modules = host_rules_of(site).modules;
   if (!modules) return;
   std::erase_if(checked.warnings, advice::is_about_module_in_sh);
-  if (const std::uint32_t line = advice::first_uncertain_load(script.payload.script); line != 0) {
+  auto commands = advice::certain_module_commands(script.payload.script);
+  if (const std::uint32_t line = advice::first_uncertain_load(script.payload.script, commands); line != 0) {
     checked.notes.push_back(fmt::format(
         "Its modules were not checked from line {} on, since they depend on what the script does.", line));
   }
-  auto commands = advice::certain_module_commands(script.payload.script);
   const auto session = session_of(script.payload, *modules, commands);
   if (!session || (commands.empty() && session->loaded().empty())) return;
 

@@ -90,7 +90,7 @@ Result<int> serve_web(const WebOptions& options, Style style) {
   const Seconds refresh =
       options.refresh.value_or(options.is_public ? kPublicRefresh : source->tempo().refresh);
   const web::Settings settings{*access, reader, refresh, options.only_metrics};
-  if (const auto site = source->ask({overview::AskSite{reader.user}}); !site)
+  if (const auto site = source->ask({overview::AskSite{}}); !site)
     print_note("there is nothing to show yet: " + site.error().message);
 
   web::Dashboard dashboard{*source, settings};
