@@ -2,7 +2,7 @@
 #pragma once
 
 #include "advice/quote.h"
-#include "model/site.h"
+#include "model/site/site.h"
 
 namespace allot::advice {
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "base/text/shell.h"
-#include "model/job.h"
+#include "model/job/job.h"
 
 namespace allot::advice {
 

@@ -5,7 +5,7 @@
 
 #include "advice/tariff.h"
 #include "base/result.h"
-#include "model/job.h"
+#include "model/job/job.h"
 
 namespace allot::advice {
 

@@ -4,7 +4,7 @@
 
 #include <memory>
 
-#include "model/site.h"
+#include "model/site/site.h"
 
 namespace allot::core {
 struct Ground;

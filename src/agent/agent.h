@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "base/fd.h"
+#include "base/os/fd.h"
 #include "wire/links.h"
 
 namespace allot::agent {
@@ -33,8 +33,8 @@ class Agent : public wire::OrderSink {
   // Hands a command's connection to the run's supervisor if `caller` owns the run, or is root or the agent's
   // own user. Otherwise answers session::Failed. It sees the effect of all orders sent before it.
   virtual void attach(Identity caller, wire::call::Attach request, Fd connection) = 0;
-  // The same for a leg of a tether, which is refused as host/tether.h says. It is also let through to a run
-  // that has ended, whose supervisor may still have output.
+  // The same for a leg of a tether, which is refused as host/io/tether.h says. It is also let through to a
+  // run that has ended, whose supervisor may still have output.
   virtual void attach_leg(UserId caller, wire::call::Attach request, std::uint64_t tether, Fd leg) = 0;
 
   [[nodiscard]] virtual wire::Containment containment() const = 0;

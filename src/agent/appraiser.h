@@ -5,7 +5,7 @@
 #include <deque>
 #include <list>
 
-#include "host/chore.h"
+#include "host/process/chore.h"
 #include "wire/links.h"
 
 namespace allot::agent {

@@ -1,7 +1,7 @@
 // Runs the site's health check and reboot command for one node. For one thread.
 #pragma once
 
-#include "host/chore.h"
+#include "host/process/chore.h"
 #include "wire/links.h"
 
 namespace allot::agent {

@@ -6,7 +6,7 @@
 #include <cerrno>
 
 #include "base/text/strings.h"
-#include "host/cgroup_mounts.h"
+#include "host/cgroups/cgroup_mounts.h"
 #include "host/files.h"
 
 namespace allot::agent {

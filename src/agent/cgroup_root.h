@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "host/cgroup.h"
+#include "host/cgroups/cgroup.h"
 
 namespace allot::agent {
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "model/cluster.h"
+#include "model/site/cluster.h"
 
 namespace allot::agent {
 

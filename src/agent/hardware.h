@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "base/result.h"
-#include "model/cluster.h"
+#include "model/site/cluster.h"
 
 namespace allot::agent {
 

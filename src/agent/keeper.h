@@ -11,7 +11,7 @@
 #include "agent/ledger.h"
 #include "agent/nursery.h"
 #include "agent/sweeper.h"
-#include "host/channel.h"
+#include "host/io/channel.h"
 #include "host/spool.h"
 #include "warden/warden.h"
 

@@ -11,7 +11,7 @@
 #include <csignal>
 
 #include "agent/cgroup_root.h"
-#include "host/channel.h"
+#include "host/io/channel.h"
 
 namespace allot::agent {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <csignal>
 
-#include "host/marked_processes.h"
-#include "host/processes.h"
+#include "host/process/marked_processes.h"
+#include "host/process/processes.h"
 #include "host/tmp/folders.h"
 
 namespace allot::agent {

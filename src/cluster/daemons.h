@@ -3,7 +3,7 @@
 #pragma once
 
 #include "daemon/settings.h"
-#include "host/event_loop.h"
+#include "host/io/event_loop.h"
 #include "trust/host_folder.h"
 
 namespace allot::cluster {

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "host/tether.h"
+#include "host/io/tether.h"
 #include "net/messages.h"
 #include "net/refusals.h"
 

@@ -1,4 +1,4 @@
-// Carries the legs of tethers (host/tether.h) between this host and others, on the strength of tickets.
+// Carries the legs of tethers (host/io/tether.h) between this host and others, on the strength of tickets.
 #pragma once
 
 #include <list>
@@ -6,7 +6,7 @@
 #include "agent/agent.h"
 #include "cluster/exchange.h"
 #include "daemon/quota.h"
-#include "host/channel.h"
+#include "host/io/channel.h"
 #include "trust/ticket.h"
 
 namespace allot::cluster {

@@ -1,8 +1,8 @@
 #include "controller/controller.h"
 
 #include "controller/directory.h"
-#include "controller/readers.h"
-#include "controller/scheduler.h"
+#include "controller/reading/readers.h"
+#include "controller/turn/scheduler.h"
 #include "site/node_entry.h"
 #include "wire/reply_taker.h"
 

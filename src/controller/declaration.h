@@ -3,7 +3,7 @@
 
 #include "base/calendar.h"
 #include "base/result.h"
-#include "model/site.h"
+#include "model/site/site.h"
 
 namespace allot::controller {
 

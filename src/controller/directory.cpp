@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cerrno>
 
-#include "base/group_ids.h"
+#include "base/os/group_ids.h"
 #include "base/text/repeats.h"
 
 namespace allot::controller {

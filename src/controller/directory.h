@@ -8,8 +8,8 @@
 
 #include "base/result.h"
 #include "controller/mailbox.h"
-#include "model/policy.h"
-#include "model/request.h"
+#include "model/job/request.h"
+#include "model/site/policy.h"
 
 namespace allot::controller {
 

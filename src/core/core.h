@@ -10,7 +10,7 @@
 #include "base/result.h"
 #include "core/effects.h"
 #include "core/forecast/foresight.h"
-#include "core/plan/node_pool.h"
+#include "core/plan/free/node_pool.h"
 #include "core/policy/ranking.h"
 
 namespace allot::core {

@@ -1,8 +1,8 @@
 // One of the site's commands, which the core wants run for some nodes.
 #pragma once
 
-#include "model/cluster.h"
-#include "model/upkeep.h"
+#include "model/site/cluster.h"
+#include "model/site/upkeep.h"
 
 namespace allot::core {
 

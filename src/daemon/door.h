@@ -4,7 +4,7 @@
 #include <functional>
 #include <memory>
 
-#include "base/fd.h"
+#include "base/os/fd.h"
 #include "wire/links.h"
 
 namespace allot::daemon {

@@ -7,7 +7,7 @@
 #include "advice/engine.h"
 #include "base/calendar.h"
 #include "guide/document.h"
-#include "model/site.h"
+#include "model/site/site.h"
 
 namespace allot::guide {
 

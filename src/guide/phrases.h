@@ -4,7 +4,7 @@
 #include "advice/prose.h"
 #include "base/calendar.h"
 #include "guide/document.h"
-#include "model/policy.h"
+#include "model/site/policy.h"
 
 namespace allot::guide {
 

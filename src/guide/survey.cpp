@@ -6,7 +6,7 @@
 
 #include "base/text/repeats.h"
 #include "core/policy/access.h"
-#include "model/occurrences.h"
+#include "model/site/occurrences.h"
 
 namespace allot::guide {
 namespace {

@@ -13,7 +13,7 @@
 // process without fsync. A power cut ends the runs too, and the controller tells one by the new boot id.
 #pragma once
 
-#include "base/fd.h"
+#include "base/os/fd.h"
 #include "host/supervision.h"
 
 namespace allot::host {

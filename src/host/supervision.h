@@ -20,8 +20,8 @@
 #include <variant>
 #include <vector>
 
-#include "host/cgroup.h"
-#include "host/chore.h"
+#include "host/cgroups/cgroup.h"
+#include "host/process/chore.h"
 #include "model/orders.h"
 
 namespace allot::host {

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "model/job.h"
+#include "model/job/job.h"
 
 namespace allot::jobenv {
 

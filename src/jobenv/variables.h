@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "model/job.h"
+#include "model/job/job.h"
 
 namespace allot::jobenv {
 

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "model/change.h"
+#include "model/job/change.h"
 #include "model/journal.h"
 
 namespace allot {

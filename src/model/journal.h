@@ -5,10 +5,10 @@
 #include <memory>
 #include <vector>
 
-#include "model/amendment.h"
 #include "model/forecast_record.h"
+#include "model/job/step.h"
+#include "model/site/amendment.h"
 #include "model/standing.h"
-#include "model/step.h"
 
 namespace allot {
 

@@ -20,9 +20,9 @@
 #include <variant>
 #include <vector>
 
-#include "model/change.h"
-#include "model/step.h"
-#include "model/upkeep.h"
+#include "model/job/change.h"
+#include "model/job/step.h"
+#include "model/site/upkeep.h"
 
 namespace allot {
 

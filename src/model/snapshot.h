@@ -1,9 +1,9 @@
 // A cluster at one moment, with all that it takes to plan as its controller does.
 #pragma once
 
-#include "model/site.h"
+#include "model/job/step.h"
+#include "model/site/site.h"
 #include "model/standing.h"
-#include "model/step.h"
 
 namespace allot {
 

@@ -14,7 +14,7 @@
 #include <atomic>
 #include <cerrno>
 
-#include "base/fd.h"
+#include "base/os/fd.h"
 #include "base/text/strings.h"
 
 namespace allot::mpi_server {

@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "host/event_loop.h"
+#include "host/io/event_loop.h"
 #include "mpi/pmi_service.h"
 #include "mpi_server/uplink.h"
 

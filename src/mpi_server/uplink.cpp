@@ -5,7 +5,7 @@
 #include <array>
 #include <cerrno>
 
-#include "base/fd.h"
+#include "base/os/fd.h"
 
 namespace allot::mpi_server {
 

@@ -8,7 +8,7 @@
 #include <array>
 #include <memory>
 
-#include "base/fd.h"
+#include "base/os/fd.h"
 #include "base/text/strings.h"
 
 namespace allot::net {

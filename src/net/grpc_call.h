@@ -11,7 +11,7 @@
 #include <deque>
 #include <memory>
 
-#include "host/event_loop.h"
+#include "host/io/event_loop.h"
 #include "net/stream.h"
 
 namespace allot::net {

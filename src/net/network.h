@@ -4,7 +4,7 @@
 #include <memory>
 #include <optional>
 
-#include "host/post.h"
+#include "host/io/post.h"
 #include "net/address.h"
 #include "net/stream.h"
 

@@ -5,7 +5,7 @@
 #include <unordered_map>
 
 #include "base/calendar.h"
-#include "model/site.h"
+#include "model/site/site.h"
 #include "model/watch/overview.h"
 
 namespace allot::overview {

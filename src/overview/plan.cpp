@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <array>
 
-#include "model/occurrences.h"
+#include "model/site/occurrences.h"
 #include "overview/scene.h"
 
 namespace allot::overview {

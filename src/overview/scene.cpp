@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "model/occurrences.h"
+#include "model/site/occurrences.h"
 
 namespace allot::overview {
 namespace {

@@ -11,9 +11,9 @@
 #include <cstdio>
 #include <thread>
 
-#include "base/group_ids.h"
+#include "base/os/group_ids.h"
 #include "base/text/strings.h"
-#include "host/channel.h"
+#include "host/io/channel.h"
 #include "pam/packets.h"
 #include "pam/runs.h"
 

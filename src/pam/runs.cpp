@@ -2,7 +2,7 @@
 
 #include <list>
 
-#include "host/channel.h"
+#include "host/io/channel.h"
 #include "wire/unix_socket.h"
 
 namespace allot::pam {

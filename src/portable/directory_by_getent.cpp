@@ -7,7 +7,7 @@
 
 #include <cstdio>
 
-#include "base/capture.h"
+#include "base/os/capture.h"
 
 namespace {
 

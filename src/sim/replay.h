@@ -6,7 +6,7 @@
 
 #include <atomic>
 
-#include "model/rejection.h"
+#include "model/job/rejection.h"
 #include "sim/scenario.h"
 #include "sim/trace.h"
 

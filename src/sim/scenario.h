@@ -1,7 +1,7 @@
 // A machine and its rules, on which to replay a trace.
 #pragma once
 
-#include "model/site.h"
+#include "model/site/site.h"
 
 namespace allot::sim {
 

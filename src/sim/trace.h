@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "base/time.h"
-#include "model/resources.h"
+#include "model/job/resources.h"
 
 namespace allot::sim {
 

@@ -7,7 +7,7 @@
 #include <array>
 #include <map>
 
-#include "base/fd.h"
+#include "base/os/fd.h"
 #include "base/text/strings.h"
 #include "site/bounds.h"
 #include "site/site_file.h"

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/result.h"
-#include "model/cluster.h"
+#include "model/site/cluster.h"
 
 namespace allot::site {
 

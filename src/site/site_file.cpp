@@ -7,7 +7,7 @@
 #include <cstring>
 #include <filesystem>
 
-#include "base/fd.h"
+#include "base/os/fd.h"
 #include "model/hosts/modules.h"
 #include "site/bounds.h"
 #include "site/check/checks.h"

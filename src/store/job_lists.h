@@ -8,7 +8,7 @@
 #include <memory>
 
 #include "base/result.h"
-#include "model/job.h"
+#include "model/job/job.h"
 
 namespace allot::store {
 

@@ -1,7 +1,7 @@
 // The supervisor's end of host/supervision.h. Agents come and go; reports wait for them in the journal.
 #pragma once
 
-#include "host/channel.h"
+#include "host/io/channel.h"
 #include "host/spool.h"
 
 namespace allot::supervisor {

@@ -11,7 +11,7 @@
 #include <csignal>
 #include <cstring>
 
-#include "host/channel.h"
+#include "host/io/channel.h"
 
 namespace allot::supervisor {
 namespace {

@@ -7,7 +7,7 @@
 #include <list>
 #include <map>
 
-#include "host/channel.h"
+#include "host/io/channel.h"
 #include "wire/session.h"
 
 namespace allot::supervisor {

@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "host/tether.h"
+#include "host/io/tether.h"
 
 namespace allot::supervisor {
 

@@ -7,7 +7,7 @@
 #include <cerrno>
 #include <cstdio>
 
-#include "base/fd.h"
+#include "base/os/fd.h"
 
 namespace allot::trust {
 namespace {

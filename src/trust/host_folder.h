@@ -5,7 +5,7 @@
 //   membership      a Membership; written last
 #pragma once
 
-#include "model/cluster.h"
+#include "model/site/cluster.h"
 #include "trust/crypto.h"
 
 namespace allot::trust {

@@ -3,8 +3,8 @@
 
 #include <memory>
 
-#include "host/cgroup.h"
-#include "host/event_loop.h"
+#include "host/cgroups/cgroup.h"
+#include "host/io/event_loop.h"
 #include "host/spool.h"
 #include "model/hosts/rules.h"
 

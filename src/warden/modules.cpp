@@ -5,7 +5,7 @@
 #include <cerrno>
 #include <system_error>
 
-#include "base/aside.h"
+#include "base/os/aside.h"
 #include "warden/enforcer.h"
 
 namespace allot::warden {

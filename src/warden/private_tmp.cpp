@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "base/text/strings.h"
-#include "host/programs.h"
+#include "host/process/programs.h"
 #include "host/tmp/folders.h"
 #include "warden/enforcer.h"
 

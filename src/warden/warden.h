@@ -5,7 +5,7 @@
 
 #include <mutex>
 
-#include "host/event_loop.h"
+#include "host/io/event_loop.h"
 #include "host/spool.h"
 #include "wire/links.h"
 

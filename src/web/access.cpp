@@ -10,7 +10,7 @@
 #include <cerrno>
 
 #include "base/check.h"
-#include "base/fd.h"
+#include "base/os/fd.h"
 #include "base/text/strings.h"
 
 namespace allot::web {

@@ -8,9 +8,9 @@
 #include <variant>
 #include <vector>
 
-#include "base/host_vitals.h"
-#include "model/change.h"
+#include "base/os/host_vitals.h"
 #include "model/history.h"
+#include "model/job/change.h"
 #include "model/snapshot.h"
 
 namespace allot::wire {
@@ -124,7 +124,7 @@ struct Introduce {
   static void fields(auto& s, auto& f) { f(1, s.run)(2, s.nodes); }
 };
 
-// Answer: Done, without the controller. The connection is then a leg of a tether (host/tether.h) to the
+// Answer: Done, without the controller. The connection is then a leg of a tether (host/io/tether.h) to the
 // supervisor that the ticket names.
 struct Tunnel {
   std::string ticket;

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "base/fd.h"
+#include "base/os/fd.h"
 #include "base/time.h"
 #include "wire/framing.h"
 

@@ -22,7 +22,7 @@
 #include <vector>
 
 #include "model/orders.h"
-#include "model/site.h"
+#include "model/site/site.h"
 
 namespace allot::wire::session {
 

@@ -3,8 +3,8 @@
 
 #include <string>
 
-#include "base/fd.h"
-#include "model/request.h"
+#include "base/os/fd.h"
+#include "model/job/request.h"
 
 namespace allot::wire {
 

@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "base/result.h"
-#include "model/request.h"
+#include "model/job/request.h"
 
 namespace allot {
 

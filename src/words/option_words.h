@@ -1,7 +1,7 @@
 // Requests as options of sbatch.
 #pragma once
 
-#include "model/request.h"
+#include "model/job/request.h"
 
 namespace allot {
 

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "model/rejection.h"
+#include "model/job/rejection.h"
 
 namespace allot {
 

@@ -3,7 +3,7 @@
 
 #include <string_view>
 
-#include "model/problems.h"
+#include "model/site/problems.h"
 
 namespace allot::advice {
 

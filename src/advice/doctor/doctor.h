@@ -3,10 +3,10 @@
 
 #include <functional>
 
-#include "advice/doctor/log.h"
+#include "advice/doctor/logs/log.h"
 #include "advice/engine.h"
 #include "model/history.h"
-#include "model/site.h"
+#include "model/site/site.h"
 
 namespace allot::advice {
 

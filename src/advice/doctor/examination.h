@@ -2,7 +2,7 @@
 #pragma once
 
 #include "advice/doctor/doctor.h"
-#include "advice/doctor/matcher.h"
+#include "advice/doctor/logs/matcher.h"
 
 namespace allot::advice {
 

@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "model/job.h"
+#include "model/job/job.h"
 
 namespace allot::advice {
 

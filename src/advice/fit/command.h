@@ -1,7 +1,7 @@
 // The command that submits a job again, with other amounts.
 #pragma once
 
-#include "model/job.h"
+#include "model/job/job.h"
 
 namespace allot::advice {
 

@@ -1,7 +1,7 @@
 // Which jobs do the same work, and so say something of each other.
 #pragma once
 
-#include "model/job.h"
+#include "model/job/job.h"
 
 namespace allot::advice {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/hosts/network.h"
-#include "model/request.h"
+#include "model/job/request.h"
 
 namespace allot::advice {
 

@@ -5,8 +5,8 @@
 #include <set>
 
 #include "model/hosts/modules.h"
-#include "model/request.h"
-#include "model/site.h"
+#include "model/job/request.h"
+#include "model/site/site.h"
 
 namespace allot::advice {
 

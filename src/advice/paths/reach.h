@@ -4,8 +4,8 @@
 #include <functional>
 
 #include "advice/paths/mentions.h"
-#include "model/request.h"
-#include "model/site.h"
+#include "model/job/request.h"
+#include "model/site/site.h"
 
 namespace allot::advice {
 

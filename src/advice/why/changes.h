@@ -3,8 +3,8 @@
 
 #include <functional>
 
-#include "model/change.h"
-#include "model/site.h"
+#include "model/job/change.h"
+#include "model/site/site.h"
 
 namespace allot::advice {
 

@@ -10,7 +10,7 @@
 #include "core/inquiry/planning.h"
 #include "model/hosts/job_paths.h"
 #include "model/hosts/rules.h"
-#include "model/occurrences.h"
+#include "model/site/occurrences.h"
 
 namespace allot::advice {
 namespace {

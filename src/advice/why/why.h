@@ -1,7 +1,7 @@
 // Why a job waits, when it will start, and what would start it sooner.
 #pragma once
 
-#include "model/change.h"
+#include "model/job/change.h"
 #include "model/snapshot.h"
 
 namespace allot::advice {

@@ -1,6 +1,6 @@
 #include "agent/activity/gpu_probe.h"
 
-#include "base/aside.h"
+#include "base/os/aside.h"
 #include "base/time.h"
 #include "host/nvml.h"
 

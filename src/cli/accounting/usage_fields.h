@@ -10,7 +10,7 @@
 #include "base/text/strings.h"
 #include "cli/accounting/amounts.h"
 #include "cli/accounting/table.h"
-#include "model/step.h"
+#include "model/job/step.h"
 
 namespace allot::cli::accounting {
 

@@ -6,7 +6,7 @@
 #include "cli/allot/answers/commands.h"
 #include "cli/allot/line/parser.h"
 #include "cli/allot/line/subcommands.h"
-#include "cli/allot/report.h"
+#include "cli/allot/local/report.h"
 #include "cli/common/console.h"
 #include "cli/common/process.h"
 #include "cli/manual/completion/answer.h"

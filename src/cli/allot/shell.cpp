@@ -7,7 +7,7 @@
 #include <cstdlib>
 
 #include "base/text/strings.h"
-#include "cli/allot/daemon.h"
+#include "cli/allot/local/daemon.h"
 
 namespace allot::cli {
 namespace {

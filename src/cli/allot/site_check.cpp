@@ -4,7 +4,7 @@
 #include <cstdio>
 
 #include "base/text/strings.h"
-#include "cli/allot/report.h"
+#include "cli/allot/local/report.h"
 #include "cli/common/console.h"
 
 namespace allot::cli {

@@ -4,7 +4,7 @@
 #include "base/text/hostlist.h"
 #include "base/text/strings.h"
 #include "cli/allot/json.h"
-#include "cli/allot/report.h"
+#include "cli/allot/local/report.h"
 
 namespace allot::cli {
 namespace {

@@ -2,7 +2,7 @@
 // carried by a thread of this process, and outlasts the loss of any agent or of the network.
 #pragma once
 
-#include "model/job.h"
+#include "model/job/job.h"
 #include "wire/connection.h"
 
 namespace allot::cli {

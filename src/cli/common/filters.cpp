@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cctype>
 
-#include "base/fd.h"
+#include "base/os/fd.h"
 #include "base/text/hostlist.h"
 #include "base/text/strings.h"
 #include "cli/common/accounts_of_host.h"

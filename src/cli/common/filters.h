@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "base/result.h"
-#include "model/change.h"
+#include "model/job/change.h"
 
 namespace allot::cli {
 

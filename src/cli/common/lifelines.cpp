@@ -7,8 +7,8 @@
 #include <thread>
 
 #include "cli/common/client.h"
-#include "host/post.h"
-#include "host/tether.h"
+#include "host/io/post.h"
+#include "host/io/tether.h"
 #include "wire/session.h"
 
 namespace allot::cli {

@@ -1,4 +1,4 @@
-// A command's ends of its tethers (host/tether.h), on a thread that lasts as long as the process.
+// A command's ends of its tethers (host/io/tether.h), on a thread that lasts as long as the process.
 #pragma once
 
 #include "base/ids.h"

@@ -11,8 +11,8 @@
 #include <string>
 #include <vector>
 
-#include "base/fd.h"
-#include "model/usage.h"
+#include "base/os/fd.h"
+#include "model/job/usage.h"
 
 namespace allot::cli {
 

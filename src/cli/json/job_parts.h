@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/json/values.h"
-#include "model/step.h"
+#include "model/job/step.h"
 
 namespace allot::cli::json {
 

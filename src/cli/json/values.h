@@ -6,7 +6,7 @@
 
 #include "base/time.h"
 #include "cli/json/writer.h"
-#include "model/job.h"
+#include "model/job/job.h"
 
 namespace allot::cli::json {
 

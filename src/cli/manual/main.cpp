@@ -1,7 +1,7 @@
 // allot-manual PROSE OUT DATE COMMAND...: for the build, writes those commands' pages and their subcommands'.
 #include <fcntl.h>
 
-#include "base/fd.h"
+#include "base/os/fd.h"
 #include "cli/common/console.h"
 #include "cli/manual/catalogue.h"
 #include "cli/manual/page/page.h"

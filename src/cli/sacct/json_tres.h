@@ -5,7 +5,7 @@
 
 #include "cli/json/writer.h"
 #include "cli/sacct/row.h"
-#include "model/site.h"
+#include "model/site/site.h"
 
 namespace allot::cli::sacct {
 

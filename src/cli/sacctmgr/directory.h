@@ -4,7 +4,7 @@
 #include <map>
 #include <span>
 
-#include "model/site.h"
+#include "model/site/site.h"
 
 namespace allot::cli::sacctmgr {
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "cli/accounting/table.h"
-#include "model/policy.h"
-#include "model/rejection.h"
+#include "model/job/rejection.h"
+#include "model/site/policy.h"
 
 namespace allot::cli::sacctmgr {
 

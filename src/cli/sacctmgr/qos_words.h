@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/sacctmgr/keywords.h"
-#include "model/policy.h"
+#include "model/site/policy.h"
 
 namespace allot::cli::sacctmgr {
 

@@ -8,7 +8,7 @@
 #include <cerrno>
 #include <cstdlib>
 
-#include "base/fd.h"
+#include "base/os/fd.h"
 #include "base/text/strings.h"
 #include "cli/submit/request.h"
 #include "model/limits.h"

@@ -2,7 +2,7 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 
-#include "base/fd.h"
+#include "base/os/fd.h"
 #include "base/text/strings.h"
 #include "base/text/times.h"
 #include "cli/common/console.h"

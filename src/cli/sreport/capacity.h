@@ -1,7 +1,7 @@
 // What a site has to give.
 #pragma once
 
-#include "model/site.h"
+#include "model/site/site.h"
 
 namespace allot::cli::sreport {
 

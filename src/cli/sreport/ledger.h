@@ -4,8 +4,8 @@
 
 #include <map>
 
-#include "model/job.h"
-#include "model/site.h"
+#include "model/job/job.h"
+#include "model/site/site.h"
 
 namespace allot::cli::sreport {
 

@@ -4,7 +4,7 @@
 #include "base/time.h"
 #include "cli/accounting/arguments.h"
 #include "cli/accounting/table.h"
-#include "model/quantity.h"
+#include "model/job/quantity.h"
 
 namespace allot::cli::sreport {
 

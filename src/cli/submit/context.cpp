@@ -10,7 +10,7 @@
 #include <cstdlib>
 #include <span>
 
-#include "base/fd.h"
+#include "base/os/fd.h"
 #include "base/text/strings.h"
 #include "cli/common/console.h"
 #include "cli/submit/request.h"

@@ -6,7 +6,7 @@
 
 #include "base/text/strings.h"
 #include "base/text/times.h"
-#include "model/mail.h"
+#include "model/site/mail.h"
 #include "words/job_spelling.h"
 
 namespace allot::cli::submit {

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "base/result.h"
-#include "model/request.h"
+#include "model/job/request.h"
 
 namespace allot::cli::submit {
 

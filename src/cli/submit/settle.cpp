@@ -5,7 +5,7 @@
 #include <array>
 #include <cstdlib>
 
-#include "base/fd.h"
+#include "base/os/fd.h"
 #include "base/text/hostlist.h"
 #include "base/text/strings.h"
 #include "cli/common/failure_text.h"

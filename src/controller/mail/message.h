@@ -1,7 +1,7 @@
 // The text of a mail about a job. Pure, but for the local time zone.
 #pragma once
 
-#include "model/site.h"
+#include "model/site/site.h"
 
 namespace allot::controller {
 

@@ -10,8 +10,8 @@
 
 #include "base/text/strings.h"
 #include "controller/mail/message.h"
-#include "host/chore.h"
-#include "host/post.h"
+#include "host/io/post.h"
+#include "host/process/chore.h"
 #include "words/slurm_words.h"
 
 namespace allot::controller {

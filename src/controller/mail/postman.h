@@ -7,7 +7,7 @@
 #include <memory>
 #include <mutex>
 
-#include "model/site.h"
+#include "model/site/site.h"
 #include "wire/links.h"
 
 namespace allot::controller {

@@ -1,7 +1,7 @@
 // What the view knows of jobs beyond their records.
 #pragma once
 
-#include "controller/view.h"
+#include "controller/reading/view.h"
 
 namespace allot::controller {
 

@@ -1,7 +1,7 @@
 // Finds a user's jobs, an array's tasks or one job, in the view where it can and otherwise in the store.
 #pragma once
 
-#include "controller/view.h"
+#include "controller/reading/view.h"
 #include "overview/listing.h"
 #include "store/job_lists.h"
 

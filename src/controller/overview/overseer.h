@@ -5,8 +5,8 @@
 #include <thread>
 
 #include "controller/mailbox.h"
+#include "controller/reading/view.h"
 #include "controller/replies.h"
-#include "controller/view.h"
 #include "overview/scene.h"
 #include "store/job_lists.h"
 

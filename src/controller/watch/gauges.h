@@ -1,7 +1,7 @@
 // The part of the metrics that tells how the cluster stands now.
 #pragma once
 
-#include "controller/view.h"
+#include "controller/reading/view.h"
 #include "wire/links.h"
 #include "wire/monitor.h"
 

@@ -7,8 +7,8 @@
 #include <thread>
 
 #include "controller/mailbox.h"
+#include "controller/reading/view.h"
 #include "controller/replies.h"
-#include "controller/view.h"
 #include "store/node_history.h"
 #include "wire/monitor.h"
 

@@ -1,7 +1,7 @@
 // The nodes and the cluster at one moment, as points of their histories.
 #pragma once
 
-#include "controller/view.h"
+#include "controller/reading/view.h"
 #include "store/node_history.h"
 
 namespace allot::controller {

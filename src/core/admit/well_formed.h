@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "model/step.h"
+#include "model/job/step.h"
 
 namespace allot::core {
 

@@ -7,9 +7,9 @@
 #include "core/change/mounts.h"
 #include "core/change/site_changes.h"
 #include "core/change/update.h"
+#include "core/life/before/waiting.h"
 #include "core/life/records.h"
-#include "core/life/runs.h"
-#include "core/life/waiting.h"
+#include "core/life/running/runs.h"
 
 namespace allot::core {
 namespace {

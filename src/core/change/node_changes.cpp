@@ -1,7 +1,7 @@
 #include "core/change/node_changes.h"
 
 #include "core/admit/well_formed.h"
-#include "core/life/runs.h"
+#include "core/life/running/runs.h"
 #include "core/nodes/contact.h"
 #include "core/nodes/faults.h"
 #include "core/nodes/offences.h"

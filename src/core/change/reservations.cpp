@@ -3,7 +3,7 @@
 #include <tuple>
 
 #include "core/admit/well_formed.h"
-#include "model/occurrences.h"
+#include "model/site/occurrences.h"
 
 namespace allot::core {
 namespace {

@@ -4,8 +4,8 @@
 #include "base/text/strings.h"
 #include "base/text/times.h"
 #include "core/admit/well_formed.h"
-#include "core/life/dependencies.h"
-#include "core/life/waiting.h"
+#include "core/life/before/dependencies.h"
+#include "core/life/before/waiting.h"
 #include "model/hosts/job_paths.h"
 
 namespace allot::core {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "model/cluster.h"
+#include "model/site/cluster.h"
 
 namespace allot::core {
 

@@ -5,7 +5,7 @@
 
 #include "core/fit/amounts.h"
 #include "core/fit/constraint.h"
-#include "model/resources.h"
+#include "model/job/resources.h"
 
 namespace allot::core {
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/fit/layout.h"
-#include "model/site.h"
+#include "model/site/site.h"
 
 namespace allot::core {
 

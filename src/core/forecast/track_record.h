@@ -4,7 +4,7 @@
 #include <map>
 
 #include "model/forecast_record.h"
-#include "model/job.h"
+#include "model/job/job.h"
 
 namespace allot::core {
 

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <utility>
 
-#include "core/plan/node_pool.h"
+#include "core/plan/free/node_pool.h"
 
 namespace allot::core {
 namespace {

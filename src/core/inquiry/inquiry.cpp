@@ -3,7 +3,7 @@
 #include "core/change/update.h"
 #include "core/inquiry/parts.h"
 #include "core/life/records.h"
-#include "core/life/runs.h"
+#include "core/life/running/runs.h"
 #include "core/nodes/status.h"
 
 namespace allot::core {

@@ -6,7 +6,7 @@
 
 #include "base/result.h"
 #include "core/inquiry/facts.h"
-#include "model/change.h"
+#include "model/job/change.h"
 
 namespace allot::core {
 

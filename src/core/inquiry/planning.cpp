@@ -5,7 +5,7 @@
 #include "core/admit/admission.h"
 #include "core/inquiry/parts.h"
 #include "core/life/records.h"
-#include "core/life/runs.h"
+#include "core/life/running/runs.h"
 
 namespace allot::core {
 namespace {

@@ -1,8 +1,8 @@
 #include "core/life/records.h"
 
 #include "base/check.h"
-#include "core/life/charges.h"
 #include "core/life/letters.h"
+#include "core/life/running/charges.h"
 
 namespace allot::core {
 namespace {

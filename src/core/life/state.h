@@ -4,9 +4,9 @@
 #include "core/effects.h"
 #include "core/forecast/forecaster.h"
 #include "core/life/alarms.h"
+#include "core/life/before/families.h"
+#include "core/life/before/watchers.h"
 #include "core/life/by_id.h"
-#include "core/life/families.h"
-#include "core/life/watchers.h"
 #include "core/nodes/evidence.h"
 #include "core/queue/planner.h"
 

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "core/life/before/waiting.h"
 #include "core/life/records.h"
-#include "core/life/runs.h"
-#include "core/life/waiting.h"
+#include "core/life/running/runs.h"
 #include "core/nodes/host_rules.h"
 #include "core/nodes/power.h"
 #include "core/nodes/reboots.h"

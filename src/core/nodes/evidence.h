@@ -10,7 +10,7 @@
 #include <map>
 #include <set>
 
-#include "model/job.h"
+#include "model/job/job.h"
 
 namespace allot::core {
 

@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "model/cluster.h"
+#include "model/site/cluster.h"
 
 namespace allot::core {
 

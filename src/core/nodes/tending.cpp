@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "base/overloaded.h"
-#include "core/life/runs.h"
-#include "core/life/steps.h"
+#include "core/life/running/runs.h"
+#include "core/life/running/steps.h"
 #include "core/nodes/contact.h"
 #include "core/nodes/faults.h"
 #include "core/nodes/offences.h"

@@ -1,6 +1,6 @@
 #include "core/plan/fences.h"
 
-#include "model/occurrences.h"
+#include "model/site/occurrences.h"
 
 namespace allot::core {
 namespace {

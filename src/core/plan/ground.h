@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/habits/habits.h"
-#include "core/plan/tallies.h"
+#include "core/plan/free/tallies.h"
 #include "core/policy/terms.h"
 
 namespace allot::core {

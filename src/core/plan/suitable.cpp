@@ -1,7 +1,7 @@
 #include "core/plan/suitable.h"
 
 #include "base/text/hostlist.h"
-#include "core/plan/node_pool.h"
+#include "core/plan/free/node_pool.h"
 #include "model/hosts/job_paths.h"
 #include "model/hosts/rules.h"
 

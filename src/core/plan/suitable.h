@@ -5,8 +5,8 @@
 #include <memory>
 #include <tuple>
 
-#include "core/plan/node_set.h"
-#include "model/site.h"
+#include "core/plan/free/node_set.h"
+#include "model/site/site.h"
 
 namespace allot::core {
 

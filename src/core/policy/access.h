@@ -8,7 +8,7 @@
 
 #include "base/result.h"
 #include "core/policy/rules.h"
-#include "model/rejection.h"
+#include "model/job/rejection.h"
 
 namespace allot::core {
 

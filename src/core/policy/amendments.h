@@ -2,8 +2,8 @@
 #pragma once
 
 #include "core/policy/rules.h"
-#include "model/amendment.h"
-#include "model/rejection.h"
+#include "model/job/rejection.h"
+#include "model/site/amendment.h"
 
 namespace allot::core {
 

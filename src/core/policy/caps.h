@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/policy/rules.h"
-#include "model/job.h"
+#include "model/job/job.h"
 
 namespace allot::core {
 

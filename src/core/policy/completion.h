@@ -1,7 +1,7 @@
 // Makes the site that is in force from what is declared and what commands have changed.
 #pragma once
 
-#include "model/amendment.h"
+#include "model/site/amendment.h"
 
 namespace allot::core {
 

@@ -1,7 +1,7 @@
 #include "core/policy/ranges.h"
 
+#include "model/job/request.h"
 #include "model/limits.h"
-#include "model/request.h"
 
 namespace allot::core {
 namespace {

@@ -1,7 +1,7 @@
 // Bounds on what an amendment holds. The commands check them too, but anything can write to the socket.
 #pragma once
 
-#include "model/amendment.h"
+#include "model/site/amendment.h"
 
 namespace allot::core {
 

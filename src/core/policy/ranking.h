@@ -6,7 +6,7 @@
 
 #include "core/habits/promise.h"
 #include "core/policy/fair_tree.h"
-#include "model/job.h"
+#include "model/job/job.h"
 
 namespace allot::core {
 

@@ -6,7 +6,7 @@
 
 #include "base/calendar.h"
 #include "core/fit/topology.h"
-#include "model/site.h"
+#include "model/site/site.h"
 
 namespace allot::core {
 

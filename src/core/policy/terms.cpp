@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "model/occurrences.h"
+#include "model/site/occurrences.h"
 
 namespace allot::core {
 namespace {

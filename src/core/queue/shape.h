@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/job.h"
+#include "model/job/job.h"
 
 namespace allot::core {
 

@@ -1,7 +1,7 @@
 // Rules out, at little cost, most of the jobs that cannot start now. It never rules out one that can.
 #pragma once
 
-#include "core/plan/leeway.h"
+#include "core/plan/free/leeway.h"
 #include "core/queue/sketch.h"
 
 namespace allot::core {

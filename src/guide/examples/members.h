@@ -1,7 +1,7 @@
 // The kinds of user that a site has, as far as admission can tell them apart.
 #pragma once
 
-#include "model/site.h"
+#include "model/site/site.h"
 
 namespace allot::guide {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "base/capture.h"
+#include "base/os/capture.h"
 #include "base/text/strings.h"
 #include "model/limits.h"
 

@@ -12,7 +12,7 @@
 #include "base/check.h"
 #include "base/text/strings.h"
 #include "host/files.h"
-#include "host/programs.h"
+#include "host/process/programs.h"
 #include "host/tmp/removal.h"
 
 namespace allot::host {

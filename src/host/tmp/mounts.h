@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "base/fd.h"
-#include "model/request.h"
+#include "base/os/fd.h"
+#include "model/job/request.h"
 
 namespace allot::host {
 

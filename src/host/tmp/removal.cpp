@@ -9,7 +9,7 @@
 #include <optional>
 #include <vector>
 
-#include "base/fd.h"
+#include "base/os/fd.h"
 #include "base/text/strings.h"
 
 namespace allot::host {

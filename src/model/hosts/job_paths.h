@@ -3,7 +3,7 @@
 #pragma once
 
 #include "model/hosts/file_systems.h"
-#include "model/request.h"
+#include "model/job/request.h"
 
 namespace allot {
 

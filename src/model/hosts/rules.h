@@ -1,6 +1,6 @@
 // The rules of a site that its hosts enforce, and not its scheduler. Each is off unless the file asks for it.
 //
-// model/site.h and model/orders.h only name these types, so that few files pay for including them.
+// model/site/site.h and model/orders.h only name these types, so that few files pay for including them.
 #pragma once
 
 #include "model/hosts/file_systems.h"
@@ -9,7 +9,7 @@
 #include "model/hosts/network.h"
 #include "model/hosts/private_tmp.h"
 #include "model/hosts/ssh.h"
-#include "model/site.h"
+#include "model/site/site.h"
 
 namespace allot {
 

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "base/host_vitals.h"
+#include "base/os/host_vitals.h"
 
 namespace allot {
 

@@ -4,7 +4,7 @@
 
 #include <variant>
 
-#include "model/job.h"
+#include "model/job/job.h"
 
 namespace allot::overview {
 

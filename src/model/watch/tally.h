@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "model/cluster.h"
-#include "model/job.h"
+#include "model/job/job.h"
+#include "model/site/cluster.h"
 
 namespace allot {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/result.h"
-#include "model/job.h"
+#include "model/job/job.h"
 #include "sim/trace.h"
 
 namespace allot::sim {

@@ -1,7 +1,7 @@
 // Reservations that are for nobody, never hold, or claim the same nodes at the same time.
 #include <fmt/core.h>
 
-#include "model/occurrences.h"
+#include "model/site/occurrences.h"
 #include "site/check/checks.h"
 
 namespace allot::site {

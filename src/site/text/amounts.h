@@ -1,7 +1,7 @@
 // Numbers, sizes, durations and words as people write them. What could mean two things is refused.
 #pragma once
 
-#include "model/scheduling.h"
+#include "model/site/scheduling.h"
 #include "site/findings.h"
 
 namespace allot::site {

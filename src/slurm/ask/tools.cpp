@@ -9,7 +9,7 @@
 #include <filesystem>
 #include <random>
 
-#include "base/capture.h"
+#include "base/os/capture.h"
 #include "base/text/strings.h"
 #include "slurm/ask/cache.h"
 

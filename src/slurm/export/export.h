@@ -5,7 +5,7 @@
 #include <map>
 #include <set>
 
-#include "model/site.h"
+#include "model/site/site.h"
 #include "slurm/export/notes.h"
 
 namespace allot::slurm::exporting {

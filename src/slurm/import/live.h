@@ -4,7 +4,7 @@
 #include <optional>
 #include <span>
 
-#include "model/site.h"
+#include "model/site/site.h"
 #include "slurm/ask/tools.h"
 #include "slurm/import/omission.h"
 

@@ -8,7 +8,7 @@
 #include "base/text/hostlist.h"
 #include "base/text/printed.h"
 #include "base/text/strings.h"
-#include "model/request.h"
+#include "model/job/request.h"
 
 namespace allot::slurm {
 namespace {

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <optional>
 
-#include "model/resources.h"
-#include "model/usage.h"
+#include "model/job/resources.h"
+#include "model/job/usage.h"
 #include "slurm/ask/table.h"
 
 namespace allot::slurm {

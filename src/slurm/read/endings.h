@@ -1,7 +1,7 @@
 // What squeue's rows and sacct's have in common.
 #pragma once
 
-#include "model/job.h"
+#include "model/job/job.h"
 #include "slurm/read/cells.h"
 
 namespace allot::slurm {

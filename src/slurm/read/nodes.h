@@ -1,7 +1,7 @@
 // The state of Slurm's nodes, from sinfo.
 #pragma once
 
-#include "model/cluster.h"
+#include "model/site/cluster.h"
 #include "slurm/ask/tools.h"
 
 namespace allot::slurm {

@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "model/cluster.h"
+#include "model/site/cluster.h"
 #include "slurm/ask/tools.h"
 
 namespace allot::slurm {

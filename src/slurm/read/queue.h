@@ -1,7 +1,7 @@
 // The jobs that Slurm's controller has, from squeue.
 #pragma once
 
-#include "model/job.h"
+#include "model/job/job.h"
 #include "slurm/ask/tools.h"
 
 namespace allot::slurm {

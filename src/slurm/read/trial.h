@@ -1,7 +1,7 @@
 // What Slurm says of a job that is not submitted, from `sbatch --test-only`.
 #pragma once
 
-#include "model/job.h"
+#include "model/job/job.h"
 #include "slurm/ask/tools.h"
 
 namespace allot::slurm {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "host/device_fence.h"
+#include "host/cgroups/device_fence.h"
 #include "supervisor/gpu/sampler.h"
 
 namespace allot::supervisor {

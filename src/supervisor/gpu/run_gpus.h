@@ -1,7 +1,7 @@
 // A run's GPUs on this node: keeping it from the others, dealing its own out to tasks, and what they use.
 #pragma once
 
-#include "host/event_loop.h"
+#include "host/io/event_loop.h"
 #include "jobenv/gpus.h"
 #include "supervisor/gpu/tally.h"
 #include "supervisor/launch/plan.h"

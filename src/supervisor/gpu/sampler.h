@@ -2,7 +2,7 @@
 // stuck driver cannot hold up a time limit, and is no child of it so that it does not count as the job's.
 #pragma once
 
-#include "base/fd.h"
+#include "base/os/fd.h"
 #include "host/supervision.h"
 #include "supervisor/gpu/tally.h"
 

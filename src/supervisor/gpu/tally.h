@@ -4,7 +4,7 @@
 #include <span>
 
 #include "base/index_set.h"
-#include "model/usage.h"
+#include "model/job/usage.h"
 
 namespace allot::supervisor {
 

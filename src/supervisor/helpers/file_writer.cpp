@@ -12,7 +12,7 @@
 #include <cstdlib>
 
 #include "base/check.h"
-#include "base/fd.h"
+#include "base/os/fd.h"
 #include "host/files.h"
 #include "supervisor/launch/user.h"
 

@@ -2,7 +2,7 @@
 // a file system that cannot do that.
 #pragma once
 
-#include "model/request.h"
+#include "model/job/request.h"
 #include "wire/session.h"
 
 namespace allot::supervisor {

@@ -2,7 +2,7 @@
 // be root, so it passes the bytes on unread.
 #pragma once
 
-#include "host/channel.h"
+#include "host/io/channel.h"
 #include "wire/session.h"
 
 namespace allot::supervisor {

@@ -10,7 +10,7 @@
 #include <csignal>
 #include <cstring>
 
-#include "host/programs.h"
+#include "host/process/programs.h"
 #include "supervisor/launch/user.h"
 
 namespace allot::supervisor {

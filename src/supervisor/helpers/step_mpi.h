@@ -7,7 +7,7 @@
 
 #include <map>
 
-#include "host/cgroup.h"
+#include "host/cgroups/cgroup.h"
 #include "supervisor/helpers/helper_link.h"
 #include "supervisor/helpers/mpi_offer.h"
 #include "supervisor/track/children.h"

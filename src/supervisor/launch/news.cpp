@@ -5,7 +5,7 @@
 #include <cerrno>
 #include <cstring>
 
-#include "host/channel.h"
+#include "host/io/channel.h"
 
 namespace allot::supervisor {
 namespace {

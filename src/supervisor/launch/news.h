@@ -8,7 +8,7 @@
 #include <optional>
 #include <string>
 
-#include "base/fd.h"
+#include "base/os/fd.h"
 
 namespace allot::supervisor {
 

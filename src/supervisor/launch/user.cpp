@@ -14,10 +14,10 @@
 #include <cerrno>
 #include <csignal>
 
-#include "base/fd.h"
+#include "base/os/fd.h"
 #include "base/text/strings.h"
 #include "host/files.h"
-#include "host/identity.h"
+#include "host/process/identity.h"
 #include "model/limits.h"
 #include "supervisor/track/children.h"
 

@@ -5,7 +5,7 @@
 
 #include <map>
 
-#include "model/usage.h"
+#include "model/job/usage.h"
 
 namespace allot::supervisor {
 

@@ -3,7 +3,7 @@
 
 #include <list>
 
-#include "host/channel.h"
+#include "host/io/channel.h"
 #include "supervisor/run.h"
 
 namespace allot::supervisor {

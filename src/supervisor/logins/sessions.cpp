@@ -9,7 +9,7 @@
 
 #include "base/text/strings.h"
 #include "host/files.h"
-#include "host/marked_processes.h"
+#include "host/process/marked_processes.h"
 #include "supervisor/launch/news.h"
 #include "supervisor/launch/plan.h"
 

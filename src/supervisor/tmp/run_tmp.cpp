@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "host/files.h"
-#include "host/programs.h"
+#include "host/process/programs.h"
 #include "host/tmp/folders.h"
 
 namespace allot::supervisor {

@@ -1,5 +1,5 @@
 // A cgroup for the run, with its limits, and one beneath it for each step.
-#include "host/device_fence.h"
+#include "host/cgroups/device_fence.h"
 #include "supervisor/track/tracker.h"
 
 namespace allot::supervisor {

@@ -6,7 +6,7 @@
 
 #include <optional>
 
-#include "model/usage.h"
+#include "model/job/usage.h"
 
 namespace allot::supervisor {
 

@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "host/cgroup.h"
-#include "model/usage.h"
+#include "host/cgroups/cgroup.h"
+#include "model/job/usage.h"
 
 namespace allot::supervisor {
 

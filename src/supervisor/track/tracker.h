@@ -5,8 +5,8 @@
 #include <memory>
 #include <set>
 
-#include "host/event_loop.h"
-#include "host/processes.h"
+#include "host/io/event_loop.h"
+#include "host/process/processes.h"
 #include "supervisor/track/children.h"
 
 namespace allot::supervisor {

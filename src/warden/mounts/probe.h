@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-#include "host/event_loop.h"
+#include "host/io/event_loop.h"
 
 namespace allot::warden {
 

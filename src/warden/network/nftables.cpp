@@ -7,7 +7,7 @@
 
 #include <cerrno>
 
-#include "base/capture.h"
+#include "base/os/capture.h"
 #include "base/text/strings.h"
 #include "warden/network/ruleset.h"
 

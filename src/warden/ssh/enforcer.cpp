@@ -3,7 +3,7 @@
 
 #include <unistd.h>
 
-#include "host/programs.h"
+#include "host/process/programs.h"
 #include "warden/ssh/sshd_setup.h"
 
 namespace allot::warden {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "base/fd.h"
+#include "base/os/fd.h"
 #include "base/text/strings.h"
 
 namespace allot::warden {

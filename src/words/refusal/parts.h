@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "model/rejection.h"
+#include "model/job/rejection.h"
 
 namespace allot::wording {
 

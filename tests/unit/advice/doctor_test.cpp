@@ -5,7 +5,7 @@
 #include <rapidcheck.h>
 
 #include "advice/doctor/catalogue.h"
-#include "advice/doctor/transcript.h"
+#include "advice/doctor/logs/transcript.h"
 #include "advice/secrets.h"
 #include "base/text/strings.h"
 #include "model/hosts/rules.h"

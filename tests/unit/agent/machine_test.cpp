@@ -3,7 +3,7 @@
 #include "agent/cgroup_root.h"
 #include "agent/gpus.h"
 #include "agent/hardware.h"
-#include "host/cgroup_mounts.h"
+#include "host/cgroups/cgroup_mounts.h"
 
 namespace allot::agent {
 namespace {

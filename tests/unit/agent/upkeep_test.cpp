@@ -1,8 +1,8 @@
 // The site's commands on a node, and processes that will not die.
 #include "agent/cgroup_root.h"
 #include "fixture.h"
-#include "host/cgroup_mounts.h"
-#include "host/processes.h"
+#include "host/cgroups/cgroup_mounts.h"
+#include "host/process/processes.h"
 
 namespace allot::agent {
 namespace {

@@ -8,7 +8,7 @@
 #include <filesystem>
 #include <thread>
 
-#include "base/fd.h"
+#include "base/os/fd.h"
 #include "controller/mailbox.h"
 #include "model/hosts/rules.h"
 #include "wire/monitor.h"

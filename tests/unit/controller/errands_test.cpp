@@ -1,5 +1,5 @@
 // The site's commands, run for real.
-#include "controller/errands.h"
+#include "controller/turn/errands.h"
 
 #include <gtest/gtest.h>
 

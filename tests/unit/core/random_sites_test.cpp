@@ -1,7 +1,7 @@
 // Seeded sites with seeded workloads. The checks read only the jobs' records and the site as it was declared,
 // and none of the core's own reckoning.
 #include "random_sites.h"
-#include "model/occurrences.h"
+#include "model/site/occurrences.h"
 
 namespace allot::test {
 namespace {

@@ -7,7 +7,7 @@
 #include <fstream>
 
 #include "host/files.h"
-#include "host/processes.h"
+#include "host/process/processes.h"
 #include "host/spool.h"
 #include "wire/framing.h"
 

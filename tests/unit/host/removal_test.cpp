@@ -7,7 +7,7 @@
 
 #include <cstdlib>
 
-#include "base/fd.h"
+#include "base/os/fd.h"
 
 namespace allot::host {
 namespace {

@@ -1,4 +1,4 @@
-#include "host/tether.h"
+#include "host/io/tether.h"
 
 #include <gtest/gtest.h>
 #include <sys/socket.h>

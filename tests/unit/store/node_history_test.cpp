@@ -8,7 +8,7 @@
 #include <filesystem>
 #include <fstream>
 
-#include "base/fd.h"
+#include "base/os/fd.h"
 
 namespace allot::store {
 namespace {

@@ -3,7 +3,7 @@
 #include "cli/allot/answers/commands.h"
 #include "cli/allot/answers/texts.h"
 #include "cli/common/console.h"
-#include "host/identity.h"
+#include "host/process/identity.h"
 
 namespace allot::cli {
 namespace {

@@ -8,7 +8,7 @@
 #include <cstring>
 #include <memory>
 
-#include "base/fd.h"
+#include "base/os/fd.h"
 
 namespace allot::cli::answers {
 namespace {

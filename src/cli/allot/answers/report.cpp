@@ -3,7 +3,7 @@
 
 #include <cerrno>
 
-#include "advice/doctor/transcript.h"
+#include "advice/doctor/logs/transcript.h"
 #include "advice/prose.h"
 #include "advice/secrets.h"
 #include "base/text/strings.h"

@@ -5,7 +5,7 @@
 
 #include <cerrno>
 
-#include "base/fd.h"
+#include "base/os/fd.h"
 #include "base/text/strings.h"
 #include "cli/allot/answers/page.h"
 #include "cli/allot/answers/source/slurm_cluster.h"

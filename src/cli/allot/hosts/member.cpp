@@ -8,7 +8,7 @@
 
 #include "base/text/strings.h"
 #include "cli/allot/json.h"
-#include "cli/allot/report.h"
+#include "cli/allot/local/report.h"
 #include "cli/common/console.h"
 #include "cli/common/process.h"
 

@@ -1,7 +1,7 @@
 // Starting and describing the daemon of a host that `allot init` or `allot join` has set up.
 #pragma once
 
-#include "cli/allot/daemon.h"
+#include "cli/allot/local/daemon.h"
 
 namespace allot::cli {
 

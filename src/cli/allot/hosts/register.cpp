@@ -4,9 +4,9 @@
 #include "base/text/hostlist.h"
 #include "base/text/strings.h"
 #include "base/text/times.h"
-#include "cli/allot/daemon.h"
 #include "cli/allot/hosts/commands.h"
 #include "cli/allot/json.h"
+#include "cli/allot/local/daemon.h"
 #include "cli/common/console.h"
 
 namespace allot::cli {

@@ -4,7 +4,7 @@
 
 #include <array>
 
-#include "base/fd.h"
+#include "base/os/fd.h"
 #include "base/text/strings.h"
 #include "cli/allot/answers/page.h"
 #include "cli/allot/json.h"

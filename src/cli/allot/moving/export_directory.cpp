@@ -1,7 +1,7 @@
 // Today's users and groups.
 #include <fmt/core.h>
 
-#include "base/capture.h"
+#include "base/os/capture.h"
 #include "base/text/strings.h"
 #include "cli/allot/moving/export_parts.h"
 

@@ -6,7 +6,7 @@
 #include <cstring>
 #include <filesystem>
 
-#include "base/fd.h"
+#include "base/os/fd.h"
 #include "base/text/strings.h"
 #include "cli/allot/moving/export_parts.h"
 

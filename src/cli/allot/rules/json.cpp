@@ -1,7 +1,7 @@
 // The hosts' rules as `allot site check --json` shows them.
 #include "cli/allot/json.h"
 #include "base/text/hostlist.h"
-#include "cli/allot/report.h"
+#include "cli/allot/local/report.h"
 #include "model/hosts/rules.h"
 
 namespace allot::cli {

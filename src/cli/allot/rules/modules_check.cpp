@@ -5,7 +5,7 @@
 
 #include "advice/check.h"
 #include "advice/prose.h"
-#include "base/capture.h"
+#include "base/os/capture.h"
 #include "base/text/strings.h"
 #include "cli/allot/lmod/dry_run.h"
 #include "cli/allot/lmod/spider.h"

@@ -3,7 +3,7 @@
 
 #include "base/time.h"
 #include "cli/allot/commands.h"
-#include "model/scheduling.h"
+#include "model/site/scheduling.h"
 
 namespace allot::cli {
 

@@ -5,7 +5,7 @@
 
 #include "base/text/strings.h"
 #include "base/text/times.h"
-#include "cli/allot/report.h"
+#include "cli/allot/local/report.h"
 #include "cli/allot/simulate/report.h"
 #include "cli/allot/simulate/words.h"
 

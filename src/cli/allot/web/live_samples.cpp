@@ -1,6 +1,6 @@
 #include "cli/allot/web/live_samples.h"
 
-#include "base/aside.h"
+#include "base/os/aside.h"
 #include "cli/sstat/steps.h"
 #include "web/source.h"
 

@@ -2,9 +2,9 @@
 
 #include <array>
 
-#include "advice/doctor/log_file.h"
+#include "advice/doctor/logs/log_file.h"
 #include "advice/prose.h"
-#include "base/capture.h"
+#include "base/os/capture.h"
 #include "base/text/strings.h"
 #include "cli/allot/metrics/metrics.h"
 #include "jobenv/file_names.h"

@@ -7,7 +7,7 @@
 #include <csignal>
 #include <cstdio>
 
-#include "base/fd.h"
+#include "base/os/fd.h"
 #include "base/text/strings.h"
 #include "cli/common/console.h"
 #include "cli/manual/catalogue.h"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cerrno>
 
-#include "base/fd.h"
+#include "base/os/fd.h"
 #include "base/text/strings.h"
 
 namespace allot::cli::manual {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/sacctmgr/change/statement.h"
-#include "model/amendment.h"
+#include "model/site/amendment.h"
 
 namespace allot::cli::sacctmgr {
 

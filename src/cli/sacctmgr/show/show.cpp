@@ -4,7 +4,7 @@
 
 #include <set>
 
-#include "base/group_ids.h"
+#include "base/os/group_ids.h"
 #include "base/text/strings.h"
 #include "cli/accounting/indentation.h"
 #include "cli/common/accounts_of_host.h"

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/scontrol/words.h"
-#include "model/site.h"
+#include "model/site/site.h"
 
 namespace allot::cli::scontrol {
 

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "model/site.h"
+#include "model/site/site.h"
 
 namespace allot::cli::scontrol {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/srun/plan/step_variables.h"
-#include "model/site.h"
+#include "model/site/site.h"
 #include "mpi/messages.h"
 
 namespace allot::cli::srun {

@@ -6,7 +6,7 @@
 
 #include "base/result.h"
 #include "cli/submit/options.h"
-#include "model/step.h"
+#include "model/job/step.h"
 
 namespace allot::cli::srun {
 

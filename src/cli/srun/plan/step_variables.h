@@ -6,7 +6,7 @@
 
 #include "cli/srun/plan/task_layout.h"
 #include "jobenv/variables.h"
-#include "model/step.h"
+#include "model/job/step.h"
 
 namespace allot::cli::srun {
 

@@ -6,7 +6,7 @@
 
 #include "base/result.h"
 #include "cli/submit/options.h"
-#include "model/cluster.h"
+#include "model/site/cluster.h"
 
 namespace allot::cli::srun {
 

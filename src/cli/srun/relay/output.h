@@ -11,7 +11,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/fd.h"
+#include "base/os/fd.h"
 #include "cli/srun/plan/streams.h"
 
 namespace allot::cli::srun {

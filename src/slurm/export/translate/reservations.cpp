@@ -5,7 +5,7 @@
 #include <bit>
 
 #include "base/text/repeats.h"
-#include "model/occurrences.h"
+#include "model/site/occurrences.h"
 #include "slurm/export/translation.h"
 
 namespace allot::slurm::exporting {

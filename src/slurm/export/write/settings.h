@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "base/time.h"
-#include "model/policy.h"
+#include "model/site/policy.h"
 
 namespace allot::slurm::exporting {
 

@@ -1,7 +1,7 @@
 // The values of Slurm's settings. Each error says what to write.
 #pragma once
 
-#include "model/policy.h"
+#include "model/site/policy.h"
 
 namespace allot::slurm {
 

@@ -1,7 +1,7 @@
 // Fills a table of the site file. Each adds nothing if the value is empty, absent or the `usual` one.
 #pragma once
 
-#include "model/site.h"
+#include "model/site/site.h"
 #include "slurm/import/write/document.h"
 
 namespace allot::slurm {

@@ -2,7 +2,7 @@
 // no word for: roles, variables, exceptions, groups as members, and the like.
 #pragma once
 
-#include "model/site.h"
+#include "model/site/site.h"
 #include "slurm/import/write/document.h"
 
 namespace allot::slurm {

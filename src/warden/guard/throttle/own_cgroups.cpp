@@ -7,9 +7,9 @@
 #include <cerrno>
 #include <cstring>
 
-#include "host/cgroup_mounts.h"
+#include "host/cgroups/cgroup_mounts.h"
 #include "host/files.h"
-#include "host/processes.h"
+#include "host/process/processes.h"
 
 namespace allot::warden::guard {
 namespace {

@@ -5,9 +5,9 @@
 
 #include <algorithm>
 
-#include "base/capture.h"
+#include "base/os/capture.h"
 #include "base/text/strings.h"
-#include "host/cgroup_mounts.h"
+#include "host/cgroups/cgroup_mounts.h"
 #include "host/files.h"
 
 namespace allot::warden::guard {

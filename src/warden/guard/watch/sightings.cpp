@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <array>
 
-#include "base/fd.h"
+#include "base/os/fd.h"
 #include "base/text/strings.h"
 #include "host/files.h"
 

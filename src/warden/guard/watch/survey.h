@@ -2,9 +2,9 @@
 // closer only at a user who may be over a limit. What waits for a process or a file server is done aside.
 #pragma once
 
-#include "base/aside.h"
-#include "host/cgroup.h"
-#include "host/event_loop.h"
+#include "base/os/aside.h"
+#include "host/cgroups/cgroup.h"
+#include "host/io/event_loop.h"
 #include "model/hosts/rules.h"
 #include "warden/guard/judge.h"
 #include "warden/guard/watch/programs.h"

@@ -4,7 +4,7 @@
 
 #include <filesystem>
 
-#include "advice/doctor/log.h"
+#include "advice/doctor/logs/log.h"
 #include "advice/prose.h"
 #include "base/text/strings.h"
 #include "cli/allot/answers/script.h"

@@ -1,7 +1,7 @@
 // What Slurm does not record of a job, worked out from its submit line, its script and its folder.
 #pragma once
 
-#include "model/job.h"
+#include "model/job/job.h"
 
 namespace allot::cli::answers {
 
