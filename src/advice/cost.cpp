@@ -16,7 +16,6 @@ constexpr double kHour = 3600;
 constexpr int kMostHalfLives = 10;
 constexpr double kSameShare = 1e-4;
 
-double seconds(Millis span) { return std::chrono::duration<double>{span}.count(); }
 std::string hours_text(double hours) {
   return figure(hours) + (figure(hours) == "1" ? " billing hour" : " billing hours");
 }
@@ -76,7 +75,7 @@ class Ledger {
       const double middle = (early + late) / 2;
       (is_regained(middle) ? late : early) = middle;
     }
-    return Millis{std::llround(late * 1000 * seconds(half_life()))};
+    return Millis{std::llround(late * 1000 * in_seconds(half_life()))};
   }
 
  private:
@@ -107,7 +106,7 @@ Sums sums_of(const std::vector<Job>& runs, const Ledger& ledger, Instant now) {
     const Instant end = job.outcome ? job.outcome->time : now;
     const double accrued =
         core::accrued(billing * (qos != nullptr ? qos->usage_factor : 1), ran, ledger.half_life());
-    sums.billed_s += billing * seconds(ran);
+    sums.billed_s += billing * in_seconds(ran);
     sums.weight_s += core::usage_at({.usage = accrued, .as_of = end}, ledger.half_life(), now);
     sums.last_end = std::max(sums.last_end, end);
     if (job.outcome) continue;
@@ -115,7 +114,7 @@ Sums sums_of(const std::vector<Job>& runs, const Ledger& ledger, Instant now) {
     if (!limit) sums.to_come_s.reset();
     if (sums.to_come_s)
       *sums.to_come_s +=
-          billing * static_cast<double>(task_count(job)) * seconds(std::max(Millis{0}, *limit - ran));
+          billing * static_cast<double>(task_count(job)) * in_seconds(std::max(Millis{0}, *limit - ran));
   }
   return sums;
 }
@@ -184,7 +183,7 @@ void describe_fading(Cost& cost, Ledger& ledger, const Sums& sums, Instant now) 
                                       : "Usage halves every " + span_text(half_life) + '.');
   }
   cost.half_faded = sums.last_end + half_life;
-  cost.faded = sums.last_end + Millis{std::llround(1000 * seconds(half_life) * std::log2(10.0))};
+  cost.faded = sums.last_end + Millis{std::llround(1000 * in_seconds(half_life) * std::log2(10.0))};
   std::string text =
       fmt::format("Usage halves every {}, so nine tenths of this {} faded {}.", span_text(half_life),
                   *cost.faded > now ? "will have" : "had", when_text(*cost.faded, now));

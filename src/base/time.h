@@ -27,4 +27,6 @@ struct Window {
   return std::chrono::floor<Seconds>(time).time_since_epoch().count();
 }
 
+[[nodiscard]] constexpr double in_seconds(std::chrono::duration<double> span) { return span.count(); }
+
 }  // namespace allot

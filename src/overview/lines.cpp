@@ -18,8 +18,6 @@ std::optional<double> share_of(double part, double whole) {
   return std::clamp(part / whole, 0.0, 1.0);
 }
 
-double in_seconds(Millis span) { return std::chrono::duration<double>{span}.count(); }
-
 std::string node_list_of(const Run& run) {
   std::string list = compress_hostlist(node_names(run.placement));
   if (list.size() > kNodeListBytes) list = list.substr(0, kNodeListBytes) + "...";

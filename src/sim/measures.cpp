@@ -9,8 +9,6 @@ namespace {
 constexpr double kShortestRunSeconds = 10;
 constexpr std::uint64_t kSizeClassRatio = 4;
 
-double seconds(Millis time) { return std::chrono::duration<double>{time}.count(); }
-
 double percentile(std::vector<double>& values, std::size_t percent) {
   if (values.empty()) return 0;
   const auto place = values.begin() + static_cast<std::ptrdiff_t>(((percent * values.size()) + 99) / 100) - 1;
@@ -21,8 +19,8 @@ double percentile(std::vector<double>& values, std::size_t percent) {
 class WaitsSum {
  public:
   void add(const Fate& fate) {
-    const double wait = seconds(fate.wait());
-    const double run = seconds(fate.job->run);
+    const double wait = in_seconds(fate.wait());
+    const double run = in_seconds(fate.job->run);
     waits_.push_back(wait);
     wait_ += wait;
     slowdown_ += std::max(1.0, (wait + run) / std::max(run, kShortestRunSeconds));
@@ -49,11 +47,11 @@ double utilisation(const std::vector<Fate>& fates, std::uint64_t processors) {
   double work = 0;
   Instant last_end = fates.front().end;
   for (const Fate& fate : fates) {
-    work += seconds(fate.end - fate.start) * fate.job->cpus;
+    work += in_seconds(fate.end - fate.start) * fate.job->cpus;
     last_end = std::max(last_end, fate.end);
   }
-  return work /
-         (static_cast<double>(processors) * std::max(1.0, seconds(last_end - fates.front().job->submitted)));
+  return work / (static_cast<double>(processors) *
+                 std::max(1.0, in_seconds(last_end - fates.front().job->submitted)));
 }
 
 void measure_forecasts(const std::vector<Fate>& fates, Measures& measures) {
@@ -63,9 +61,9 @@ void measure_forecasts(const std::vector<Fate>& fates, Measures& measures) {
   double outside = 0;
   for (const Fate& fate : fates) {
     if (fate.wait() == Millis{0}) continue;
-    waits.push_back(seconds(fate.wait()));
+    waits.push_back(in_seconds(fate.wait()));
     if (fate.forecast_weight == 0) continue;
-    errors.emplace_back(seconds(std::chrono::abs(fate.forecast - fate.start)), fate.forecast_weight);
+    errors.emplace_back(in_seconds(std::chrono::abs(fate.forecast - fate.start)), fate.forecast_weight);
     weights += fate.forecast_weight;
     if (fate.start < fate.range.start || fate.range.end < fate.start) outside += fate.forecast_weight;
   }
@@ -114,14 +112,14 @@ Course course_of(const Replay& replay, std::uint64_t processors, Window window, 
          ++period) {
       const Instant begin = window.start + (length * static_cast<Millis::rep>(period));
       work[period] +=
-          seconds(std::min(fate.end, begin + length) - std::max(fate.start, begin)) * fate.job->cpus;
+          in_seconds(std::min(fate.end, begin + length) - std::max(fate.start, begin)) * fate.job->cpus;
     }
   }
   Course course;
   for (std::size_t period = 0; period < periods; ++period) {
     const Waits figures = waits[period].figures();
     course.mean_wait_s.push_back(figures.jobs > 0 ? std::optional{figures.mean_s} : std::nullopt);
-    course.use.emplace_back(work[period] / (static_cast<double>(processors) * seconds(length)));
+    course.use.emplace_back(work[period] / (static_cast<double>(processors) * in_seconds(length)));
   }
   return course;
 }

@@ -49,10 +49,6 @@ std::uint64_t tidy_mib(std::uint64_t mib) {
   return round_up(mib, mib < 200 ? 1 : (mib < 2000 ? 10 : 100));
 }
 
-std::uint64_t most_memory_mib(const Placement& placement) {
-  return placement.empty() ? 0 : std::ranges::max_element(placement, {}, &Share::memory_mib)->memory_mib;
-}
-
 MemoryRequest memory_request(const Job& job, const std::optional<Payload>& payload, std::uint64_t node_mib,
                              std::optional<std::uint32_t> cpus) {
   using Per = MemoryRequest::Per;

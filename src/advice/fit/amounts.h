@@ -24,7 +24,6 @@ struct Need {
 
 // Rounded up to a figure that reads well, by less than 7%.
 [[nodiscard]] std::uint64_t tidy_mib(std::uint64_t mib);
-[[nodiscard]] std::uint64_t most_memory_mib(const Placement& placement);
 // So much for each node, in the unit that the job's own options use: sbatch refuses a mix. `cpus` is the
 // number on its fullest node, if that is to change.
 [[nodiscard]] MemoryRequest memory_request(const Job& job, const std::optional<Payload>& payload,

@@ -23,7 +23,7 @@ void add_to(Amounts& sum, const Amounts& more) {
 double overlap_seconds(const Window& a, const Window& b) {
   const Instant start = std::max(a.start, b.start);
   const Instant end = std::min(a.end, b.end);
-  return start < end ? std::chrono::duration<double>(end - start).count() : 0;
+  return start < end ? in_seconds(end - start) : 0;
 }
 
 Ledger::Ledger(const Site& site, std::vector<Resource> resources, Window period, Instant now)

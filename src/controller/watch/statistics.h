@@ -12,9 +12,7 @@ namespace allot::controller {
 
 class Stopwatch {
  public:
-  [[nodiscard]] double elapsed_s() const {
-    return std::chrono::duration<double>{Clock::now() - begun_}.count();
-  }
+  [[nodiscard]] double elapsed_s() const { return in_seconds(Clock::now() - begun_); }
 
  private:
   using Clock = std::chrono::steady_clock;

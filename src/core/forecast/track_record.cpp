@@ -30,7 +30,7 @@ void TrackRecord::restore(ForecastRecord record) {
 
 Window TrackRecord::range(Instant now, Instant likely) const {
   const auto at = [&](double ratio) {
-    const double cushioned_s = std::chrono::duration<double>{likely - now + kCushion}.count();
+    const double cushioned_s = in_seconds(likely - now + kCushion);
     return now + Seconds{std::llround(ratio * cushioned_s)} - kCushion;
   };
   return {std::clamp(at(low_ratio_), now, likely), std::max(at(high_ratio_), likely)};

@@ -28,8 +28,7 @@ constexpr std::chrono::days kHalfLifeOfWork{30};
 // Slowdown is counted as if no job were shorter.
 constexpr double kShortestSeconds = 10;
 
-double seconds(Millis time) { return std::chrono::duration<double>{time}.count(); }
-double limit_of(const Job& job) { return seconds(job.time_limit().value_or(kPlanningHorizon)); }
+double limit_of(const Job& job) { return in_seconds(job.time_limit().value_or(kPlanningHorizon)); }
 
 }  // namespace
 
@@ -37,13 +36,13 @@ void Habits::learn(const Job& ended) {
   const bool was_cut_short = ended.state == JobState::node_fail || ended.state == JobState::preempted ||
                              ended.state == JobState::requeued;
   if (!ended.run || was_cut_short) return;
-  add(ended, seconds(ended.elapsed(ended.outcome->time)));
+  add(ended, in_seconds(ended.elapsed(ended.outcome->time)));
   count_work(habits_[ended.user()].runs.front(), ended.outcome->time);
 }
 
 // Until it ends, it is taken to last halfway to its limit, by ratio.
 void Habits::note_overrun(const Job& running, Instant now) {
-  add(running, std::sqrt(seconds(running.elapsed(now)) * limit_of(running)));
+  add(running, std::sqrt(in_seconds(running.elapsed(now)) * limit_of(running)));
 }
 
 void Habits::add(const Job& job, double lasted_s) {
@@ -73,13 +72,13 @@ std::optional<Experience> Habits::take_news() {
 void Habits::restore(const Experience& experience) {
   for (const auto& [user, runs] : experience.users) habits_[user] = {runs, 1};
   work_ = experience.usual_stay > Seconds{0} ? 1 : 0;
-  work_times_log_ = std::log(std::max(1.0, seconds(experience.usual_stay)));
+  work_times_log_ = std::log(std::max(1.0, in_seconds(experience.usual_stay)));
 }
 
 // Runs that are read back from the store come in no order.
 void Habits::count_work(const PastRun& run, Instant ended) {
   const auto decay = [](Millis age) {
-    return std::exp2(-seconds(std::max(age, Millis{0})) / seconds(kHalfLifeOfWork));
+    return std::exp2(-in_seconds(std::max(age, Millis{0})) / in_seconds(kHalfLifeOfWork));
   };
   const double kept = decay(ended - latest_end_);
   const double work = decay(latest_end_ - ended) * run.cpus * run.lasted_s;
@@ -106,12 +105,12 @@ Estimate Habits::expect(const Job& job, Seconds so_far) const {
   double recency = 1;
   for (const PastRun& run : habit == habits_.end() ? none : habit->second.runs) {
     double weight = run.credit * std::exchange(recency, recency * kEachOlder);
-    if (run.lasted_s <= seconds(so_far) || run.job == job.id) continue;
+    if (run.lasted_s <= in_seconds(so_far) || run.job == job.id) continue;
     if (run.limit_s == limit_s) weight *= kSameLimit;
     // Narrow jobs start easily. If they counted in full, a few of them would buy a wide one its place.
     weight *= run.cpus == cpus ? kSameWidth : std::min(1.0, run.cpus / cpus * run.cpus / cpus);
-    const double apart = seconds(std::chrono::abs(job.submission->time - run.submitted));
-    weight *= 1 + kSameBatch / (1 + apart / seconds(kBatchSpan));
+    const double apart = in_seconds(std::chrono::abs(job.submission->time - run.submitted));
+    weight *= 1 + kSameBatch / (1 + apart / in_seconds(kBatchSpan));
     weigh(weight, std::min(run.lasted_s, limit_s), std::min(run.log_lasted, log_limit));
   }
   return {.typical_s = std::min(limit_s, std::exp(sums.typical_s / weights)),

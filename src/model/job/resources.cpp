@@ -1,5 +1,7 @@
 #include "model/job/resources.h"
 
+#include <algorithm>
+
 namespace allot {
 
 Totals totals(const Placement& placement) {
@@ -19,6 +21,10 @@ std::vector<std::string> node_names(const Placement& placement) {
   names.reserve(placement.size());
   for (const Share& share : placement) names.push_back(share.node);
   return names;
+}
+
+std::uint64_t most_memory_mib(const Placement& placement) {
+  return placement.empty() ? 0 : std::ranges::max_element(placement, {}, &Share::memory_mib)->memory_mib;
 }
 
 const Share* share_on(const Placement& placement, std::string_view node) {

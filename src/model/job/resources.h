@@ -97,6 +97,8 @@ using Placement = std::vector<Share>;
 
 [[nodiscard]] Totals totals(const Placement& placement);
 [[nodiscard]] std::vector<std::string> node_names(const Placement& placement);
+// On any one node.
+[[nodiscard]] std::uint64_t most_memory_mib(const Placement& placement);
 // Null if the placement has nothing on that node.
 [[nodiscard]] const Share* share_on(const Placement& placement, std::string_view node);
 

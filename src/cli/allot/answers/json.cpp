@@ -20,8 +20,6 @@ Json or_null(const std::optional<Number>& value) {
   return value ? Json(*value) : Json();
 }
 
-double seconds(Millis span) { return std::chrono::duration<double>{span}.count(); }
-
 template <class Items, class Make>
 Json list_of(const Items& items, const Make& make) {
   Json list = Json::array();
@@ -57,7 +55,7 @@ Json json_of_standing(const std::optional<advice::Standing>& standing) {
 }
 
 Json json_of_usage(const Usage& usage) {
-  return {{"cpu_s", seconds(usage.user_cpu + usage.system_cpu)},
+  return {{"cpu_s", in_seconds(usage.user_cpu + usage.system_cpu)},
           {"peak_memory_bytes", usage.peak_memory_bytes},
           {"read_bytes", usage.read_bytes},
           {"written_bytes", usage.written_bytes}};
@@ -127,7 +125,7 @@ std::string json_of(const std::string& job, const advice::Fit& fit, const Proven
   const auto of_size = [](const advice::Scaling::Size& each) {
     return Json{{"cpus", each.cpus},
                 {"runs", each.runs},
-                {"elapsed_s", seconds(each.took)},
+                {"elapsed_s", in_seconds(each.took)},
                 {"speed_up", each.speed_up},
                 {"efficiency", each.efficiency}};
   };

@@ -49,9 +49,7 @@ std::string samples_of(const HistoryRow& record) {
   const auto blank_or = [](const auto& value, const auto& show) {
     return value ? show(*value) : std::string{};
   };
-  const auto seconds = [](Millis span) {
-    return fmt::format("{:.3f}", std::chrono::duration<double>{span}.count());
-  };
+  const auto seconds = [](Millis span) { return fmt::format("{:.3f}", in_seconds(span)); };
   std::string csv = "node,time_s,cpu_s,memory_bytes,read_bytes,written_bytes,gpu_busy_s,gpu_memory_bytes\n";
   for (const auto& [node, samples] : record.samples) {
     for (const Sample& each : samples) {

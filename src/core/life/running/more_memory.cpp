@@ -13,8 +13,7 @@ bool ran_out_of_memory(const Job& job) {
 
 // In the unit of the job's own request: for each node, CPU or GPU.
 std::uint64_t most_within_cap(const Job& job, std::uint64_t asked_mib) {
-  std::uint64_t fullest_mib = 1;
-  for (const Share& share : job.run->placement) fullest_mib = std::max(fullest_mib, share.memory_mib);
+  const std::uint64_t fullest_mib = std::max<std::uint64_t>(1, most_memory_mib(job.run->placement));
   const std::uint64_t node_mib = std::min(2 * fullest_mib, *job.request().retry_memory_mib);
   return node_mib / std::max<std::uint64_t>(1, divide_up(fullest_mib, asked_mib));
 }
