@@ -100,6 +100,7 @@ struct Site {
   std::vector<KnownProblem> problems;
   std::string support;                          // whom users should write to
   std::shared_ptr<const HostRules> host_rules;  // null if it has none: see model/hosts/rules.h
+  std::optional<Seconds> keep_history;  // how long a job stays in the store after its end; else for ever
 
   [[nodiscard]] bool is_administrator(UserId user) const {
     return user == UserId::root || user == administrator ||
@@ -116,7 +117,7 @@ struct Site {
     f(12, s.variables)(13, s.requeue_by_default)(14, s.priority)(15, s.half_life)(16, s.qos)(17, s.accounts);
     f(18, s.memberships)(19, s.users)(20, s.licences)(21, s.reservations)(22, s.switches);
     f(23, s.mpi)(24, s.upkeep)(25, s.failure)(26, s.power)(27, s.policy)(28, s.controller_node);
-    f(29, s.mail)(30, s.problems)(31, s.support)(32, s.host_rules);
+    f(29, s.mail)(30, s.problems)(31, s.support)(32, s.host_rules)(33, s.keep_history);
   }
 };
 
