@@ -13,6 +13,7 @@ include(cmake/Dependencies.cmake)
 include(cmake/Components.cmake)
 include(cmake/Manuals.cmake)
 
+allot_precompiled(standard_headers)
 add_subdirectory(web)
 add_subdirectory(src)
 add_subdirectory(systemd)

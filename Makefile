@@ -70,9 +70,11 @@ test-systemd: everything ## Run the systemd units under real systemd, in QEMU
 	@tests/qemu/run --systemd
 
 test-asan: ## Run the tests under the address and undefined-behaviour sanitizers
+	@scripts/install-packages sanitizers
 	@scripts/with-sanitizer-reports $(MAKE) PRESET=asan everything suites
 
 test-tsan: ## Run the tests under the thread sanitizer
+	@scripts/install-packages sanitizers
 	@scripts/with-sanitizer-reports $(MAKE) PRESET=tsan everything suites
 
 record-slurm: ## Record Slurm's answers to the differential cases again (needs root)

@@ -3,6 +3,17 @@
 # The build tree has the layout of an installation, bin/ and libexec/allot/, so that programs find each
 # other in the same way in both.
 
+# allot_precompiled(NAME [header...])
+#
+# Makes a target whose precompiled header others reuse. Nearly every file includes the standard headers below,
+# and parsing them once saves a quarter of the build.
+function(allot_precompiled name)
+  file(CONFIGURE OUTPUT ${name}.cpp CONTENT "")
+  add_library(${name} OBJECT ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
+  target_precompile_headers(${name} PRIVATE <algorithm> <array> <chrono> <functional> <map> <memory> <optional> <set>
+                            <span> <string> <tl/expected.hpp> <variant> <vector> ${ARGN})
+endfunction()
+
 # allot_component(FOLDER [USES folder...] [LINKS library...])
 #
 # Makes the library allot_FOLDER from the folder's sources, less any main.cpp. Only the folder's own headers
@@ -20,6 +31,10 @@ function(allot_component folder)
   set_target_properties(allot_${folder} PROPERTIES LINKER_LANGUAGE CXX)
   target_include_directories(allot_${folder} PUBLIC ${root})
   target_link_libraries(allot_${folder} PUBLIC ${arg_USES} PRIVATE ${arg_LINKS})
+  target_precompile_headers(allot_${folder} REUSE_FROM standard_headers)
+  if(ALLOT_FUZZ)
+    target_compile_options(allot_${folder} PRIVATE -fsanitize=fuzzer-no-link)
+  endif()
 endfunction()
 
 # allot_embed(FOLDER TEMPLATE VARIABLE GLOB)

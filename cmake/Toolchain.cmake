@@ -1,6 +1,7 @@
 # Compiler and linker settings for every target.
 
 set(ALLOT_SANITIZE "" CACHE STRING "A value for -fsanitize=, such as address,undefined")
+option(ALLOT_FUZZ "Build the fuzzers, and give every library the counters that guide them; needs clang" OFF)
 option(ALLOT_WERROR "Treat compiler warnings as errors" OFF)
 
 # Designated initializers that leave members at their defaults are the house style.
@@ -15,6 +16,9 @@ endif()
 # (GCC bugs 105329 and 80635).
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict> $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 
+# Asio turns coroutines off for clang with libstdc++.
+add_compile_definitions($<$<CXX_COMPILER_ID:Clang>:ASIO_HAS_CO_AWAIT=1> $<$<CXX_COMPILER_ID:Clang>:ASIO_HAS_STD_COROUTINE=1>)
+
 if(ALLOT_SANITIZE)
   add_compile_options(-fsanitize=${ALLOT_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${ALLOT_SANITIZE})
@@ -22,8 +26,10 @@ endif()
 
 find_program(CCACHE ccache)
 if(CCACHE)
-  # Relative paths let every checkout share one cache.
-  set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_NOHASHDIR=1 ${CCACHE})
+  # Relative paths let every checkout share one cache. The rest is what ccache needs for precompiled headers.
+  set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_NOHASHDIR=1
+                                  CCACHE_SLOPPINESS=pch_defines,time_macros ${CCACHE})
+  add_compile_options($<$<CXX_COMPILER_ID:GNU>:-fpch-preprocess> "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
 endif()
 find_program(MOLD mold)
 if(MOLD)

@@ -3,14 +3,18 @@
 find_package(GTest REQUIRED)
 find_library(RAPIDCHECK rapidcheck REQUIRED)
 
+# Test bodies are long and run once; optimising them only slows the build.
+add_compile_options(-O0)
+allot_precompiled(test_headers <gtest/gtest.h>)
+target_link_libraries(test_headers PRIVATE GTest::gtest)
+
 file(GLOB folders CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *)
 list(REMOVE_ITEM folders CMakeLists.txt)
 foreach(folder IN LISTS folders)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_executable(${folder}_test ${sources})
   target_link_libraries(${folder}_test PRIVATE allot_${folder} GTest::gtest_main ${RAPIDCHECK})
-  # Test bodies are long and run once; optimising them only slows the build.
-  target_compile_options(${folder}_test PRIVATE -O0)
+  target_precompile_headers(${folder}_test REUSE_FROM test_headers)
   add_test(NAME ${folder} COMMAND ${folder}_test --gtest_brief=1)
   set_tests_properties(${folder} PROPERTIES ENVIRONMENT RC_PARAMS=seed=1)
 endforeach()
@@ -32,7 +36,7 @@ target_link_libraries(store_test PRIVATE ${SQLITECPP} SQLite::SQLite3)
 add_library(scenario STATIC ../scenario/test_cluster.cpp ../scenario/random_sites.cpp)
 target_include_directories(scenario PUBLIC ../scenario)
 target_link_libraries(scenario PUBLIC allot_core GTest::gtest)
-target_compile_options(scenario PRIVATE -O0)
+target_precompile_headers(scenario REUSE_FROM test_headers)
 target_link_libraries(advice_test PRIVATE scenario)
 target_link_libraries(guide_test PRIVATE scenario)
 
