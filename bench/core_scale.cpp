@@ -1,4 +1,4 @@
-// Measures the core alone, on large mixed clusters with deep queues. docs/benchmarks.md gives the method.
+// Measures the core alone, on large mixed clusters with deep queues. See docs/evidence/benchmarks.md.
 //
 //     core-scale [POLICY [NODES...]]
 #include <fmt/core.h>

@@ -17,7 +17,7 @@ namespace allot::cluster {
 namespace {
 
 constexpr std::string_view kFirstSite =
-    R"(# This cluster's nodes and rules. docs/site-file.md explains each key.
+    R"(# This cluster's nodes and rules. docs/reference/site-file.md explains each key.
 # After an edit, `allot site check` finds the mistakes, and `scontrol reconfigure` puts it in force.
 
 name = "cluster"

@@ -1,4 +1,4 @@
-// The figures of a replay. docs/simulator.md defines them.
+// The figures of a replay. docs/admin/simulator.md defines them.
 #pragma once
 
 #include "sim/replay.h"

@@ -1,5 +1,5 @@
 // What each node has been doing, thinned with age. It is a SQLite file of its own, so that writing it never
-// holds up a job's commit, and losing it loses nothing else. docs/monitoring.md describes the format.
+// holds up a job's commit, and losing it loses nothing else. docs/admin/monitoring.md describes the format.
 //
 // One thread at a time may use a NodeHistory. It has no clock.
 #pragma once

@@ -1,5 +1,5 @@
-// The store's tables, and how an older store becomes a current one. docs/architecture.md describes the
-// format.
+// The store's tables, and how an older store becomes a current one. docs/internals/architecture.md describes
+// the format.
 #pragma once
 
 #include "store/sql.h"

@@ -1,4 +1,4 @@
-// Who may ask. docs/dashboard.md gives the reasons.
+// Who may ask. docs/users/dashboard.md gives the reasons.
 #pragma once
 
 #include <optional>

@@ -1,7 +1,7 @@
 """A cluster of many hosts on one machine. Each has a network, a host name and mounts of its own.
 
 They are joined by a bridge in a further namespace, and reach nothing else. They share `work`, as they would a
-home folder. The cluster is set up with the commands of docs/administration.md alone.
+home folder. The cluster is set up with the commands of docs/admin/administration.md alone.
 """
 
 import contextlib

@@ -1,4 +1,4 @@
-// How far the controller believes what a host says of its caller. docs/security.md gives the reasons.
+// How far the controller believes what a host says of its caller. docs/admin/security.md gives the reasons.
 #pragma once
 
 #include <functional>

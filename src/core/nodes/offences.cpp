@@ -9,7 +9,7 @@
 namespace allot::core {
 namespace {
 
-// Of each node's record. docs/rules/login-guard.md states them.
+// Of each node's record. docs/admin/rules/login-guard.md states them.
 constexpr std::size_t kMostOffences = 256;
 constexpr std::size_t kMostOfOneUser = LoginGuard::kMostRepeats + 4;
 constexpr std::size_t kMostBlocks = 1024;

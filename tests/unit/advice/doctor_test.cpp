@@ -1,4 +1,4 @@
-// What needs a record, samples or other jobs. tests/e2e/test_doctor_logs.py has what a log shows by itself.
+// What needs a record, samples or other jobs. test_doctor_logs.py has what a log shows by itself.
 #include "advice/doctor/doctor.h"
 
 #include <gtest/gtest.h>

@@ -1,4 +1,4 @@
-// The answers as JSON text. docs/answers.md lists the keys. An empty `job` is null.
+// The answers as JSON text. docs/reference/answers.md lists the keys. An empty `job` is null.
 #pragma once
 
 #include "advice/cost.h"

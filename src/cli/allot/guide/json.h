@@ -1,4 +1,4 @@
-// A guide as JSON. docs/site-guide.md lists the keys.
+// A guide as JSON. docs/admin/site-guide.md lists the keys.
 #pragma once
 
 #include "cli/allot/json.h"
