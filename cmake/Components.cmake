@@ -33,7 +33,9 @@ function(allot_component folder)
   target_link_libraries(allot_${folder} PUBLIC ${arg_USES} PRIVATE ${arg_LINKS})
   target_precompile_headers(allot_${folder} REUSE_FROM standard_headers)
   if(ALLOT_FUZZ)
-    target_compile_options(allot_${folder} PRIVATE -fsanitize=fuzzer-no-link)
+    # Unlike -fsanitize=fuzzer-no-link, these need no precompiled header of their own.
+    target_compile_options(allot_${folder} PRIVATE -fsanitize-coverage=inline-8bit-counters,trace-cmp,pc-table
+                           -fsanitize-coverage-allowlist=${PROJECT_SOURCE_DIR}/tests/fuzz/guiding_functions.txt)
   endif()
 endfunction()
 

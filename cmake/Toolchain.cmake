@@ -22,6 +22,8 @@ add_compile_definitions($<$<CXX_COMPILER_ID:Clang>:ASIO_HAS_CO_AWAIT=1> $<$<CXX_
 if(ALLOT_SANITIZE)
   add_compile_options(-fsanitize=${ALLOT_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${ALLOT_SANITIZE})
+  # Memory that Asio keeps for reuse would hide a use after its end.
+  add_compile_definitions(ASIO_DISABLE_AWAITABLE_FRAME_RECYCLING ASIO_DISABLE_SMALL_BLOCK_RECYCLING)
 endif()
 
 find_program(CCACHE ccache)
