@@ -2,7 +2,7 @@
 
 import re
 
-from harness.browser import DOWN, ENTER, ESCAPE, PHONE, RIGHT, TAB, UP
+from harness.dashboard.browser import DOWN, ENTER, ESCAPE, PHONE, RIGHT, TAB, UP
 from sample_jobs import STAY, blocked, ended, running
 
 

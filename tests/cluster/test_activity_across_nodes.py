@@ -1,7 +1,7 @@
 """Live figures and statistics on a cluster of many machines."""
 
 from harness import ALICE, wait_for
-from harness.metrics import series_in
+from harness.dashboard.metrics import series_in
 
 FAILURE = '[failure]\nnode_timeout = "8s"\n'
 WORDS = "CPUsLoad,FreeMem,CPUsBusy,AvailMem,NetIn,NetOut"

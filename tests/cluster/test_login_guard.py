@@ -7,7 +7,7 @@ import shutil
 
 import pytest
 from harness import ALICE, BOB, User, is_alive, wait_for
-from harness.login_hosts import GuardedNetwork, cpu_cgroup, cpu_quota, end, times_throttled
+from harness.hosts.login_hosts import GuardedNetwork, cpu_cgroup, cpu_quota, end, times_throttled
 
 # So low that a busy process is over it however busy the machine is.
 QUICK = """

@@ -1,7 +1,7 @@
 """The mail at a job's end is made on its node, and sent from the controller's host."""
 
 from harness import ALICE
-from harness.mail import Mailbox
+from harness.software.mail import Mailbox
 
 
 def test_a_node_that_is_not_trusted_can_still_read_its_last_jobs_script(network):

@@ -7,7 +7,7 @@ import pytest
 
 from harness import ALICE, Network
 from harness.answers import answer
-from harness.modules import Trees
+from harness.software.modules import Trees
 
 DEMO = "module load foss\nml SciPy-bundle\nscipy-demo\n"
 FOSS = "foss/2023a,SciPy-bundle/2023.07"

@@ -51,7 +51,9 @@ def probes_on(host):
 @contextlib.contextmanager
 def server_on(host, folder):
     """Gives a function that takes "hang" or "answer"."""
-    server = host.popen(sys.executable, ROOT / "tests/harness/hung_mount.py", folder, stdin=subprocess.PIPE)
+    server = host.popen(
+        sys.executable, ROOT / "tests/harness/hosts/hung_mount.py", folder, stdin=subprocess.PIPE
+    )
     try:
         if not server.stdout.readline():
             pytest.skip(f"needs FUSE: {server.stderr.read()}")

@@ -5,7 +5,7 @@ import random
 
 import pytest
 from harness import ALICE
-from harness.mpi import expected_lines, mpi_environment, rank_lines, ranks_program
+from harness.software.mpi import expected_lines, mpi_environment, rank_lines, ranks_program
 
 ENVIRONMENT = mpi_environment("eth0") | {"UCX_TLS": "self,tcp", "UCX_NET_DEVICES": "eth0"}
 

@@ -10,7 +10,7 @@ import pytest
 from harness import ALICE, BOB, Network, wait_for
 from harness.answers import answer, ended
 from harness.examples import tables_of
-from harness.mpi import expected_lines, mpi_environment, rank_lines, ranks_program
+from harness.software.mpi import expected_lines, mpi_environment, rank_lines, ranks_program
 
 WAIT = "echo $PPID; until [ -e end.$SLURM_JOB_ID ]; do sleep 0.1; done"
 BOOKEND = """#!/bin/sh

@@ -11,9 +11,9 @@ from pathlib import Path
 import pytest
 from harness import ALICE, BOB, Network, is_alive, wait_for
 from harness.answers import answer
-from harness.modules import Trees
+from harness.software.modules import Trees
 from harness.programs import BUILD, prefix
-from harness.sshd import PAM, Sshd, add_users
+from harness.hosts.sshd import PAM, Sshd, add_users
 
 RULES = """
 [ssh]

@@ -1,7 +1,7 @@
 """Throw-away clusters of the built programs, for tests. See CONTRIBUTING.md for an example."""
 
 from .cluster import Cluster
-from .network import Network
+from .hosts.network import Network
 from .processes import is_alive
 from .terminal import Terminal
 from .users import ALICE, BOB, NOBODY, User

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from harness import NOBODY, is_alive, wait_for
 from harness.cluster import make_folder
-from harness.login_hosts import cpu_cgroup, cpu_quota, descendants, end, times_throttled
+from harness.hosts.login_hosts import cpu_cgroup, cpu_quota, descendants, end, times_throttled
 from harness.processes import command_line
 from harness.shell import Shell
 from test_systemd import Machine

@@ -3,7 +3,7 @@
 import contextlib
 
 from harness import wait_for
-from harness.slurm import Slurm
+from harness.software.slurm import Slurm
 
 # Slurm looks at its queue every second here, and not every half minute.
 CONF = """

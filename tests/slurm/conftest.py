@@ -5,7 +5,7 @@ import contextlib
 import pytest
 
 from harness.directory import private_directory
-from harness.slurm import Slurm
+from harness.software.slurm import Slurm
 
 
 @pytest.fixture(scope="module")

@@ -15,7 +15,7 @@ import pytest
 
 from harness import Cluster, wait_for
 from harness.programs import ROOT
-from harness.slurm import Slurm
+from harness.software.slurm import Slurm
 
 DATA = Path(__file__).parent / "export"
 PLAN = tomllib.loads((DATA / "submissions.toml").read_text())

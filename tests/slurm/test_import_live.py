@@ -5,7 +5,7 @@ import json
 import os
 
 import pytest
-from harness.slurm import Slurm
+from harness.software.slurm import Slurm
 
 CONF = """\
 NodeName=DEFAULT CPUs=16 Sockets=2 CoresPerSocket=4 ThreadsPerCore=2 RealMemory=64000 Features=ib,fast

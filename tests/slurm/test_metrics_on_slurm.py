@@ -1,7 +1,7 @@
 """`allot metrics` on a real Slurm."""
 
 from harness import wait_for
-from harness.metrics import assert_promtool_accepts, series_in
+from harness.dashboard.metrics import assert_promtool_accepts, series_in
 
 CONF = """
 PartitionName=main Nodes=n[1-2] Default=YES

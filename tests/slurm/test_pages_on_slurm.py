@@ -5,8 +5,8 @@ import contextlib
 import pytest
 
 from centre import Centre
-from harness.browser import Browser
-from harness.web import Web
+from harness.dashboard.browser import Browser
+from harness.dashboard.web import Web
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ import contextlib
 import pytest
 
 from centre import Centre
-from harness.web import Web
+from harness.dashboard.web import Web
 
 
 @pytest.fixture(scope="module")

@@ -10,7 +10,7 @@ import pytest
 from harness import ALICE, BOB, wait_for
 from harness.answers import LEAK, answer, ended, hold, python
 from harness.directory import private_directory
-from harness.mpi import mpi_environment
+from harness.software.mpi import mpi_environment
 from harness.programs import ROOT
 
 SEGFAULT = "/usr/bin/python3 -c 'import ctypes; ctypes.string_at(0)'"

@@ -6,7 +6,7 @@ import pytest
 
 from harness import Cluster
 from harness.answers import answer
-from harness.modules import LMOD, Trees
+from harness.software.modules import LMOD, Trees
 
 NODES = """
 [[nodes]]

@@ -1,10 +1,10 @@
-"""--mail-type and --mail-user. tests/unit/core/aftermath_test.cpp has which occasions give a mail."""
+"""--mail-type and --mail-user. aftermath_test.cpp has which occasions give a mail."""
 
 import pytest
 
 from harness import ALICE
 from harness.answers import ended, hold
-from harness.mail import Mailbox
+from harness.software.mail import Mailbox
 
 SITE = """
 [[nodes]]

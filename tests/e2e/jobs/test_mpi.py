@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from harness import ALICE, BOB, Cluster, is_alive, processes, wait_for
-from harness.mpi import expected_lines, mpi_environment, rank_lines, ranks_program
+from harness.software.mpi import expected_lines, mpi_environment, rank_lines, ranks_program
 
 SERVICE = {"openmpi": "pmix", "mpich": "pmi2"}
 

@@ -6,7 +6,7 @@ import re
 import sqlite3
 
 from harness import wait_for
-from harness.metrics import series_in
+from harness.dashboard.metrics import series_in
 from harness.programs import BUILD
 
 REAL_HARDWARE = {"cpus": None, "memory": None, "nodes": None}

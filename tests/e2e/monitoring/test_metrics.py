@@ -6,7 +6,7 @@ import socket
 import struct
 
 from harness import ALICE, wait_for
-from harness.metrics import assert_promtool_accepts, series_in
+from harness.dashboard.metrics import assert_promtool_accepts, series_in
 
 SITE = """
 [[nodes]]

@@ -7,9 +7,9 @@ import urllib.parse
 import urllib.request
 
 from harness import wait_for
-from harness.metrics import require_prometheus
+from harness.dashboard.metrics import require_prometheus
 from harness.programs import ROOT
-from harness.web import Web
+from harness.dashboard.web import Web
 
 
 def documented_configuration(port, secret_file):

@@ -8,7 +8,7 @@ import pytest
 
 from harness import ALICE, BOB, wait_for
 from harness.answers import answer, ended, hold
-from harness.web import Web
+from harness.dashboard.web import Web
 
 SITE = """\
 name = "lab"

@@ -9,7 +9,7 @@ import pytest
 from harness import NOBODY, wait_for
 from harness.answers import ended
 from harness.waiting import PATIENCE_S
-from harness.web import Web
+from harness.dashboard.web import Web
 
 FACTS = ["api/site", "api/cluster", "api/plan", "api/history", "api/nodes/n1", "metrics"]
 PRIVATE_FACTS = [

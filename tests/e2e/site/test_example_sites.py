@@ -1,6 +1,6 @@
 """The published rules of five clusters, each against its file in examples/sites, as their users meet them.
 
-tests/unit/core/sites_test.cpp has the same lines on the virtual clock, with those that take hours.
+tests/unit/core/scheduling/sites_test.cpp has the same lines on the virtual clock, with those that take hours.
 """
 
 import datetime
@@ -12,7 +12,7 @@ import pytest
 from harness import wait_for
 from harness.answers import answer
 from harness.directory import private_directory
-from harness.modules import needs_lmod
+from harness.software.modules import needs_lmod
 from harness.programs import ROOT
 
 NO_ACCOUNT = "Invalid account or account/partition combination specified"

@@ -8,11 +8,11 @@ import subprocess
 
 import pytest
 
-from .cluster import make_folder
-from .programs import ROOT, prefix
-from .shell import Shell
-from .users import switch_to
-from .waiting import PATIENCE_S
+from ..cluster import make_folder
+from ..programs import ROOT, prefix
+from ..shell import Shell
+from ..users import switch_to
+from ..waiting import PATIENCE_S
 
 CLONE_NEWNET = 0x40000000
 SYSTEM_PATH = "/usr/bin:/bin:/usr/sbin:/sbin"

@@ -15,11 +15,11 @@ from pathlib import Path
 
 import pytest
 
-from . import processes
-from .cluster import make_folder
-from .programs import base_environment
-from .shell import Shell
-from .waiting import wait_for
+from .. import processes
+from ..cluster import make_folder
+from ..programs import base_environment
+from ..shell import Shell
+from ..waiting import wait_for
 
 TOOLS = {"PATH": "/usr/sbin:/usr/bin:/sbin:/bin"}
 

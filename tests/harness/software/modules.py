@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from .programs import ROOT
+from ..programs import ROOT
 
 LMOD = Path("/usr/share/lmod/lmod")
 RULE = """

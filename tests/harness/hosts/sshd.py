@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from .programs import prefix
-from .users import ALICE, BOB, User
-from .waiting import wait_for
+from ..programs import prefix
+from ..users import ALICE, BOB, User
+from ..waiting import wait_for
 
 SSHD = "/usr/sbin/sshd"
 USERS = {

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from .waiting import wait_for
+from ..waiting import wait_for
 
 FLAGS = (
     "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking "

@@ -5,7 +5,7 @@ import json
 import select
 from typing import Any, NamedTuple
 
-from .waiting import PATIENCE_S, wait_for
+from ..waiting import PATIENCE_S, wait_for
 
 
 class Reply(NamedTuple):

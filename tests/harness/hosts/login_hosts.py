@@ -11,9 +11,9 @@ from pathlib import Path
 
 import pytest
 
-from . import processes
+from .. import processes
 from .network import TOOLS, Host, Network
-from .waiting import PATIENCE_S, wait_for
+from ..waiting import PATIENCE_S, wait_for
 
 # With SIGCHLD ignored, the first process leaves no orphan a zombie.
 FIRST_PROCESS = """

@@ -3,7 +3,7 @@
 import email
 import email.policy
 
-from .waiting import wait_for
+from ..waiting import wait_for
 
 
 class Mailbox:

@@ -1,0 +1,1 @@
+"""Clusters of many hosts, in namespaces, and what runs on such hosts."""

@@ -1,0 +1,1 @@
+"""Other people's software that allot works with."""
