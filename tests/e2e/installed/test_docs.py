@@ -71,3 +71,9 @@ def test_the_pages_that_the_code_names_exist():
     }
     assert named
     assert [(file, page) for file, page in sorted(named) if not (ROOT / page).exists()] == []
+
+
+def test_the_manual_lists_every_page():
+    contents = ROOT / "docs/README.md"
+    listed = {contents.parent / link for link in relative_links(contents)}
+    assert set(contents.parent.rglob("*.md")) - listed == {contents}

@@ -1,4 +1,4 @@
-// Reads the prose of a manual page, in ../pages. docs/users/manual-pages.md describes the form.
+// Reads the prose of a manual page, in ../pages. docs/internals/manual-source.md has the form.
 #pragma once
 
 #include <optional>
