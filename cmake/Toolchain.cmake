@@ -13,8 +13,8 @@ if(ALLOT_WERROR)
   add_compile_options(-Werror)
 endif()
 # g++ 12 reports overlaps and uninitialised reads inside std::string and std::optional that are not there
-# (GCC bugs 105329 and 80635).
-add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict> $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
+# (GCC bugs 105329 and 80635), and with a precompiled header, overruns too.
+add_compile_options("$<$<CXX_COMPILER_ID:GNU>:-Wno-restrict;-Wno-maybe-uninitialized;-Wno-array-bounds;-Wno-stringop-overflow>")
 
 # Asio turns coroutines off for clang with libstdc++.
 add_compile_definitions($<$<CXX_COMPILER_ID:Clang>:ASIO_HAS_CO_AWAIT=1> $<$<CXX_COMPILER_ID:Clang>:ASIO_HAS_STD_COROUTINE=1>)
