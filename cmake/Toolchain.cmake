@@ -14,7 +14,9 @@ if(ALLOT_WERROR)
 endif()
 # g++ 12 reports overlaps and uninitialised reads inside std::string and std::optional that are not there
 # (GCC bugs 105329 and 80635), and with a precompiled header, overruns too.
-add_compile_options("$<$<CXX_COMPILER_ID:GNU>:-Wno-restrict;-Wno-maybe-uninitialized;-Wno-array-bounds;-Wno-stringop-overflow>")
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  add_compile_options(-Wno-restrict -Wno-maybe-uninitialized -Wno-array-bounds -Wno-stringop-overflow -Wno-stringop-overread)
+endif()
 
 # Asio turns coroutines off for clang with libstdc++.
 add_compile_definitions($<$<CXX_COMPILER_ID:Clang>:ASIO_HAS_CO_AWAIT=1> $<$<CXX_COMPILER_ID:Clang>:ASIO_HAS_STD_COROUTINE=1>)
