@@ -15,10 +15,11 @@
 #include <algorithm>
 #include <bit>
 #include <chrono>
+#include <cstring>
 #include <memory>
 #include <optional>
 #include <protozero/pbf_reader.hpp>
-#include <protozero/pbf_writer.hpp>
+#include <protozero/varint.hpp>
 #include <string>
 #include <utility>
 #include <variant>
@@ -70,16 +71,16 @@ T from_varint(std::uint64_t bits) {
   }
 }
 
+// protozero's own writer drops an empty nested message, and here its presence has meaning.
 class Writer {
  public:
   template <class T>
-  static void message(std::string& out, const T& value) {
-    Writer writer{out};
+  void message(const T& value) {
     if constexpr (Is<T, std::variant>) {
       const auto tag = static_cast<std::uint32_t>(value.index() + 1);
-      std::visit([&](const auto& chosen) { writer.write(tag, chosen); }, value);
+      std::visit([&](const auto& chosen) { write(tag, chosen); }, value);
     } else if constexpr (!std::is_empty_v<T>) {
-      T::fields(value, writer);
+      T::fields(value, *this);
     }
   }
 
@@ -97,24 +98,55 @@ class Writer {
     return *this;
   }
 
+  [[nodiscard]] std::string bytes() && {
+    buffer_.resize(size_);
+    return std::move(buffer_);
+  }
+
  private:
-  explicit Writer(std::string& out) : out_(out) {}
+  using Kind = protozero::pbf_wire_type;
 
   template <class T>
   void write(std::uint32_t tag, const T& value) {
     if constexpr (Scalar<T>) {
-      out_.add_uint64(tag, to_varint(value));
+      begin_field(tag, Kind::varint, to_varint(value));
     } else if constexpr (std::is_same_v<T, std::string>) {
-      out_.add_bytes(tag, value);
+      begin_field(tag, Kind::length_delimited, value.size());
+      size_ += value.copy(room_for(value.size()), value.size());
     } else {
-      // protozero's own nested writer drops an empty message, and here its presence has meaning.
-      std::string nested;
-      message(nested, value);
-      out_.add_bytes(tag, nested);
+      begin_field(tag, Kind::length_delimited, 0);
+      const std::size_t start = size_;
+      message(value);
+      set_length(start);
     }
   }
 
-  protozero::pbf_writer out_;
+  void begin_field(std::uint32_t tag, Kind kind, std::uint64_t number) {
+    char* const end = room_for(std::size_t{2} * protozero::max_varint_length);
+    const int key_bytes =
+        protozero::add_varint_to_buffer(end, (tag << 3U) | static_cast<std::uint32_t>(kind));
+    size_ += key_bytes + protozero::add_varint_to_buffer(end + key_bytes, number);
+  }
+
+  // Of all that follows `start`. One byte before it was left for that, which is enough for most messages.
+  void set_length(std::size_t start) {
+    const std::size_t length = size_ - start;
+    if (const std::size_t more = protozero::length_of_varint(length) - 1; more > 0) {
+      char* const body = room_for(more) - length;
+      std::memmove(body + more, body, length);
+      size_ += more;
+    }
+    protozero::add_varint_to_buffer(&buffer_[start - 1], length);
+  }
+
+  char* room_for(std::size_t bytes) {
+    if (buffer_.size() - size_ < bytes) buffer_.resize((2 * size_) + bytes + kFirstBytes);
+    return buffer_.data() + size_;
+  }
+
+  static constexpr std::size_t kFirstBytes = 128;
+  std::string buffer_;
+  std::size_t size_ = 0;  // of what has been written
 };
 
 // Reports malformed input as protozero does, by an exception that decode() catches.
@@ -127,10 +159,13 @@ class Reader {
       require(reader.in_.next());
       reader.choose(value, std::make_index_sequence<std::variant_size_v<T>>{});
     } else if constexpr (!std::is_empty_v<T>) {
-      while (reader.in_.next()) {
-        reader.tag_ = reader.in_.tag();
+      // Fields come in the order of the struct's list, so one pass over that usually reads them all.
+      for (reader.advance(); reader.tag_ != kEnd;) {
+        reader.matched_ = false;
         T::fields(value, reader);
-        if (reader.tag_ != kConsumed) reader.in_.skip();
+        if (reader.matched_) continue;
+        reader.in_.skip();
+        reader.advance();
       }
     }
     if constexpr (requires { value.valid(); }) require(value.valid());
@@ -138,9 +173,32 @@ class Reader {
 
   template <class T>
   Reader& operator()(std::uint32_t tag, T& member) {
-    if (tag != tag_) return *this;
-    tag_ = kConsumed;
+    for (; tag == tag_; advance()) take(member);
+    return *this;
+  }
+
+ private:
+  static constexpr std::uint32_t kEnd = 0;
+  // A list of items so large is counted before it is read, since moving them costs more than that.
+  static constexpr std::size_t kLargeBytes = 1024;
+
+  explicit Reader(protozero::data_view bytes) : in_(bytes) {}
+
+  void advance() { tag_ = in_.next() ? in_.tag() : kEnd; }
+
+  [[nodiscard]] std::size_t count_alike() const {
+    constexpr std::size_t kMost = 1024;
+    protozero::pbf_reader ahead = in_;
+    std::size_t count = 1;
+    for (ahead.skip(); count < kMost && ahead.next(tag_); ahead.skip()) ++count;
+    return count;
+  }
+
+  template <class T>
+  void take(T& member) {
+    matched_ = true;
     if constexpr (Is<T, std::vector>) {
+      if (sizeof(typename T::value_type) >= kLargeBytes && member.empty()) member.reserve(count_alike());
       require(member.size() < kMaxListLength<typename T::value_type>);
       read(member.emplace_back());
     } else if constexpr (Is<T, std::optional>) {
@@ -152,13 +210,7 @@ class Reader {
     } else {
       read(member);
     }
-    return *this;
   }
-
- private:
-  static constexpr std::uint32_t kConsumed = 0;
-
-  explicit Reader(protozero::data_view bytes) : in_(bytes) {}
 
   static void require(bool well_formed) {
     if (!well_formed) throw protozero::exception{};
@@ -177,21 +229,23 @@ class Reader {
     if constexpr (Scalar<T>) {
       value = from_varint<T>(in_.get_uint64());
     } else if constexpr (std::is_same_v<T, std::string>) {
-      value = in_.get_bytes();
+      const protozero::data_view bytes = in_.get_view();
+      value.assign(bytes.data(), bytes.size());
     } else {
       message(in_.get_view(), value);
     }
   }
 
   protozero::pbf_reader in_;
-  std::uint32_t tag_ = kConsumed;
+  std::uint32_t tag_ = kEnd;
+  bool matched_ = false;
 };
 
 template <class T>
 [[nodiscard]] std::string encode(const T& value) {
-  std::string bytes;
-  Writer::message(bytes, value);
-  return bytes;
+  Writer writer;
+  writer.message(value);
+  return std::move(writer).bytes();
 }
 
 template <class T>

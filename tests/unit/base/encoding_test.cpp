@@ -125,6 +125,29 @@ TEST(Codec, DecodesWhatItEncodes) {
 
 TEST(Codec, WritesProtocolBuffers) { EXPECT_EQ(codec::encode(Older{"hi"}), "\x0a\x02hi"); }
 
+TEST(Codec, ANestedMessageHasTheShortestLengthThatHoldsIt) {
+  const auto head_of = [](std::size_t letters, std::size_t bytes) {
+    const std::variant<Older> message = Older{std::string(letters, 'x')};
+    const std::string encoded = codec::encode(message);
+    EXPECT_EQ(codec::decode<std::variant<Older>>(encoded), message);
+    return encoded.substr(0, bytes);
+  };
+  EXPECT_EQ(head_of(0, 9), std::string("\x0a\x00", 2));
+  EXPECT_EQ(head_of(125, 5), "\x0a\x7f\x0a\x7dx");
+  EXPECT_EQ(head_of(126, 6), "\x0a\x80\x01\x0a\x7ex");
+  EXPECT_EQ(head_of(16'381, 8), "\x0a\x80\x80\x01\x0a\xfd\x7fx");
+}
+
+TEST(Codec, FieldsMayComeInAnyOrder) {
+  const auto bytes =
+      "\x22\x01x"   // words
+      "\x48\x05"    // unknown
+      "\x10\x03"    // nice
+      "\x22\x01y"   // words
+      "\x0a\x01z";  // name
+  EXPECT_EQ(codec::decode<Newer>(bytes), (Newer{.name = "z", .nice = 3, .words = {"x", "y"}}));
+}
+
 TEST(Codec, FieldsMayBeAdded) {
   EXPECT_EQ(codec::decode<Older>(codec::encode(Newer{.name = "a", .words = {"b"}}))->name, "a");
   EXPECT_EQ(codec::decode<Newer>(codec::encode(Older{"a"})), Newer{.name = "a"});
