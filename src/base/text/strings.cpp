@@ -124,6 +124,8 @@ std::optional<std::int64_t> parse_i64(std::string_view text) {
 }
 
 std::string printable(std::string_view text) {
+  if (std::all_of(text.begin(), text.end(), [](char c) { return c >= ' ' && c <= '~'; }))
+    return std::string(text);
   std::string safe;
   safe.reserve(text.size());
   while (!text.empty()) {

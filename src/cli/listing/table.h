@@ -87,6 +87,19 @@ void sort_lines(std::vector<Line>& lines, const Order& order, bool descending) {
   lines = std::move(sorted);
 }
 
+// `append` adds the text of one item to a string.
+void print_in_blocks(const auto& items, const auto& append) {
+  constexpr std::size_t kBytesPerWrite = 1 << 16;
+  std::string out;
+  for (const auto& item : items) {
+    append(out, item);
+    if (out.size() < kBytesPerWrite) continue;
+    print(out);
+    out.clear();
+  }
+  print(out);
+}
+
 // A layout whose fields have been looked up.
 template <class F>
 class Table {
@@ -112,16 +125,12 @@ class Table {
     print(out);
   }
 
+  void append(std::string& out, const typename F::Line& line) const {
+    append_line(out, [&](const F& field) { return std::pair{field.text_of(line), field.overflow}; });
+  }
+
   void print_lines(const std::vector<typename F::Line>& lines) const {
-    constexpr std::size_t kBytesPerWrite = 1 << 16;
-    std::string out;
-    for (const auto& line : lines) {
-      append_line(out, [&](const F& field) { return std::pair{field.text_of(line), field.overflow}; });
-      if (out.size() < kBytesPerWrite) continue;
-      print(out);
-      out.clear();
-    }
-    print(out);
+    print_in_blocks(lines, [&](std::string& out, const auto& line) { append(out, line); });
   }
 
  private:

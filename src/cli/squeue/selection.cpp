@@ -86,27 +86,30 @@ struct Fold {
 
 }  // namespace
 
-Answer<Snapshot> take_snapshot(const Selection& selection) {
+Answer<Snapshot> take_snapshot(const Selection& selection, const std::function<void(Snapshot&)>& on_part) {
   Snapshot snapshot;
   bool any_job_known = false;
   ALLOT_TRY(read_queue(query_for(selection), [&](wire::QueueRows& part) {
-    if (!part.cluster.empty()) snapshot.cluster = part.cluster;
+    if (snapshot.now == Instant{}) snapshot = {part.cluster, wall_clock()};
     any_job_known = part.any_job_known;
+    std::erase_if(part.rows, [&](const wire::QueueRow& row) { return !is_selected(selection, row.job); });
     for (wire::QueueRow& row : part.rows) {
-      if (!is_selected(selection, row.job)) continue;
       if (selection.ids && is_group(row.job)) narrow_to_named_tasks(row.job, *selection.ids);
-      snapshot.rows.push_back(std::move(row));
     }
+    if (snapshot.rows.empty()) {
+      snapshot.rows = std::move(part.rows);
+    } else {
+      std::move(part.rows.begin(), part.rows.end(), std::back_inserter(snapshot.rows));
+    }
+    if (on_part) on_part(snapshot);
   }));
   if (selection.ids && selection.ids->size() == 1 && !selection.steps && !any_job_known) {
     return tl::make_unexpected(CallFailure{Refusal{{Rejection{Cause::unknown_job}}}});
   }
-  snapshot.now = wall_clock();
   return snapshot;
 }
 
 void fold_waiting_tasks(Snapshot& snapshot) {
-  const auto is_waiting_task = [](const Job& job) { return job.array && job.state == JobState::pending; };
   std::map<JobId, Fold> folds;  // by the array's id
   for (wire::QueueRow& row : snapshot.rows) {
     Job& job = row.job;

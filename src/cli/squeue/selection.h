@@ -1,6 +1,7 @@
 // Which jobs and steps squeue lists, and how the tasks of arrays become lines.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -34,7 +35,13 @@ struct Selection {
 
 // Asks the cluster. A row of waiting tasks is narrowed to those that `ids` name. As in Slurm, asking for
 // exactly one job that the queue does not have is refused, and asking for several is not.
-[[nodiscard]] Answer<Snapshot> take_snapshot(const Selection& selection);
+// `on_part` is called whenever more rows have come, and may take some out.
+[[nodiscard]] Answer<Snapshot> take_snapshot(const Selection& selection,
+                                             const std::function<void(Snapshot&)>& on_part = {});
+
+[[nodiscard]] inline bool is_waiting_task(const Job& job) {
+  return job.array && job.state == JobState::pending;
+}
 
 // Waiting tasks that have a row of their own, after a requeue say, join their array's row of waiting tasks.
 void fold_waiting_tasks(Snapshot& snapshot);

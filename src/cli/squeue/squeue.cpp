@@ -6,6 +6,7 @@
 #include "cli/common/failure_text.h"
 #include "cli/squeue/json.h"
 #include "cli/squeue/settings.h"
+#include "cli/squeue/sheet.h"
 
 namespace allot::cli {
 namespace {
@@ -16,14 +17,17 @@ using namespace squeue;
 template <class F>
 struct View {
   Table<F> table;
-  std::vector<std::pair<const F*, bool>> keys;  // with "descending"; the least significant first
+  std::vector<const F*> keys;  // the most significant first
+  std::vector<bool> descending;
 
-  void show(std::vector<typename F::Line> lines, bool with_header) const {
-    for (const auto& key : keys) {
-      sort_lines(lines, [&](const auto& line) { return key.first->order_of(line); }, key.second);
+  void lay_out(const std::vector<typename F::Line>& lines, Sheet& sheet) const {
+    std::string text;
+    for (const auto& line : lines) {
+      for (const F* key : keys) sheet.add_value(key->order_of(line));
+      text.clear();
+      table.append(text, line);
+      sheet.add_text(text);
     }
-    if (with_header) table.print_header();
-    table.print_lines(lines);
   }
 };
 
@@ -43,9 +47,9 @@ Result<View<F>> make_view(const Settings& settings, std::span<const F> fields, c
   for (const SortKey& key : parse_sort_keys(settings.sort + ",i")) {
     const F* field = find_by_letter(fields, key.letter);
     if (field == nullptr) return fail("Invalid sort specification: " + printable({&key.letter, 1}));
-    view.keys.emplace_back(field, key.descending);
+    view.keys.push_back(field);
+    view.descending.push_back(key.descending);
   }
-  std::reverse(view.keys.begin(), view.keys.end());
   return view;
 }
 
@@ -69,14 +73,41 @@ Result<void, Exit> check_nodes(std::vector<std::string>& names) {
   return {};
 }
 
-template <class F, class MakeLines>
-int list(const Settings& settings, const Result<View<F>>& view, const MakeLines& lines_of) {
+Answer<Snapshot> lay_out(const Settings& settings, const View<StepField>& view, Sheet& sheet) {
+  return take_snapshot(settings.selection, [&](Snapshot& part) {
+    view.lay_out(step_lines(part, settings.selection), sheet);
+    part.rows.clear();
+  });
+}
+
+// Rows are laid out as they come, but for those that may be folded into one that comes later.
+Answer<Snapshot> lay_out(const Settings& settings, const View<JobField>& view, Sheet& sheet) {
+  const bool folds = !settings.style.each_task && !settings.array_unique;
+  std::vector<wire::QueueRow> tasks;
+  auto rest = take_snapshot(settings.selection, [&](Snapshot& part) {
+    const auto is_kept_back = [&](const wire::QueueRow& row) { return folds && is_waiting_task(row.job); };
+    std::copy_if(part.rows.begin(), part.rows.end(), std::back_inserter(tasks), is_kept_back);
+    std::erase_if(part.rows, is_kept_back);
+    view.lay_out(job_lines(part, settings.style), sheet);
+    part.rows = std::vector<wire::QueueRow>{};
+  });
+  ALLOT_TRY(rest);
+  rest->rows = std::move(tasks);
+  fold_waiting_tasks(*rest);
+  view.lay_out(job_lines(*rest, settings.style), sheet);
+  return rest;
+}
+
+template <class F>
+int list(const Settings& settings, const Result<View<F>>& view) {
   if (!view) return report(view.error());
   return repeat_listing(settings.frame, [&] {
-    auto snapshot = take_snapshot(settings.selection);
+    Sheet sheet{view->descending};
+    const auto snapshot = lay_out(settings, *view, sheet);
     if (!snapshot) return report_failure(settings.selection.steps, snapshot.error());
     if (!begin_listing(settings.frame, snapshot->cluster, snapshot->now)) return 1;
-    view->show(lines_of(*snapshot), !settings.frame.no_header);
+    if (!settings.frame.no_header) view->table.print_header();
+    sheet.print_sorted();
     return 0;
   });
 }
@@ -99,14 +130,8 @@ int squeue_main(int argc, char** argv) {
     if (const auto checked = check_nodes(*nodes); !checked) return checked.error().status;
   }
   if (settings->json) return repeat_listing(settings->frame, [&] { return list_as_json(*settings); });
-  if (settings->selection.steps) {
-    return list(*settings, make_view(*settings, step_fields(), "job step"),
-                [&](const Snapshot& snapshot) { return step_lines(snapshot, settings->selection); });
-  }
-  return list(*settings, make_view(*settings, job_fields(), "job"), [&](Snapshot& snapshot) {
-    if (!settings->style.each_task && !settings->array_unique) fold_waiting_tasks(snapshot);
-    return job_lines(snapshot, settings->style);
-  });
+  if (settings->selection.steps) return list(*settings, make_view(*settings, step_fields(), "job step"));
+  return list(*settings, make_view(*settings, job_fields(), "job"));
 }
 
 }  // namespace allot::cli

@@ -34,9 +34,21 @@ std::vector<wire::ReservationState> maintenance_in(Window period, const core::Ru
   return found;
 }
 
+template <class T>
+void prefetch(const T& record) {
+  constexpr std::size_t kCacheLineBytes = 64;
+  for (std::size_t offset = 0; offset < sizeof record; offset += kCacheLineBytes)
+    __builtin_prefetch(reinterpret_cast<const char*>(&record) + offset);
+}
+
 }  // namespace
 
 wire::QueueRow QueueSnapshot::row(std::size_t index) const {
+  // Rows are asked for in order, and a long queue is in no cache: waiting for memory took half the time.
+  if (index + 2 < jobs.size()) {
+    prefetch(*jobs[index + 2]);
+    prefetch(*jobs[index + 1]->submission);
+  }
   wire::QueueRow row{*jobs[index]};
   if (const auto found = steps.find(row.job.id); found != steps.end()) row.steps = found->second;
   if (row.job.state != JobState::pending) return row;
@@ -189,7 +201,10 @@ QueueSnapshot View::select(const wire::call::QueryQueue& query) {
     if (!(query.unsettled_only && job->settled()) && passes(query.filter, *job)) snapshot.jobs.push_back(job);
   };
   if (query.filter.jobs.empty()) {
-    for (const auto& [id, job] : contents_.jobs) consider(job);
+    std::vector<const JobPtr*> all;  // the processor can fetch ahead along a list, and not along a tree
+    all.reserve(contents_.jobs.size());
+    for (const auto& [id, job] : contents_.jobs) all.push_back(&job);
+    for (const JobPtr* job : all) consider(*job);
   } else {
     const auto selected = contents_.select(query.filter.jobs);
     // An array is known even if it has none of the tasks asked for.
