@@ -130,7 +130,7 @@ Result<Job, Exit> await_start(const Options& options, JobId job, SignalQueue& si
   return std::move(reached->job);
 }
 
-Result<wire::Connection> take_hold(const Job& job) {
+Result<wire::Connection> hold_on(const Job& job) {
   auto hold = attach(job.run_id(), job.run->placement.front().node);
   ALLOT_TRY(hold);
   ALLOT_TRY(hold->send(wire::session::ToSupervisor{wire::session::Hold{}}));
@@ -152,17 +152,19 @@ Result<Allocation, Exit> Allocation::obtain(const Options& options, SignalQueue&
   auto job =
       submitted->started ? std::move(*submitted->started) : await_start(options, submitted->job, signals);
   ALLOT_TRY(job);
-  Allocation allocation{std::move(*job), std::move(submitted->cluster)};
-  if (allocation.job_.request().kind == JobKind::detached) return allocation;
+  return Allocation{std::move(*job), std::move(submitted->cluster)};
+}
 
-  auto hold = take_hold(allocation.job_);
+bool Allocation::take_hold(const Options& options) {
+  if (job_.request().kind == JobKind::detached) return true;
+  auto hold = hold_on(job_);
   if (!hold) {
     print_error(fmt::format("{}: {}", submit::failure_lead(options.program), hold.error().message));
-    allocation.cancel();
-    return ends_with(1);
+    cancel();
+    return false;
   }
-  allocation.hold_ = std::move(*hold);
-  return allocation;
+  hold_ = std::move(*hold);
+  return true;
 }
 
 std::optional<StopReason> Allocation::take_revocation() {

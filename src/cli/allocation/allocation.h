@@ -11,13 +11,17 @@
 
 namespace allot::cli {
 
-// An attended job is cancelled if this is destroyed, or the process dies, before release().
+// An attended job is cancelled if this is destroyed, or the process dies, before release(); or if take_hold()
+// does not come soon.
 class Allocation {
  public:
   // Submits the job and waits for its start, saying what the command says in Slurm. A signal or --immediate
   // withdraws the job. With --test-only it prints the forecast, and the result is an Exit.
   [[nodiscard]] static Result<Allocation, submit::Exit> obtain(const submit::Options& options,
                                                                SignalQueue& signals);
+
+  // Requires: obtain() has just given this. If it fails, it has said why and cancelled the job.
+  [[nodiscard]] bool take_hold(const submit::Options& options);
 
   [[nodiscard]] const Job& job() const { return job_; }
   [[nodiscard]] const std::string& cluster() const { return cluster_; }

@@ -198,6 +198,7 @@ int salloc_main(int argc, char** argv) {
   const SteadyTime asked = steady_now();
   auto allocation = Allocation::obtain(*options, signals);
   if (!allocation) return allocation.error().status;
+  if (!allocation->take_hold(*options)) return 1;
   inform(*options, fmt::format("Granted job allocation {}", number(allocation->job().id)));
   if (options->allocation.bell.value_or(steady_now() - asked > kWaitWorthABell) &&
       ::isatty(STDOUT_FILENO) != 0) {

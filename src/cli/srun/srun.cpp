@@ -45,15 +45,19 @@ std::optional<Job> find_running_job(JobId id) {
   return job;
 }
 
-// Waits for the step's turn.
-std::optional<wire::StepCreated> create_step(const Options& options, JobId job, StepRequest request,
-                                             SignalQueue& signals) {
-  using Created = Answer<wire::StepCreated>;
-  const std::string lead = fmt::format("Unable to create step for job {}", number(job));
-  const std::string_view busy = slurm_message(Cause::step_must_wait);
-  Pending<Created> creation{[call = wire::call::CreateStep{fresh_token(), job, std::move(request), true}] {
+using Creation = Pending<Answer<wire::StepCreated>>;
+
+Creation ask_for_step(JobId job, StepRequest request) {
+  return Creation{[call = wire::call::CreateStep{fresh_token(), job, std::move(request), true}] {
     return ask<wire::StepCreated>(call);
   }};
+}
+
+// Waits for the step's turn.
+std::optional<wire::StepCreated> await_step(const Options& options, JobId job, Creation& creation,
+                                            SignalQueue& signals) {
+  const std::string lead = fmt::format("Unable to create step for job {}", number(job));
+  const std::string_view busy = slurm_message(Cause::step_must_wait);
   auto outcome = creation.await(signals, options.immediate.value_or(kQuietWait));
   if (!outcome && outcome.error().signal == 0 && !options.immediate) {
     inform(options,
@@ -73,8 +77,8 @@ std::optional<wire::StepCreated> create_step(const Options& options, JobId job, 
   return std::nullopt;
 }
 
-StepOutcome create_and_run(const Work& work, JobId job, StepRequest request, SignalQueue& signals) {
-  auto created = create_step(work.options, job, std::move(request), signals);
+StepOutcome await_and_run(const Work& work, JobId job, Creation& creation, SignalQueue& signals) {
+  auto created = await_step(work.options, job, creation, signals);
   if (!created) return kNotStarted;
   // An array's own id would select all its tasks.
   JobSelector target{job};
@@ -106,7 +110,8 @@ int run_in_job(const Work& work, JobId id) {
     if (!work.options.quiet) print_warning(warning);
   }
   SignalQueue signals = take_over_signals();
-  return exit_code(create_and_run(work, id, std::move(step->request), signals));
+  Creation creation = ask_for_step(id, std::move(step->request));
+  return exit_code(await_and_run(work, id, creation, signals));
 }
 
 int run_in_own_job(const Work& work) {
@@ -114,7 +119,10 @@ int run_in_own_job(const Work& work) {
   auto allocation = Allocation::obtain(work.options, signals);
   if (!allocation) return allocation.error().status;
   const Job& job = allocation->job();
-  const StepOutcome outcome = create_and_run(work, job.id, step_filling(work.options, job), signals);
+  // The step is committed while the job's supervisor starts.
+  Creation creation = ask_for_step(job.id, step_filling(work.options, job));
+  if (!allocation->take_hold(work.options)) return 1;
+  const StepOutcome outcome = await_and_run(work, job.id, creation, signals);
   if (outcome.aborted_by_user) allocation->cancel();
   allocation->release(outcome.exit, signals);
   return exit_code(outcome);
