@@ -16,7 +16,7 @@ compile = cmake --build --preset $(PRESET) --parallel $(JOBS)
 lint = scripts/lint --jobs $(JOBS)
 
 .PHONY: help demo install test lint format test-slurm test-slurm-newest test-clients test-cgroup2 test-systemd test-asan test-tsan \
-	record-slurm bench bench-core bench-answers bench-why bench-rules bench-dashboard clean programs everything suites
+	record-slurm bench bench-large bench-core bench-answers bench-why bench-rules bench-dashboard clean programs everything suites
 .NOTPARALLEL:
 MAKEFLAGS += --no-print-directory
 
@@ -85,6 +85,10 @@ bench: programs ## Measure allot against tuned Slurm (needs root and an idle mac
 	@scripts/install-packages slurm
 	@$(compile) --target stand-in-agents
 	@bench/compare $(BENCH_FLAGS); compared=$$?; $(if $(BENCH_FLAGS),,bench/load &&) exit $$compared
+
+bench-large: programs ## The same with ten times the jobs: 10,000 in the array, and 100,000 in the queue
+	@scripts/install-packages slurm
+	@bench/compare --scale 10 --seconds 900 array sacct queue
 
 bench-core: programs ## Measure the core alone, with up to a million waiting jobs (needs 4 GiB)
 	@$(compile) --target core-scale

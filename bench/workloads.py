@@ -14,6 +14,7 @@ from typing import Any, Callable, Iterable, Iterator
 
 from commands import SINCE, Submitted, cancel, check, confirm_completed, confirm_held, drain
 from commands import now, poll, queued, run, sbatch
+from daemons import cpu_s, memory, with_descendants
 
 Figures = dict[str, Any]
 SUBMITTERS = 4
@@ -51,25 +52,6 @@ def rate(count: int, seconds: float) -> Figures:
     return {"n": count, "seconds": round(seconds, 3), "per_s": round(count / seconds, 1)}
 
 
-def memory(daemons: Iterable[str]) -> Figures:
-    """MiB by program name, for these processes and their descendants. PSS counts shared pages once."""
-    total: Figures = {}
-    pids = list(daemons)
-    for pid in pids:
-        proc = Path("/proc", pid)
-        try:
-            for children in proc.glob("task/*/children"):
-                pids += [child for child in children.read_text().split() if child not in pids]
-            entry = total.setdefault((proc / "comm").read_text().strip(), {"rss": 0, "pss": 0})
-            for line in (proc / "smaps_rollup").read_text().splitlines():
-                key, _, value = line.lower().partition(":")
-                if key in entry:
-                    entry[key] = round(entry[key] + int(value.split()[0]) / 1024, 1)
-        except OSError:
-            pass  # it has just exited
-    return total
-
-
 def submit_held(name: str, count: int, settings: Settings) -> list[Submitted]:
     return [sbatch(name, "--hold") for _ in settings.bounded(count)]
 
@@ -95,6 +77,15 @@ def floor(_: str, settings: Settings) -> Figures:
     return rate(cores * each, took) | {"one_command": one_command}
 
 
+def idle(_: str, settings: Settings) -> Figures:
+    """the daemons' CPU time while there is nothing to do"""
+    pids, seconds = list(map(int, with_descendants(settings.daemons))), min(settings.seconds, 15)
+    check(pids, "the daemons are not known; give --pids")
+    before = sum(map(cpu_s, pids))
+    time.sleep(seconds)
+    return {"seconds": seconds, "percent_of_core": round((sum(map(cpu_s, pids)) - before) / seconds * 100, 4)}
+
+
 def start(name: str, settings: Settings) -> Figures:
     """from calling sbatch until the job runs: after a pause, and right after another job"""
 
@@ -109,10 +100,10 @@ def start(name: str, settings: Settings) -> Figures:
 
     # Slurm may be busy with the last job for two rounds of batch_sched_delay (3 s), so pause for
     # longer, and by a random amount so as not to fall in step with a periodic scheduler.
-    idle = [once(random.uniform(7, 8)) for _ in settings.bounded(settings.scaled(10))]
+    rested = [once(random.uniform(7, 8)) for _ in settings.bounded(settings.scaled(10))]
     busy = [once(0) for _ in settings.bounded(settings.scaled(10))]
-    confirm_completed(name, len(idle + busy))
-    return {"idle": summary(idle), "back_to_back": summary(busy)}
+    confirm_completed(name, len(rested + busy))
+    return {"idle": summary(rested), "back_to_back": summary(busy)}
 
 
 def srun(name: str, settings: Settings) -> Figures:
@@ -194,6 +185,7 @@ def queue(name: str, settings: Settings) -> Figures:
 
 WORKLOADS: dict[str, Callable[[str, Settings], Figures]] = {
     "floor": floor,
+    "idle": idle,
     "start": start,
     "srun": srun,
     "wide": wide,

@@ -52,17 +52,30 @@ def test_the_benchmark_confirms_its_workloads(cluster):
     assert {row.ratio for row in scoreboard.rows(report, report)} == {"1.0x"}
 
 
+def report_of(array, srun_ms, mib, idle_percent):
+    return {
+        "floor": {"per_s": 500},
+        "array": array,
+        "srun": {"median_ms": srun_ms},
+        "idle_memory_mib": {"d": {"rss": mib}},
+        "idle": {"percent_of_core": idle_percent},
+    }
+
+
 @pytest.mark.parametrize(
-    "array, srun_ms, idle_mib, met",
+    "allot, met",
     [
-        ({"per_s": 80}, 99, 39, True),
-        ({"per_s": 79}, 100, 40, False),
-        ({"per_s": 80, "error": "jobs stayed in the queue"}, 101, 0, False),
+        (report_of({"per_s": 150}, 20, 39, 0.04), True),
+        (report_of({"per_s": 149}, 21, 40, 0.05), False),
+        (report_of({"per_s": 150, "error": "jobs stayed in the queue"}, 101, 0, 1), False),
     ],
 )
-def test_the_benchmark_holds_allot_to_its_targets(array, srun_ms, idle_mib, met):
-    def report(array, srun_ms, idle_mib):
-        return {"array": array, "srun": {"median_ms": srun_ms}, "idle_memory_mib": {"d": {"rss": idle_mib}}}
+def test_the_benchmark_holds_allot_to_its_targets(allot, met):
+    rows = scoreboard.rows(allot, report_of({"per_s": 10}, 100, 200, 1))
+    assert [row.met for row in rows] == [met] * 5
 
-    rows = scoreboard.rows(report(array, srun_ms, idle_mib), report({"per_s": 10}, 100, 200))
-    assert [row.met for row in rows] == [met] * 3
+
+@pytest.mark.parametrize("mib, met", [(40, True), (41, False), (0, False)])
+def test_the_benchmark_holds_a_full_queue_to_a_fifth_of_the_memory(mib, met):
+    allot, slurm = ({"queue": {"memory_mib": {"d": {"rss": each}}}} for each in (mib, 200))
+    assert scoreboard.full_memory_row(allot, slurm).met == met
