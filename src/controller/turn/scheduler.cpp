@@ -1,47 +1,28 @@
 #include "controller/turn/scheduler.h"
 
-#include <spdlog/spdlog.h>
-
-#include "controller/declaration.h"
-
 namespace allot::controller {
 namespace {
 
 constexpr std::size_t kInputsPerTurn = 512;
-// A failed commit costs a reload of the queue, so callers cannot be allowed to cause one each.
-constexpr Seconds kRetryPause{1};
-// Killed processes are gone at once, unless they are stuck in the kernel.
-constexpr Seconds kClosingPatience{30};
-
-bool needs_commit(const Command& call) {
-  if (const auto* shutdown = std::get_if<wire::call::Shutdown>(&call)) return shutdown->cancel_jobs;
-  return true;
-}
-
-bool is_waiting(const Job& job) { return job.state == JobState::pending || job.configuring(); }
-
-wire::Reply done_unless(std::optional<Rejection> rejection) {
-  return rejection ? refusal(std::move(*rejection)) : wire::Done{};
-}
 
 }  // namespace
 
 Scheduler::Scheduler(DurableCore state, View& view, Postman& postman, Statistics& statistics,
                      std::function<void()> on_shutdown)
-    : state_(std::move(state)),
-      view_(view),
+    : view_(view),
       postman_(postman),
       statistics_(statistics),
-      on_shutdown_(std::move(on_shutdown)) {
-  view_.publish(state_.first_view());
-}
+      on_shutdown_(std::move(on_shutdown)),
+      turns_(std::move(state), *this, statistics) {}
+
+void Scheduler::post(Input input) { inbox_.post(std::move(input)); }
 
 void Scheduler::start(wire::OrderSink& nodes, std::string socket) {
   nodes_ = &nodes;
   errands_.emplace(std::move(socket), [this](core::ErrandResult result) { post(std::move(result)); });
   take_turn(*inbox_.take(std::numeric_limits<std::size_t>::max(), wall_clock()));
   thread_ = std::thread{[this] {
-    while (auto inputs = inbox_.take(kInputsPerTurn, next_turn())) take_turn(std::move(*inputs));
+    while (auto inputs = inbox_.take(kInputsPerTurn, turns_.next_turn())) take_turn(std::move(*inputs));
   }};
 }
 
@@ -51,165 +32,16 @@ void Scheduler::stop() {
   errands_.reset();
 }
 
-std::optional<Instant> Scheduler::next_turn() {
-  if (trouble_) return trouble_->retry_at;
-  if (waiters_.any_due()) return now_;
-  auto wake = state_.core().next_wake();
-  if (const auto due = state_.core().next_foresight()) wake = std::min(wake.value_or(*due), *due);
-  return closers_.empty() ? wake : std::min(wake.value_or(closing_deadline_), closing_deadline_);
-}
-
 void Scheduler::take_turn(std::vector<Input> inputs) {
   const Stopwatch watch;
-  now_ = wall_clock();
-  // The second test is for a clock that was set back.
-  if (trouble_ && (now_ >= trouble_->retry_at || now_ < trouble_->retry_at - kRetryPause)) trouble_.reset();
-  if (!trouble_) waiters_.retry([&](OpenCall& call) { return !attempt(call); });
-  for (Input& input : inputs) std::visit([&](auto& item) { take(std::move(item)); }, input);
-  if (trouble_) return;
-  if (auto committed = state_.commit(now_, statistics_)) {
-    act_on(std::move(*committed));
-  } else {
-    give_up_turn(committed.error());
-  }
+  turns_.decide(wall_clock(), std::move(inputs));
+  turns_.act();
   statistics_.note_turn(watch.elapsed_s());
 }
 
-void Scheduler::act_on(Committed committed) {
-  for (const JobPtr& job : committed.view.jobs) {
-    waiters_.touch(job->id);
-    waiters_.touch(job->submission->id);
-  }
-  for (const auto& [key, step] : committed.view.steps) waiters_.touch(key.run.job);
-  view_.publish(std::move(committed.view));
-  if (!committed.orders.empty()) nodes_->send(std::move(committed.orders));
-  for (core::Errand& errand : committed.errands) errands_->run(std::move(errand));
-  if (!committed.letters.empty()) {
-    const auto rules = view_.rules();
-    postman_.post(std::move(committed.letters), {rules, &rules->site()});
-  }
-  for (auto& [call, reply] : std::exchange(answered_, {})) {
-    auto* submitted = std::get_if<wire::Submitted>(&reply);
-    const JobPtr job =
-        submitted != nullptr && !submitted->forecast ? state_.core().job(submitted->job) : nullptr;
-    if (job && job->run && !job->configuring() && job->request().kind != JobKind::batch)
-      submitted->started = *job;
-    call.caller.answer->finish(reply);
-  }
-  if (!closers_.empty()) finish_closing();
-}
-
-void Scheduler::give_up_turn(const Error& error) {
-  trouble_ = {"cannot save the cluster's state: " + error.message, now_ + kRetryPause};
-  spdlog::error("{}", trouble_->message);
-  for (Answered& answered : std::exchange(answered_, {})) take(std::move(answered.call));
-  for (const Caller& closer : std::exchange(closers_, {}))
-    closer.answer->finish(unavailable(trouble_->message));
-}
-
-void Scheduler::take(OpenCall call) {
-  if (const auto* await = std::get_if<wire::call::AwaitJob>(&call.call); await != nullptr && trouble_) {
-    const JobId job = await->job;
-    waiters_.add(job, std::move(call));
-    return waiters_.touch(job);
-  }
-  if (trouble_ && needs_commit(call.call)) return call.caller.answer->finish(unavailable(trouble_->message));
-  if (const auto job = attempt(call)) waiters_.add(*job, std::move(call));
-}
-
-std::optional<JobId> Scheduler::attempt(OpenCall& call) {
-  Handled handled = std::visit([&](auto& body) { return handle(call.caller, body); }, call.call);
-  if (const auto* job = std::get_if<JobId>(&handled)) return *job;
-  if (auto* reply = std::get_if<wire::Reply>(&handled))
-    answered_.push_back({std::move(call), std::move(*reply)});
-  return std::nullopt;
-}
-
-// An srun or salloc that was killed in the queue would otherwise get nodes that nobody comes to use.
-void Scheduler::take(const HangUp& hang_up) {
-  const auto call = waiters_.remove(hang_up.answer.get());
-  const auto* await = call ? std::get_if<wire::call::AwaitJob>(&call->call) : nullptr;
-  const JobPtr job = await != nullptr ? state_.core().job(await->job) : nullptr;
-  if (job && job->request().kind == JobKind::attended && is_waiting(*job) &&
-      job->user() == call->caller.identity.user) {
-    std::ignore = state_.core().change(now_, job->user(), {.jobs = {{job->id}}}, change::Cancel{});
-  }
-}
-
-Scheduler::Handled Scheduler::handle(const Caller& caller, wire::call::Submit& call) {
-  if (!closers_.empty()) return unavailable("the cluster is being shut down");
-  const bool wants_mail = !call.request.labels.mail_types.empty();
-  auto submitted = state_.submit(now_, caller.identity, std::move(call));
-  if (submitted && wants_mail) submitted->gets_no_mail = sendmail_of(state_.core().site().mail).empty();
-  return submitted ? wire::Reply{std::move(*submitted)} : wire::Reply{std::move(submitted.error())};
-}
-
-Scheduler::Handled Scheduler::handle(const Caller& caller, const wire::call::AwaitJob& call) {
-  if (const auto recalled = state_.recall({call.job}); !recalled)
-    return unavailable(recalled.error().message);
-  const core::Core& core = state_.core();
-  if (!core.knows(call.job)) return refusal({Cause::unknown_job});
-  JobPtr reached = call.until == wire::call::AwaitJob::Until::started ? core.job(call.job) : nullptr;
-  if (!reached || is_waiting(*reached)) reached = core.final_record(call.job);
-  if (!reached) return call.job;
-  return wire::JobReached{shown_to(caller.identity.user, core.site(), *reached)};
-}
-
-Scheduler::Handled Scheduler::handle(const Caller& caller, const wire::call::ChangeJobs& call) {
-  const auto* update = std::get_if<change::Update>(&call.change);
-  if (update != nullptr && update->dependency) {
-    const auto recalled = state_.recall(jobs_named_in(*update->dependency));
-    if (!recalled) return unavailable(recalled.error().message);
-  }
-  return wire::JobsChanged{state_.core().change(now_, caller.identity.user, call.filter, call.change)};
-}
-
-Scheduler::Handled Scheduler::handle(const Caller& caller, const wire::call::ChangeNodes& call) {
-  return done_unless(state_.core().change(now_, caller.identity.user, call.change));
-}
-
-Scheduler::Handled Scheduler::handle(const Caller& caller, wire::call::Amend& call) {
-  return done_unless(state_.core().amend(now_, caller.identity.user, call.revision,
-                                         std::move(call.amendments), std::move(call.record)));
-}
-
-Scheduler::Handled Scheduler::handle(const Caller& caller, Redeclare& call) {
-  Calendar calendar = calendar_of(call.site);
-  return done_unless(
-      state_.core().redeclare(now_, caller.identity.user, std::move(call.site), std::move(calendar)));
-}
-
-Scheduler::Handled Scheduler::handle(const Caller& caller, const wire::call::CreateStep& call) {
-  core::Core& core = state_.core();
-  auto step = core.create_step(now_, caller.identity.user, call.job, call.request, call.token);
-  if (step)
-    return wire::StepCreated{*core.job(call.job), std::move(*step), core.site().name, core.site().mpi,
-                             call.caller_address};
-  if (call.wait && step.error().cause == Cause::step_must_wait) return call.job;
-  return refusal(std::move(step.error()));
-}
-
-Scheduler::Handled Scheduler::handle(const Caller& caller, const wire::call::Shutdown& call) {
-  core::Core& core = state_.core();
-  if (!core.site().is_administrator(caller.identity.user)) return refusal({Cause::access_denied});
-  if (call.cancel_jobs) {
-    std::ignore = core.change(now_, caller.identity.user, JobFilter{}, change::Cancel{.at_once = true});
-    closers_.push_back(caller);
-    closing_deadline_ = now_ + kClosingPatience;
-  } else {
-    caller.answer->finish(wire::Done{});
-    on_shutdown_();
-  }
-  return std::monostate{};
-}
-
-void Scheduler::finish_closing() {
-  const bool all_ended = state_.core().census().running_jobs == 0;
-  if (!all_ended && now_ < closing_deadline_) return;
-  for (const Caller& closer : std::exchange(closers_, {})) {
-    closer.answer->finish(all_ended ? wire::Done{} : unavailable("some jobs have processes that do not die"));
-  }
-  if (all_ended) on_shutdown_();
+void Scheduler::mail(std::vector<Letter> letters) {
+  const auto rules = view_.rules();
+  postman_.post(std::move(letters), {rules, &rules->site()});
 }
 
 }  // namespace allot::controller
