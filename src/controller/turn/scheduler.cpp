@@ -15,7 +15,10 @@ Scheduler::Scheduler(DurableCore state, View& view, Postman& postman, Statistics
       on_shutdown_(std::move(on_shutdown)),
       turns_(std::move(state), *this, statistics) {}
 
-void Scheduler::post(Input input) { inbox_.post(std::move(input)); }
+void Scheduler::post(Input input) {
+  turns_.expect(input);
+  inbox_.post(std::move(input));
+}
 
 void Scheduler::start(wire::OrderSink& nodes, std::string socket) {
   nodes_ = &nodes;

@@ -24,6 +24,11 @@ wire::Reply done_unless(std::optional<Rejection> rejection) {
   return rejection ? refusal(std::move(*rejection)) : wire::Done{};
 }
 
+const std::string* node_lost_in(const auto& input) {
+  const auto* news = std::get_if<Report>(&input);
+  return news != nullptr && std::holds_alternative<report::Silent>(news->body) ? &news->node : nullptr;
+}
+
 }  // namespace
 
 Turns::Turns(DurableCore state, Outlets& outlets, Statistics& statistics)
@@ -37,6 +42,13 @@ std::optional<Instant> Turns::next_turn() {
   auto wake = state_.core().next_wake();
   if (const auto due = state_.core().next_foresight()) wake = std::min(wake.value_or(*due), *due);
   return closers_.empty() ? wake : std::min(wake.value_or(closing_deadline_), closing_deadline_);
+}
+
+void Turns::expect(const Input& input) {
+  const std::string* node = node_lost_in(input);
+  if (node == nullptr) return;
+  const std::lock_guard lock{lost_links_mutex_};
+  lost_links_.insert(*node);
 }
 
 void Turns::decide(Instant now, std::vector<Input> inputs) {
@@ -64,7 +76,7 @@ void Turns::act_on(Committed committed) {
   }
   for (const auto& [key, step] : committed.view.steps) waiters_.touch(key.run.job);
   outlets_.publish(std::move(committed.view));
-  if (!committed.orders.empty()) outlets_.send(std::move(committed.orders));
+  if (!committed.orders.empty()) send(std::move(committed.orders));
   for (core::Errand& errand : committed.errands) outlets_.run(std::move(errand));
   if (!committed.letters.empty()) outlets_.mail(std::move(committed.letters));
   for (auto& [call, reply] : std::exchange(answered_, {})) {
@@ -76,6 +88,16 @@ void Turns::act_on(Committed committed) {
     call.caller.answer->finish(reply);
   }
   if (!closers_.empty()) finish_closing();
+}
+
+// A link may be lost, and the next made, during a commit. A launch must not go over that one, behind a Hello
+// which says that the node lacks the run: the core may take that Hello as proof that the run is gone.
+void Turns::send(std::vector<Order> orders) {
+  const std::lock_guard lock{lost_links_mutex_};
+  std::erase_if(orders, [&](const Order& order) {
+    return std::holds_alternative<order::Launch>(order.body) && lost_links_.contains(order.node);
+  });
+  outlets_.send(std::move(orders));
 }
 
 void Turns::give_up_turn(const Error& error) {
@@ -94,6 +116,14 @@ void Turns::take(OpenCall call) {
   }
   if (trouble_ && needs_commit(call.call)) return call.caller.answer->finish(unavailable(trouble_->message));
   if (const auto job = attempt(call)) waiters_.add(*job, std::move(call));
+}
+
+void Turns::take(News news) {
+  if (const std::string* node = node_lost_in(news)) {
+    const std::lock_guard lock{lost_links_mutex_};
+    lost_links_.extract(*node);
+  }
+  state_.hear(now_, std::move(news));
 }
 
 std::optional<JobId> Turns::attempt(OpenCall& call) {

@@ -5,7 +5,7 @@
 // change that a crash could undo, and a caller that has its answer sees the change everywhere.
 //
 // It has no thread and is handed the time, so that the daemon and the simulation of faults both run it. One
-// thread at a time may use it.
+// thread at a time may use it, but for expect().
 #pragma once
 
 #include "controller/turn/durable_core.h"
@@ -36,6 +36,8 @@ class Turns {
   // Publishes the first view. Refers to the outlets and the statistics, which must outlive it.
   Turns(DurableCore state, Outlets& outlets, Statistics& statistics);
 
+  // Any thread must call this as it queues an input for a later turn.
+  void expect(const Input& input);
   // The two halves of a turn, which must alternate. The first ends with the commit.
   void decide(Instant now, std::vector<Input> inputs);
   void act();
@@ -56,10 +58,11 @@ class Turns {
   using Handled = std::variant<wire::Reply, JobId, std::monostate>;
 
   void act_on(Committed committed);
+  void send(std::vector<Order> orders);
   void give_up_turn(const Error& error);
 
   void take(OpenCall call);
-  void take(News news) { state_.hear(now_, std::move(news)); }
+  void take(News news);
   void take(Person person) { state_.learn(std::move(person)); }
   void take(const HangUp& hang_up);
   // The job that the call must wait for. If there is none, the call has been moved from.
@@ -86,6 +89,9 @@ class Turns {
   std::optional<Trouble> trouble_;  // the last commit failed
   std::vector<Caller> closers_;     // waiting for the jobs to end, so that the daemon can
   Instant closing_deadline_;
+
+  std::mutex lost_links_mutex_;
+  std::multiset<std::string> lost_links_;  // the nodes whose Silent is still queued
 };
 
 }  // namespace allot::controller
