@@ -4,6 +4,22 @@ namespace allot::controller {
 namespace {
 
 constexpr std::size_t kInputsPerTurn = 512;
+// The end of a step is nearly always followed by its job's end, or by the next step. They can share a commit.
+constexpr Millis kPatienceAfterStep{3};
+
+bool is_end_of_step(const Input& input) {
+  const auto* report = std::get_if<Report>(&input);
+  return report != nullptr && std::holds_alternative<report::StepEnded>(report->body);
+}
+
+std::optional<std::vector<Input>> next_inputs(Mailbox<Input>& inbox, std::optional<Instant> until) {
+  auto inputs = inbox.take(kInputsPerTurn, until);
+  if (!inputs || inputs->size() != 1 || !is_end_of_step(inputs->front())) return inputs;
+  auto more =
+      inbox.take(kInputsPerTurn, std::min(until.value_or(Instant::max()), wall_clock() + kPatienceAfterStep));
+  if (more) more->insert(more->begin(), std::move(inputs->front()));
+  return more;
+}
 
 }  // namespace
 
@@ -25,7 +41,7 @@ void Scheduler::start(wire::OrderSink& nodes, std::string socket) {
   errands_.emplace(std::move(socket), [this](core::ErrandResult result) { post(std::move(result)); });
   take_turn(*inbox_.take(std::numeric_limits<std::size_t>::max(), wall_clock()));
   thread_ = std::thread{[this] {
-    while (auto inputs = inbox_.take(kInputsPerTurn, turns_.next_turn())) take_turn(std::move(*inputs));
+    while (auto inputs = next_inputs(inbox_, turns_.next_turn())) take_turn(std::move(*inputs));
   }};
 }
 
