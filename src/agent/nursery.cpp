@@ -69,9 +69,10 @@ void Nursery::stop() {
   ::waitpid(pid_, nullptr, 0);
 }
 
-Result<> Nursery::fork_supervisor(const host::RunKey& key, int assignment, int listener) {
+Result<> Nursery::fork_supervisor(const host::RunKey& key, UserId owner, int assignment, int listener) {
+  const std::string request = host::folder_name(key) + '\0' + std::to_string(number(owner));
   const auto ask = [&] {
-    return host::send_passing(socket_.get(), host::folder_name(key), std::array{assignment, listener}, 0) > 0;
+    return host::send_passing(socket_.get(), request, std::array{assignment, listener}, 0) > 0;
   };
   if (!ask()) {
     ALLOT_TRY(start());

@@ -26,9 +26,9 @@ class Nursery {
   [[nodiscard]] Result<> start();
   [[nodiscard]] pid_t pid() const { return pid_; }
 
-  // Has a supervisor forked for the run, starting the process again if it has died. After a failure there is
+  // Has a supervisor take the run, starting the process again if it has died. After a failure there is
   // no such supervisor. After a success there may be none either, but then nobody holds `listener`.
-  [[nodiscard]] Result<> fork_supervisor(const host::RunKey& key, int assignment, int listener);
+  [[nodiscard]] Result<> fork_supervisor(const host::RunKey& key, UserId owner, int assignment, int listener);
 
  private:
   void stop();

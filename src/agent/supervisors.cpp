@@ -33,7 +33,7 @@ Result<Fd> spawn_supervisor(Nursery& nursery, const host::RunFolder& folder,
   auto link = wire::connect_unix(folder.socket());
   ALLOT_TRY(link);
   const host::RunKey key{assignment.node, assignment.launch.job.run_id()};
-  ALLOT_TRY(nursery.fork_supervisor(key, file->get(), listener->get()));
+  ALLOT_TRY(nursery.fork_supervisor(key, assignment.launch.job.user(), file->get(), listener->get()));
   return link;
 }
 

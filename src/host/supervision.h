@@ -12,8 +12,8 @@
 //
 // Supervisors are forked from a nursery, which is the same program, started once by each agent. Its argument
 // is "SPOOL/" and kFolderNameRoom spaces, and it inherits a packet socket as kNurseryFd. A request is the
-// name of the run's folder with two descriptors: a file that holds the Assignment as one frame, and the
-// listening socket. The answer is an int: 0, or why it could not fork.
+// name of the run's folder, a NUL and its owner's uid, with two descriptors: a file that holds the Assignment
+// as one frame, and the listening socket. The answer is an int: 0, or why it could not fork.
 #pragma once
 
 #include <string>

@@ -1,6 +1,7 @@
 // allot-supervisor: looks after one run on one node, whether or not the daemon is there. host/supervision.h
 // says how it is started.
 #include <fcntl.h>
+#include <malloc.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <unistd.h>
@@ -17,6 +18,7 @@
 #include "supervisor/logins/login_door.h"
 #include "supervisor/nursery.h"
 #include "supervisor/tethers.h"
+#include "supervisor/track/children.h"
 
 namespace allot::supervisor {
 namespace {
@@ -76,6 +78,8 @@ class Supervisor {
     }
   }
 
+  [[nodiscard]] bool went_well() const { return run_.went_well(); }
+
  private:
   void take_signals() {
     for (signalfd_siginfo signal{}; ::read(signals_.get(), &signal, sizeof signal) > 0;) {
@@ -112,23 +116,38 @@ class Supervisor {
   std::optional<LoginDoor> login_door_;
 };
 
-Result<> supervise(Inheritance inheritance) {
+// A job's first process is a copy of its supervisor, whose memory would count towards the job's peak.
+bool has_grown() {
+  constexpr std::size_t kMostHeapBytes = 1 << 20;
+  return ::mallinfo2().arena > kMostHeapBytes;
+}
+
+// Whether the run went well, and so has left this process as it found it.
+Result<bool> supervise(Inheritance inheritance) {
   const auto assignment = read_assignment(inheritance.assignment);
   ALLOT_TRY(assignment);
   inheritance.assignment.reset();
+  ::prctl(PR_SET_CHILD_SUBREAPER, 0);  // a spare still is one
   Fd gpu_sampler = start_gpu_sampler(*assignment);
   auto signals = prepare_supervisor();
   ALLOT_TRY(signals);
   auto loop = host::EventLoop::make();
   ALLOT_TRY(loop);
-  Supervisor{*loop, *assignment, std::move(inheritance), std::move(*signals), std::move(gpu_sampler)}.serve();
-  return {};
+  Supervisor supervisor{*loop, *assignment, std::move(inheritance), std::move(*signals),
+                        std::move(gpu_sampler)};
+  supervisor.serve();
+  return supervisor.went_well();
 }
 
 Result<> run(char* argument) {
   ALLOT_TRY(prepare_nursery());
-  auto inheritance = serve_as_nursery(Fd{host::kNurseryFd}, argument);
-  return inheritance ? supervise(std::move(*inheritance)) : Result<>{};
+  Nursery nursery{argument};
+  for (auto next = nursery.serve(Fd{host::kNurseryFd}); next; next = nursery.await_next_run()) {
+    const auto went_well = supervise(std::move(*next));
+    ALLOT_TRY(went_well);
+    if (!*went_well || has_children() || has_grown()) break;
+  }
+  return {};
 }
 
 }  // namespace

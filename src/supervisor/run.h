@@ -61,6 +61,10 @@ class RunningJob {
   [[nodiscard]] bool in_prolog() const { return phase_ == Phase::prolog; }
   [[nodiscard]] const Identity& owner() const { return job().submission->owner; }
   [[nodiscard]] bool over() const { return phase_ == Phase::over; }
+  // It ended by itself, with no fault of its launch or its node.
+  [[nodiscard]] bool went_well() const {
+    return outcome_.ending == Ending::exited && outcome_.drain_reason.empty();
+  }
 
  private:
   enum class Phase : std::uint8_t { prolog, steps, epilog, over };

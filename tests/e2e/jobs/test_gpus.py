@@ -55,6 +55,12 @@ def test_gpus_are_found_and_numbered_by_pci_address(make_cluster):
     assert cluster.out("srun", "--gres=gpu:v100:1", "sh", "-c", SHOW) == "1"
 
 
+def test_the_sampler_is_no_process_of_the_job_also_in_a_stream_of_jobs(make_cluster):
+    cluster = with_nvml(make_cluster(start=False, **REAL_HARDWARE), "7 200 0 0 0 NVIDIA L4").start()
+    job = cluster.sbatch("--gpus=1", "--array=0-5%1", "--wait", wrap="ps -o comm= --ppid $PPID")
+    assert {(cluster.work / f"slurm-{job}_{task}.out").read_text() for task in range(6)} == {"slurm_script\n"}
+
+
 def test_claimed_hardware_has_no_gpus(make_cluster):
     cluster = with_nvml(make_cluster(start=False), "7 200 0 0 0 NVIDIA L4").start()
     assert cluster.out("sinfo", "-ho", "%G") == "(null)"

@@ -153,6 +153,21 @@ def test_jobs_run_and_start_after_the_nursery_of_supervisors_has_died(own_node):
     assert record(own_node, before, "", "State") == ["COMPLETED"]
 
 
+def test_a_stream_of_short_jobs_keeps_users_and_endings_apart(as_root, own_node):
+    """A supervisor may go on to the next job."""
+    script = "echo $PPID $(id -u) $(ls /proc/self/fd) $(umask); umask 0; exit $((SLURM_ARRAY_TASK_ID % 3))"
+    jobs = {user: submit(own_node, script, "--array=0-23%2", user=user) for user in (ALICE, BOB)}
+    supervisors = {}
+    for user, job in jobs.items():
+        codes = [record(own_node, f"{job}_{task}", "", "ExitCode") for task in range(24)]
+        assert codes == [[f"{task % 3}:0"] for task in range(24)]
+        said = [(own_node.work / f"slurm-{job}_{task}.out").read_text().split(" ", 1) for task in range(24)]
+        assert {rest for _, rest in said} == {f"{user.uid} 0 1 2 3 0022\n"}
+        supervisors[user] = {pid for pid, _ in said}
+    assert not supervisors[ALICE] & supervisors[BOB]
+    wait_for(lambda: not any(is_alive(int(pid)) for pid in supervisors[ALICE]), "the spares to leave")
+
+
 def test_a_job_keeps_its_exit_status_while_the_daemon_is_away(own_node):
     job = submit(own_node, "echo $PPID > supervisor; until [ -e go ]; do sleep 0.05; done; echo ran; exit 7")
     supervisor = pid_in(own_node, "supervisor")
