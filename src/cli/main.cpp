@@ -6,6 +6,7 @@
 
 #include "cli/commands.h"
 #include "cli/common/console.h"
+#include "cli/common/search_path.h"
 #include "slurm/ask/tools.h"
 
 namespace {
@@ -15,13 +16,14 @@ using namespace allot::cli;
 struct Command {
   std::string_view name;
   int (*run)(int, char**);
+  bool starts_jobs = false;
 };
 
 constexpr std::array kCommands = std::to_array<Command>({
     {"sacct", sacct_main},
     {"sacctmgr", sacctmgr_main},
-    {"salloc", salloc_main},
-    {"sbatch", sbatch_main},
+    {"salloc", salloc_main, true},
+    {"sbatch", sbatch_main, true},
     {"sbcast", sbcast_main},
     {"scancel", scancel_main},
     {"scontrol", scontrol_main},
@@ -31,7 +33,7 @@ constexpr std::array kCommands = std::to_array<Command>({
     {"sprio", sprio_main},
     {"squeue", squeue_main},
     {"sreport", sreport_main},
-    {"srun", srun_main},
+    {"srun", srun_main, true},
     {"sshare", sshare_main},
     {"sstat", sstat_main},
 });
@@ -52,6 +54,7 @@ int main(int argc, char** argv) {
   for (const Command& command : kCommands) {
     if (command.name != name) continue;
     set_command_name(name);
+    if (command.starts_jobs) shadow_other_srun();
     return after_flushing(command.run(argc, argv));
   }
   print_error("call this program through one of its links in bin/, such as sbatch or squeue");

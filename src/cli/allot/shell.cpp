@@ -2,25 +2,14 @@
 
 #include <fmt/core.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include <cstdlib>
 
 #include "base/text/strings.h"
 #include "cli/allot/local/daemon.h"
+#include "cli/common/search_path.h"
 
 namespace allot::cli {
-namespace {
-
-std::optional<std::string> sbatch_on_path() {
-  for (const std::string_view folder : split(variable("PATH"), ':')) {
-    std::string candidate = std::string(folder) + "/sbatch";
-    if (::access(candidate.c_str(), X_OK) == 0) return candidate;
-  }
-  return std::nullopt;
-}
-
-}  // namespace
 
 std::string_view variable(const char* name) {
   const char* value = std::getenv(name);
@@ -41,7 +30,7 @@ std::string state_option(const std::string& state_dir) {
 std::string shell_setup(const wire::Places& places) {
   const std::string bin = bin_folder().value_or("");
   std::string text;
-  if (const auto sbatch = sbatch_on_path(); !sbatch || !same_file(*sbatch, bin + "/sbatch")) {
+  if (const auto sbatch = first_on_path("sbatch"); !sbatch || !same_file(*sbatch, bin + "/sbatch")) {
     text += sbatch ? fmt::format("\nThe sbatch on your PATH, {}, is not allot's. Put allot's first:\n",
                                  printable(*sbatch))
                    : "\nPut allot's commands on your PATH:\n";

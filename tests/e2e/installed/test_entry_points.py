@@ -37,6 +37,21 @@ def test_a_staged_installation_works_wherever_it_is_moved(tmp_path):
     assert output_of(home / "bin/allot", "up", "--", *job, env=environment) == f"{home}/bin/sbatch\n"
 
 
+@pytest.mark.parametrize("other, is_shadowed", [("compiled", True), ("script", False), ("none", False)])
+@pytest.mark.parametrize("command", ["sbatch", "srun", "salloc"])
+def test_a_job_finds_allots_srun_before_another_but_after_a_wrapper(cluster, command, other, is_shadowed):
+    folder = cluster.work / "other"
+    folder.mkdir()
+    if other == "compiled":
+        shutil.copy("/bin/true", folder / "srun")
+    elif other == "script":
+        cluster.write("other/srun", "#!/bin/sh\n")
+    script = cluster.write("job", "#!/bin/sh\necho $PATH >path\n")
+    waiting = ["--wait"] if command == "sbatch" else []
+    cluster.run(prefix() / "bin" / command, *waiting, script, env={"PATH": folder})
+    assert (cluster.work / "path").read_text() == (f"{prefix()}/bin:" if is_shadowed else "") + f"{folder}\n"
+
+
 def test_the_demo_shows_its_jobs():
     shown = output_of(ROOT / "scripts/demo", env=base_environment() | {"ALLOT_BUILD": str(prefix())})
     for expected in ("(Dependency)", "\n91\n", "OUT_OF_MEMORY", "allot up"):

@@ -10,6 +10,7 @@
 #include "cli/allot/local/daemon.h"
 #include "cli/common/console.h"
 #include "cli/common/process.h"
+#include "cli/common/search_path.h"
 
 namespace allot::cli {
 namespace {
@@ -96,8 +97,7 @@ void forget_enclosing_job() {
 }
 
 void point_environment_at(const ThrowawayCluster& cluster, const std::string& bin) {
-  const char* path = std::getenv("PATH");
-  ::setenv("PATH", (bin + ':' + (path != nullptr && *path != '\0' ? path : "/usr/bin:/bin")).c_str(), 1);
+  put_first_on_path(bin);
   ::setenv(wire::kSocketVariable, cluster.socket().c_str(), 1);
   ::setenv("ALLOT_DAEMON_PID", std::to_string(cluster.daemon()).c_str(), 1);
 }

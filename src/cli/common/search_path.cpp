@@ -1,0 +1,53 @@
+#include "cli/common/search_path.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <array>
+#include <cstdlib>
+#include <filesystem>
+
+#include "base/os/fd.h"
+#include "base/text/strings.h"
+
+namespace allot::cli {
+namespace {
+
+constexpr const char* kOwnProgram = "/proc/self/exe";
+
+std::string search_path() {
+  const char* path = std::getenv("PATH");
+  return path != nullptr && *path != '\0' ? path : "/usr/bin:/bin";
+}
+
+bool is_compiled(const std::string& program) {
+  const Fd file{::open(program.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC)};
+  std::array<char, 4> magic{};
+  return ::read(file.get(), magic.data(), magic.size()) > 0 && magic == std::array{'\x7f', 'E', 'L', 'F'};
+}
+
+}  // namespace
+
+std::optional<std::string> first_on_path(std::string_view name) {
+  const std::string path = search_path();
+  for (const std::string_view folder : split(path, ':')) {
+    std::string candidate = fmt::format("{}/{}", folder.empty() ? "." : folder, name);
+    if (::access(candidate.c_str(), X_OK) == 0) return candidate;
+  }
+  return std::nullopt;
+}
+
+void put_first_on_path(const std::string& folder) {
+  ::setenv("PATH", (folder + ':' + search_path()).c_str(), 1);
+}
+
+void shadow_other_srun() {
+  std::error_code error;
+  const auto srun = first_on_path("srun");
+  if (!srun || std::filesystem::equivalent(*srun, kOwnProgram, error) || !is_compiled(*srun)) return;
+  const auto program = std::filesystem::read_symlink(kOwnProgram, error);  // in libexec/allot
+  if (!error) put_first_on_path((program / "../../../bin").lexically_normal());
+}
+
+}  // namespace allot::cli
