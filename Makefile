@@ -14,8 +14,10 @@ PYTEST := /usr/bin/python3 -m pytest
 configure = cmake --preset $(PRESET) --log-level=WARNING -DALLOT_TESTS=$(1) $(CMAKE_FLAGS) >/dev/null
 compile = cmake --build --preset $(PRESET) --parallel $(JOBS)
 lint = scripts/lint --jobs $(JOBS)
+# lintian's complaints about a maintainer who has not set DEBEMAIL.
+about_the_builder := bogus-mail-host,bogus-mail-host-in-debian-changelog,root-in-contact
 
-.PHONY: help demo install test lint format test-slurm test-slurm-newest test-clients test-cgroup2 test-systemd test-asan test-tsan \
+.PHONY: help demo install package test-packages test-fresh test lint format test-slurm test-slurm-newest test-clients test-cgroup2 test-systemd test-asan test-tsan \
 	record-slurm bench bench-large bench-core bench-answers bench-why bench-rules bench-dashboard clean programs everything suites
 .NOTPARALLEL:
 MAKEFLAGS += --no-print-directory
@@ -29,6 +31,11 @@ demo: programs ## Build, and run a few jobs on a throw-away cluster
 
 install: programs ## Build, and install into PREFIX/bin, libexec, share and lib/systemd
 	@cmake --install "$$ALLOT_BUILD" --prefix "$(patsubst ~/%,$(HOME)/%,$(PREFIX))"
+
+package: programs ## Build Debian packages and a relocatable tarball, into build/release/packages
+	@scripts/install-packages package
+	@packaging/deb
+	@packaging/tarball
 
 # The tests mostly wait, so the linters use that time, at the lowest priority.
 test: ## Build, and run the unit, end-to-end and differential tests, the formatter and the linters
@@ -60,6 +67,15 @@ test-slurm-newest: programs ## The same on the Slurm of Debian testing, in a chr
 test-clients: programs ## Run submitit, Dask, Snakemake, GNU parallel and MPI on allot
 	@tests/clients/setup
 	@tests/clients/run
+
+test-packages: package ## Install each package in a minimal Debian 12, and run jobs there (needs root)
+	@scripts/install-packages chroot lintian
+	@tests/packages/run
+	@lintian --allow-root --fail-on error,warning --suppress-tags $(about_the_builder) "$$ALLOT_BUILD"/packages/*.deb
+
+test-fresh: ## Run make demo and make test from a clone of HEAD in a minimal Debian 12 (needs root)
+	@scripts/install-packages chroot
+	@tests/packages/fresh $(FRESH_FLAGS)
 
 test-cgroup2: everything ## Run the cgroup tests on real cgroup v2, in QEMU
 	@scripts/install-packages qemu
