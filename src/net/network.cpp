@@ -31,10 +31,23 @@ constexpr int kCallsAwaited = 16;
 
 void log_for_grpc(gpr_log_func_args* line) { log_refusal(std::string{"gRPC: "} + line->message); }
 
+// gRPC wants an authority even where it verifies nothing, and a host need not have the public ones. This
+// one's key was thrown away.
+constexpr const char* kUnusedAuthority = R"(-----BEGIN CERTIFICATE-----
+MIHKMH4CAQEwBQYDK2VwMBExDzANBgNVBAMMBnVudXNlZDAgFw0yNjEyMzAwNjE0
+NThaGA8yMTI2MTIwNjA2MTQ1OFowETEPMA0GA1UEAwwGdW51c2VkMCowBQYDK2Vw
+AyEAE9A7rebpUuVq1wHzFEgYhSpVW7Bgi/nexSAAbJ56SKwwBQYDK2VwA0EAxOzR
+hmn82N0jAMx7L2xP5dXAJknyN8ooVR2JTOhDH8biVRy/HVI6TKjLr+Cw91/MALye
+WD9WYC09u2q8lQQRAg==
+-----END CERTIFICATE-----
+)";
+
 std::shared_ptr<grpc::ChannelCredentials> credentials_for(const Callee& callee) {
   if (!callee.authority.empty())
     return grpc::SslCredentials({callee.authority, callee.identity, callee.identity});
   tls::TlsChannelCredentialsOptions options;
+  options.set_certificate_provider(std::make_shared<tls::StaticDataCertificateProvider>(kUnusedAuthority));
+  options.watch_root_certs();
   options.set_verify_server_certs(false);
   options.set_certificate_verifier(std::make_shared<tls::NoOpCertificateVerifier>());
   options.set_check_call_host(false);
