@@ -2,6 +2,7 @@
 # Sourced by the scripts that pack $ALLOT_BUILD (default build/release) into its folder packages/. They compile nothing.
 set -euo pipefail
 umask 022
+unset DESTDIR
 packaging=$(realpath "$(dirname "$0")")
 build=$(cd "$packaging/.." && realpath "${ALLOT_BUILD:-build/release}")
 output=$build/packages
