@@ -1,7 +1,11 @@
-# allot_manuals(PROGRAM) makes the manual pages and the completion of `allot` and of each alias of PROGRAM, from the
+# allot_manuals(PROGRAM...) makes the manual pages and the completion of `allot` and of each PROGRAM's aliases, from the
 # tables in the programs themselves. They lie in share/, in the build tree as in an installation.
-function(allot_manuals program)
-  get_target_property(aliases ${program} ALIASES)
+function(allot_manuals)
+  foreach(program IN LISTS ARGN)
+    get_target_property(names ${program} ALIASES)
+    list(APPEND aliases ${names})
+  endforeach()
+  list(SORT aliases)
   set(prose ${PROJECT_SOURCE_DIR}/src/cli/manual/pages)
   set(share ${PROJECT_BINARY_DIR}/share)
   set(bash ${share}/bash-completion/completions)

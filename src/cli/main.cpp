@@ -20,10 +20,11 @@ struct Command {
 };
 
 constexpr std::array kCommands = std::to_array<Command>({
+    {"sbatch", sbatch_main, true},
+#ifndef ALLOT_ONLY_SBATCH
     {"sacct", sacct_main},
     {"sacctmgr", sacctmgr_main},
     {"salloc", salloc_main, true},
-    {"sbatch", sbatch_main, true},
     {"sbcast", sbcast_main},
     {"scancel", scancel_main},
     {"scontrol", scontrol_main},
@@ -36,6 +37,7 @@ constexpr std::array kCommands = std::to_array<Command>({
     {"srun", srun_main, true},
     {"sshare", sshare_main},
     {"sstat", sstat_main},
+#endif
 });
 
 // A result that did not reach its reader, on a full disk say, is a failure.

@@ -14,8 +14,6 @@
 namespace allot::cli {
 namespace {
 
-constexpr const char* kOwnProgram = "/proc/self/exe";
-
 std::string search_path() {
   const char* path = std::getenv("PATH");
   return path != nullptr && *path != '\0' ? path : "/usr/bin:/bin";
@@ -45,9 +43,10 @@ void put_first_on_path(const std::string& folder) {
 void shadow_other_srun() {
   std::error_code error;
   const auto srun = first_on_path("srun");
-  if (!srun || std::filesystem::equivalent(*srun, kOwnProgram, error) || !is_compiled(*srun)) return;
-  const auto program = std::filesystem::read_symlink(kOwnProgram, error);  // in libexec/allot
-  if (!error) put_first_on_path((program / "../../../bin").lexically_normal());
+  const auto program = std::filesystem::read_symlink("/proc/self/exe", error);  // in libexec/allot
+  if (!srun || error) return;
+  const auto bin = (program / "../../../bin").lexically_normal();
+  if (!std::filesystem::equivalent(*srun, bin / "srun", error) && is_compiled(*srun)) put_first_on_path(bin);
 }
 
 }  // namespace allot::cli

@@ -40,7 +40,8 @@ std::vector<std::string> programs_named(const std::string& name) {
     std::error_code absent;
     const auto real = std::filesystem::canonical(program, absent);
     if (folder.starts_with('/') && std::filesystem::is_regular_file(real, absent) &&
-        real.filename() != "allot-slurm" && ::access(program.c_str(), X_OK) == 0)
+        real.filename() != "allot-slurm" && real.filename() != "allot-sbatch" &&
+        ::access(program.c_str(), X_OK) == 0)
       found.push_back(program);
   }
   return found;
