@@ -18,7 +18,7 @@ lint = scripts/lint --jobs $(JOBS)
 about_the_builder := bogus-mail-host,bogus-mail-host-in-debian-changelog,root-in-contact
 
 .PHONY: help demo install package test-packages test-fresh test lint format test-slurm test-slurm-newest test-clients test-cgroup2 test-systemd test-asan test-tsan \
-	record-slurm bench bench-large bench-core bench-answers bench-why bench-rules bench-dashboard clean programs everything suites
+	record-slurm bench bench-large bench-core bench-answers bench-why bench-rules bench-dashboard bench-history clean programs everything suites
 .NOTPARALLEL:
 MAKEFLAGS += --no-print-directory
 
@@ -124,6 +124,10 @@ bench-rules: programs ## Measure what a private /tmp and the login guard cost (n
 bench-dashboard: programs ## Time the dashboard's pages with 1,000 nodes and 100,000 jobs, and what ten dashboards cost
 	@$(compile) --target submit-many
 	@bench/dashboard $(BENCH_FLAGS)
+
+bench-history: programs ## Time sacct, a restart and the job rate with a million jobs in the history (needs 4 GiB of disk)
+	@$(compile) --target fill-history
+	@bench/history $(BENCH_FLAGS)
 
 clean: ## Remove every build
 	rm -rf build

@@ -44,6 +44,12 @@ Result<> append_to(const std::string& path, std::string_view bytes) {
   return fail_errno(path);
 }
 
+bool is_one_record(std::string_view bytes) {
+  wire::FrameReader reader{wire::kMaxRequestBytes};
+  reader.feed(bytes);
+  return reader.next<Record>().value_or(std::nullopt) && reader.buffered_bytes() == 0;
+}
+
 }  // namespace
 
 Result<> RunFolder::create(const Launched& launched) const {
@@ -71,6 +77,8 @@ Result<std::vector<Record>> RunFolder::records() const {
   reader.feed(*bytes);
   while (auto record = reader.next_known<Record>().value_or(std::nullopt))
     records.push_back(std::move(*record));
+  // What cannot be read may have said that the run began, and then it must not be launched again.
+  if (records.size() <= 1 && !bytes->empty() && !is_one_record(*bytes)) records.emplace_back(Started{});
   return records;
 }
 

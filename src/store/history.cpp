@@ -63,47 +63,89 @@ class Sieve {
   std::multimap<JobId, const JobSelector*> selectors_;
 };
 
-#define ALLOT_CANDIDATES_WHERE                                                   \
-  "SELECT submission, task, id, attempt, iif(task = ?1, record, NULL) FROM jobs" \
-  " WHERE ended >= ?2 AND submitted <= ?3 AND (?4 OR NOT EXISTS"                 \
+#define ALLOT_CANDIDATES(index)                                                                \
+  "SELECT submission, task, id, attempt, iif(task = ?1, record, NULL), ended FROM jobs " index \
+  " WHERE ended BETWEEN ?2 AND ?3 AND submitted <= ?4 AND (?5 OR NOT EXISTS"                   \
   " (SELECT 1 FROM jobs AS later WHERE later.id = jobs.id AND later.attempt > jobs.attempt)) AND "
 
-std::vector<Candidate> list_candidates(Sql& sql, const HistoryQuery& query) {
-  std::vector<Candidate> found;
-  const Span window = window_of(query);
-  const auto collect = [&](const char* text, const auto&... values) {
-    for (Rows rows = sql.query(text, kSeveralTasks, window.from, window.to, query.every_attempt, values...);
-         rows.next();) {
+// Lists the rows that may answer a query. Its work does not grow with the history outside the query's window.
+class Search {
+ public:
+  Search(Sql& sql, const HistoryQuery& query) : sql_(sql), query_(query), window_(window_of(query)) {}
+
+  [[nodiscard]] std::vector<Candidate> run() && {
+    for (const JobSelector& selector : query_.filter.jobs) add_named(selector);
+    if (!query_.filter.jobs.empty()) return std::move(found_);
+    for (const UserId user : query_.filter.users) add_window(user);
+    if (query_.filter.users.empty()) add_window(std::nullopt);
+    return std::move(found_);
+  }
+
+ private:
+  template <class... Values>
+  void add(const char* text, Span ended, const Values&... values) {
+    Rows rows = sql_.query(text, kSeveralTasks, std::max(ended.from, window_.from), ended.to, window_.to,
+                           query_.every_attempt, values...);
+    while (rows.next()) {
       const std::string_view record = rows.bytes(4);
-      found.push_back({rows.number<JobId>(0),
-                       rows.number(1),
-                       {rows.number<JobId>(2), rows.number<std::uint32_t>(3)},
-                       record.empty() ? nullptr : std::make_shared<const std::string>(record)});
+      found_.push_back({rows.number<JobId>(0),
+                        rows.number(1),
+                        {rows.number<JobId>(2), rows.number<std::uint32_t>(3)},
+                        record.empty() ? nullptr : std::make_shared<const std::string>(record),
+                        Instant{rows.number<Millis>(5)}});
     }
-  };
-  constexpr const char* kOfTasks = ALLOT_CANDIDATES_WHERE "submission = ?5 AND task BETWEEN ?6 AND ?7";
-  for (const auto& [id, tasks] : query.filter.jobs) {
+  }
+
+  void add_named(const JobSelector& selector) {
+    constexpr const char* kOfTasks =
+        ALLOT_CANDIDATES("INDEXED BY jobs_by_submission") "submission = ?6 AND task BETWEEN ?7 AND ?8";
+    constexpr Span kAlways{Instant::min(), kNotEnded};
+    const auto& [id, tasks] = selector;
     if (!tasks) {
-      collect(ALLOT_CANDIDATES_WHERE "id = ?5 AND submission <> ?5", id);
-      collect(kOfTasks, id, 0, kSeveralTasks);
+      add(ALLOT_CANDIDATES("") "id = ?6 AND submission <> ?6", kAlways, id);
+      add(kOfTasks, kAlways, id, 0, kSeveralTasks);
     } else if (!tasks->empty()) {
-      collect(kOfTasks, id, tasks->front(), tasks->back());
-      collect(kOfTasks, id, kSeveralTasks, kSeveralTasks);
+      add(kOfTasks, kAlways, id, tasks->front(), tasks->back());
+      add(kOfTasks, kAlways, id, kSeveralTasks, kSeveralTasks);
     }
   }
-  if (!query.filter.jobs.empty()) return found;
-  if (query.latest) {
-    for (const UserId user : query.filter.users)
-      collect(ALLOT_CANDIDATES_WHERE "user = ?5 AND ended < ?6 ORDER BY ended DESC LIMIT ?7", user, kNotEnded,
-              *query.latest);
-    if (query.filter.users.empty())
-      collect(ALLOT_CANDIDATES_WHERE "ended < ?5 ORDER BY ended DESC LIMIT ?6", kNotEnded, *query.latest);
-    return found;
+
+  void add_ended_in(Span ended, std::optional<UserId> user) {
+    constexpr const char* kOfUser =
+        ALLOT_CANDIDATES("INDEXED BY jobs_by_user") "user = ?7 ORDER BY ended DESC LIMIT ?6";
+    constexpr const char* kOfAll =
+        ALLOT_CANDIDATES("INDEXED BY jobs_by_end") "TRUE ORDER BY ended DESC LIMIT ?6";
+    const std::int64_t most = query_.latest ? std::int64_t{*query_.latest} : -1;
+    user ? add(kOfUser, ended, most, user) : add(kOfAll, ended, most);
   }
-  for (const UserId user : query.filter.users) collect(ALLOT_CANDIDATES_WHERE "user = ?5", user);
-  if (query.filter.users.empty()) collect(ALLOT_CANDIDATES_WHERE "TRUE");
-  return found;
-}
+
+  // A job that was there in the window, and ended long after it, has stayed long. The digits of its stay
+  // bound its end, so not all that have ended since need a look.
+  void add_long_stays(std::optional<UserId> user) {
+    Millis bound = kLongStay;
+    for (int digits = kLeastStayDigits; digits <= kMostStayDigits; ++digits) {
+      bound *= 10;
+      add(ALLOT_CANDIDATES("INDEXED BY jobs_by_stay") ALLOT_STAYED_LONG
+          " AND length(ended - submitted) = ?6 AND (?7 IS NULL OR user = ?7)",
+          {window_.to + kLongStay + Millis{1}, window_.to + bound}, digits, user);
+    }
+  }
+
+  void add_window(std::optional<UserId> user) {
+    const auto before = std::ssize(found_);
+    const bool has_end = window_.to < Instant{kNotEnded.time_since_epoch() / 2};
+    add_ended_in({window_.from, has_end ? window_.to + kLongStay : kNotEnded - Millis{1}}, user);
+    if (has_end) add_long_stays(user);
+    if (!query_.latest) return add_ended_in({kNotEnded, kNotEnded}, user);
+    std::ranges::stable_sort(found_.begin() + before, found_.end(), std::greater{}, &Candidate::ended);
+    found_.resize(std::min<std::size_t>(found_.size(), before + *query_.latest));
+  }
+
+  Sql& sql_;
+  const HistoryQuery& query_;
+  Span window_;
+  std::vector<Candidate> found_;
+};
 
 // A query that repeats a job or a user must not cost that much more.
 HistoryQuery without_repeats(HistoryQuery query) {
@@ -121,12 +163,13 @@ HistoryQuery without_repeats(HistoryQuery query) {
   return query;
 }
 
-Job read_job(Sql& sql, JobDecoder& decoder, const Candidate& candidate) {
-  if (candidate.record) return decoder.decode_job(candidate.submission, *candidate.record);
+// Nothing if it has been pruned since it was listed.
+std::optional<Job> read_job(Sql& sql, JobDecoder& decoder, const Candidate& candidate) {
   Rows rows = sql.query("SELECT record FROM jobs WHERE id = ? AND attempt = ?", candidate.run.job,
                         candidate.run.attempt);
-  if (!rows.next()) throw SQLite::Exception("a job's row has vanished");
-  return decoder.decode_job(candidate.submission, rows.bytes(0));
+  if (!rows.next()) return std::nullopt;
+  return decoder.decode_job(candidate.submission, candidate.run,
+                            candidate.record ? std::string_view{*candidate.record} : rows.bytes(0));
 }
 
 HistoryRow with_details(Sql& sql, const HistoryQuery& query, Job job) {
@@ -141,7 +184,7 @@ HistoryRow with_details(Sql& sql, const HistoryQuery& query, Job job) {
   for (Rows rows =
            sql.query("SELECT record FROM samples WHERE job = ? AND attempt = ?", run.job, run.attempt);
        rows.next();) {
-    row.samples.push_back(decode<NodeSamples>(rows.bytes(0)));
+    decode_into(row.samples, rows.bytes(0), "a run's samples");
   }
   return row;
 }
@@ -160,7 +203,7 @@ History::~History() = default;
 Result<std::vector<Candidate>> History::candidates(const HistoryQuery& query) {
   auto found = guarded([&] {
     const SQLite::Transaction snapshot{sql_->database()};
-    return list_candidates(*sql_, without_repeats(query));
+    return Search{*sql_, without_repeats(query)}.run();
   });
   ALLOT_TRY(found);
   const auto order = [](const Candidate& c) { return std::tie(c.submission, c.task, c.run); };
@@ -177,8 +220,8 @@ Result<std::vector<HistoryRow>> History::read(const HistoryQuery& query, std::sp
     JobDecoder decoder{*sql_};
     std::vector<HistoryRow> rows;
     for (const Candidate& candidate : some) {
-      Job job = read_job(*sql_, decoder, candidate);
-      if (sieve.keeps(job)) rows.push_back(with_details(*sql_, query, std::move(job)));
+      auto job = read_job(*sql_, decoder, candidate);
+      if (job && sieve.keeps(*job)) rows.push_back(with_details(*sql_, query, std::move(*job)));
     }
     return rows;
   });
@@ -200,7 +243,7 @@ Result<std::vector<PolicyChange>> History::policy_changes(Window window) {
     Rows rows = sql_->query(
         "SELECT record FROM policy_changes WHERE time BETWEEN ? AND ? ORDER BY time DESC, rowid DESC LIMIT ?",
         window.start, window.end, limits::kPolicyChangesShown);
-    while (rows.next()) found.push_back(decode<PolicyChange>(rows.bytes(0)));
+    while (rows.next()) decode_into(found, rows.bytes(0), "a change of policy");
     std::reverse(found.begin(), found.end());
     return found;
   });

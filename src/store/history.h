@@ -21,6 +21,7 @@ struct Candidate {
   RunId run;
   // Only for a row of several tasks. Read later, it would lack those that had since got rows of their own.
   std::shared_ptr<const std::string> record;
+  Instant ended;
 };
 
 struct OwnedPayload {

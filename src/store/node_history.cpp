@@ -24,20 +24,9 @@ constexpr const char* kTables = R"sql(
     PRIMARY KEY (period, time, node)) STRICT, WITHOUT ROWID;
 )sql";
 
-// As guarded(), and tells damage from other faults.
 template <class Work>
-auto attempt(const Work& work) -> Result<decltype(work())> {
-  bool is_damaged = false;
-  auto result = guarded([&] {
-    try {
-      return work();
-    } catch (const SQLite::Exception& error) {
-      is_damaged = error.getErrorCode() == SQLITE_CORRUPT || error.getErrorCode() == SQLITE_NOTADB;
-      throw;
-    }
-  });
-  if (is_damaged) result.error().system_code = EBADMSG;
-  return result;
+auto attempt(const Work& work) {
+  return guarded(work, plain_fault);
 }
 
 void prepare(Sql& sql) {

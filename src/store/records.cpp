@@ -11,16 +11,16 @@ std::string encode(const T& value) {
 }
 
 template <class T>
-T decode(std::string_view bytes) {
+std::optional<T> decode(std::string_view bytes) {
   auto value = codec::decode<T>(bytes);
-  if (!value) throw SQLite::Exception("a record is damaged");
+  if (!value) return std::nullopt;
   return std::move(*value);
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type
 #define ALLOT_STORED(Type)                  \
   template std::string encode(const Type&); \
-  template Type decode(std::string_view)
+  template std::optional<Type> decode(std::string_view)
 // NOLINTEND(bugprone-macro-parentheses)
 
 ALLOT_STORED(Submission);
@@ -43,23 +43,30 @@ std::string encode_job(const Job& job) {
   return encode(bare);
 }
 
-Job JobDecoder::decode_job(JobId submission, std::string_view record) {
-  Job job = decode<Job>(record);
-  if (job.submission) return job;
-  if (!last_ || last_->id != submission) {
-    Rows rows = sql_.query("SELECT record FROM submissions WHERE id = ?", submission);
-    if (!rows.next()) throw SQLite::Exception("a job's submission is missing");
-    last_ = std::make_shared<const Submission>(decode<Submission>(rows.bytes(0)));
-  }
-  job.submission = last_;
-  return job;
+std::shared_ptr<const Submission> JobDecoder::submission_of(JobId id) {
+  if (last_ && last_->id == id) return last_;
+  Rows rows = sql_.query("SELECT record FROM submissions WHERE id = ?", id);
+  auto submission = rows.next() ? decode<Submission>(rows.bytes(0)) : std::nullopt;
+  if (!submission || submission->id != id) return nullptr;
+  last_ = std::make_shared<const Submission>(std::move(*submission));
+  return last_;
+}
+
+Job JobDecoder::decode_job(JobId submission, RunId run, std::string_view record) {
+  auto job = decode<Job>(record);
+  if (job && !is_coherent(*job, submission, run)) job.reset();
+  if (job && !job->submission) job->submission = submission_of(submission);
+  if (job && job->submission) return std::move(*job);
+  StandIn made = stand_in(sql_, run, std::move(job), submission_of(submission).get());
+  if (made.ends_the_job) unsaved_stand_ins_.push_back(made.job);
+  return std::move(made.job);
 }
 
 std::vector<Step> read_steps(Sql& sql, RunId run) {
   std::vector<Step> steps;
   Rows rows =
       sql.query("SELECT record FROM steps WHERE job = ? AND attempt = ? ORDER BY step", run.job, run.attempt);
-  while (rows.next()) steps.push_back(decode<Step>(rows.bytes(0)));
+  while (rows.next()) decode_into(steps, rows.bytes(0), "a step");
   return steps;
 }
 
@@ -71,8 +78,10 @@ std::optional<Payload> read_payload(Sql& sql, JobId submission) {
       submission);
   if (!rows.next()) return std::nullopt;
   auto payload = decode<Payload>(rows.bytes(0));
-  payload.script = rows.bytes(1);
-  payload.context = decode<ProcessContext>(rows.bytes(2));
+  auto context = decode<ProcessContext>(rows.bytes(2));
+  if (!payload || !context) throw SQLite::Exception("its record in the store is damaged; submit it again");
+  payload->script = rows.bytes(1);
+  payload->context = std::move(*context);
   return payload;
 }
 

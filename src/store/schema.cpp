@@ -48,7 +48,24 @@ constexpr std::array kMigrations{R"sql(
     user INTEGER, account TEXT, record BLOB NOT NULL, PRIMARY KEY (user, account)) STRICT, WITHOUT ROWID;
   CREATE TABLE policy_changes (time INTEGER NOT NULL, record BLOB NOT NULL) STRICT;
   CREATE INDEX policy_changes_by_time ON policy_changes (time);
+)sql",
+                                 R"sql(
+  CREATE INDEX jobs_by_stay ON jobs (length(ended - submitted), ended, submitted, user)
+    WHERE ended - submitted BETWEEN 10000000 AND 999999999999999;
+  CREATE INDEX submissions_by_user ON submissions (user);
+
+  ALTER TABLE events RENAME TO unnumbered_events;
+  CREATE TABLE events (
+    time INTEGER NOT NULL, job INTEGER NOT NULL, attempt INTEGER NOT NULL, kind INTEGER NOT NULL,
+    actor INTEGER, id INTEGER PRIMARY KEY) STRICT;
+  INSERT INTO events SELECT *, rowid FROM unnumbered_events;
+  DROP TABLE unnumbered_events;
+
+  CREATE TABLE counters (name TEXT PRIMARY KEY, value INTEGER NOT NULL) STRICT, WITHOUT ROWID;
+  CREATE TABLE damaged_jobs (id INTEGER NOT NULL, attempt INTEGER NOT NULL, record BLOB NOT NULL) STRICT;
 )sql"};
+
+}  // namespace
 
 std::size_t format_of(Sql& sql) {
   const bool blank = sql.number("SELECT count(*) FROM sqlite_schema") == 0;
@@ -58,12 +75,11 @@ std::size_t format_of(Sql& sql) {
   const auto format = *sql.number<std::size_t>("PRAGMA user_version");
   if (format > kMigrations.size()) {
     throw SQLite::Exception("a newer allot wrote it, in format " + std::to_string(format) +
-                            ", and this one reads up to format " + std::to_string(kMigrations.size()));
+                            ", and this one reads up to format " + std::to_string(kMigrations.size()) +
+                            "; install that release again");
   }
   return format;
 }
-
-}  // namespace
 
 void migrate(Sql& sql) {
   SQLite::Database& database = sql.database();

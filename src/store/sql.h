@@ -95,8 +95,14 @@ class Sql {
   std::map<const char*, SQLite::Statement> statements_;
 };
 
+// SQLite's own words. The system_code is EBADMSG if the file is damaged.
+[[nodiscard]] Error plain_fault(const SQLite::Exception& error);
+// The same, with what an administrator should do if the file is the store.
+[[nodiscard]] Error store_fault(const SQLite::Exception& error);
+
 template <class Work>
-[[nodiscard]] auto guarded(const Work& work) -> Result<decltype(work())> {
+[[nodiscard]] auto guarded(const Work& work, Error (*word)(const SQLite::Exception&) = store_fault)
+    -> Result<decltype(work())> {
   try {
     if constexpr (std::is_void_v<decltype(work())>) {
       work();
@@ -105,7 +111,7 @@ template <class Work>
       return work();
     }
   } catch (const SQLite::Exception& error) {
-    return fail(error.what());
+    return tl::make_unexpected(word(error));
   }
 }
 

@@ -1,13 +1,18 @@
 #include "store/store.h"
 
 #include <fcntl.h>
+#include <spdlog/spdlog.h>
 #include <sqlite3.h>
 #include <sys/stat.h>
 
 #include <cerrno>
 
+#include "base/text/strings.h"
 #include "store/records.h"
 #include "store/schema.h"
+#include "store/upkeep/copies.h"
+#include "store/upkeep/counters.h"
+#include "store/upkeep/setback.h"
 
 namespace allot::store {
 namespace {
@@ -55,8 +60,10 @@ void write_job(Sql& sql, const Job& job) {
           job.submission->id, task_column(job), job.user(), job.submission->time, ended, Blob{record});
 }
 
-void write_journal(Sql& sql, const Journal& journal) {
+void write_journal(Sql& sql, const Journal& journal, Extent& extent) {
   for (const auto& [run, job] : journal.jobs) write_job(sql, *job);
+  if (!journal.jobs.empty())
+    extent.next_id = std::max(extent.next_id, JobId{number(journal.jobs.rbegin()->first.job) + 1});
   for (const auto& [key, step] : journal.steps) {
     sql.run("INSERT OR REPLACE INTO steps VALUES (?, ?, ?, ?)", key.run.job, key.run.attempt, key.step,
             Blob{encode(step)});
@@ -65,8 +72,9 @@ void write_journal(Sql& sql, const Journal& journal) {
     sql.run("INSERT INTO samples VALUES (?, ?, ?)", run.job, run.attempt, Blob{encode(samples)});
   }
   for (const Event& event : journal.events) {
-    sql.run("INSERT INTO events VALUES (?, ?, ?, ?, ?)", event.time, event.run.job, event.run.attempt,
+    sql.run("INSERT INTO events VALUES (?, ?, ?, ?, ?, NULL)", event.time, event.run.job, event.run.attempt,
             event.kind, event.actor);
+    extent.last_event = sql.database().getLastInsertRowid();
   }
   for (const auto& [name, status] : journal.nodes) {
     sql.run("INSERT OR REPLACE INTO nodes VALUES (?, ?)", name, Blob{encode(status)});
@@ -89,41 +97,86 @@ void write_policy(Sql& sql, const Journal& journal) {
   }
 }
 
-// `query` selects one column, of records.
+// `query` selects one column, of records. Damaged ones are left out.
 template <class T>
-Result<std::vector<T>> read_all(Sql& sql, const char* query) {
+Result<std::vector<T>> read_all(Sql& sql, const char* query, std::string_view what) {
   return guarded([&] {
     std::vector<T> found;
-    for (Rows rows = sql.query(query); rows.next();) found.push_back(decode<T>(rows.bytes(0)));
+    for (Rows rows = sql.query(query); rows.next();) decode_into(found, rows.bytes(0), what);
     return found;
   });
 }
 
-// The default, if it was never stored.
+// The default, if it was never stored, and nothing if it is damaged.
 template <class T>
-Result<T> read_setting(Sql& sql, const std::string& name) {
+std::optional<T> read_setting(Sql& sql, const std::string& name) {
+  Rows rows = sql.query("SELECT record FROM settings WHERE name = ?", name);
+  return rows.next() ? decode<T>(rows.bytes(0)) : T{};
+}
+
+template <class T>
+Result<T> read_dispensable_setting(Sql& sql, const std::string& name) {
   return guarded([&] {
-    Rows rows = sql.query("SELECT record FROM settings WHERE name = ?", name);
-    return rows.next() ? decode<T>(rows.bytes(0)) : T{};
+    auto value = read_setting<T>(sql, name);
+    if (!value) log_damage("the " + name, "it is begun again");
+    return std::move(value).value_or(T{});
   });
+}
+
+void save_stand_ins(Sql& sql, const std::vector<Job>& jobs) {
+  SQLite::Transaction transaction{sql.database()};
+  for (const Job& job : jobs) {
+    sql.run("INSERT INTO damaged_jobs SELECT id, attempt, record FROM jobs WHERE id = ? AND attempt = ?",
+            job.id, job.attempt);
+    write_job(sql, job);
+  }
+  transaction.commit();
+}
+
+Result<> make_file(const std::string& path, bool has_been_used) {
+  // It holds every user's scripts and environments. SQLite gives its other files the same permissions.
+  // No descriptor is opened for this, since closing one would drop the locks that SQLite has on the file.
+  if (::mknod(path.c_str(), S_IFREG | 0600, 0) == 0) return {};
+  struct stat file{};
+  if (errno != EEXIST || ::stat(path.c_str(), &file) != 0) return fail_errno(path);
+  // SQLite would take it for a new one, and delete its log.
+  if (file.st_size > 0 || !has_been_used) return {};
+  return fail(path + " is empty, but has had jobs; " + kDamageAdvice + ", or remove it to start afresh");
+}
+
+// SQLite drops a damaged part of its log without a word, and all that follows it.
+Result<> allow_for_loss(Store& store, Sql& sql, const Extent& acknowledged) {
+  // Some of the dropped pages may have reached the main file already.
+  ALLOT_TRY(guarded([&] { require_sound(sql); }));
+  const auto setback = set_back(store, acknowledged.next_id, wall_clock());
+  ALLOT_TRY(setback);
+  spdlog::error("{} has lost its latest changes: it, or its -wal file, was damaged, removed or replaced. {}",
+                store.path(), join(describe(*setback, held_list_beside(store.path())), " "));
+  return {};
 }
 
 }  // namespace
 
 Result<std::unique_ptr<Store>> Store::open(const std::string& path) {
-  // It holds every user's scripts and environments. SQLite gives its other files the same permissions.
-  // No descriptor is opened for this, since closing one would drop the locks that SQLite has on the file.
-  if (::mknod(path.c_str(), S_IFREG | 0600, 0) != 0 && errno != EEXIST) return fail_errno(path);
-  auto sql = guarded([&] {
-    auto opened = std::make_unique<Sql>(path, SQLite::OPEN_READWRITE);
-    migrate(*opened);
-    return opened;
+  const Extent acknowledged = Receipt::read(path).value_or(Extent{});
+  ALLOT_TRY(make_file(path, acknowledged.last_event > 0));
+  auto store = guarded([&] {
+    auto sql = std::make_unique<Sql>(path, SQLite::OPEN_READWRITE);
+    migrate(*sql);
+    const Extent extent = extent_of(*sql);
+    return std::unique_ptr<Store>{new Store{path, std::move(sql), extent}};
   });
-  if (!sql) return fail("cannot open " + path + ": " + sql.error().message);
-  return std::unique_ptr<Store>{new Store{path, std::move(*sql)}};
+  const auto ready = store.and_then([&](const std::unique_ptr<Store>& opened) {
+    const bool has_lost = opened->extent_.last_event < acknowledged.last_event;
+    return has_lost ? allow_for_loss(*opened, *opened->sql_, acknowledged) : Result<>{};
+  });
+  if (!ready) return fail("cannot open " + path + ": " + ready.error().message);
+  (*store)->receipt_.write((*store)->extent_);
+  return store;
 }
 
-Store::Store(std::string path, std::unique_ptr<Sql> sql) : path_(std::move(path)), sql_(std::move(sql)) {}
+Store::Store(std::string path, std::unique_ptr<Sql> sql, Extent extent)
+    : path_(std::move(path)), sql_(std::move(sql)), extent_(extent), receipt_(path_) {}
 Store::~Store() = default;
 
 Result<> Store::commit(const std::vector<Arrival>& arrivals, const Journal& journal) {
@@ -132,9 +185,19 @@ Result<> Store::commit(const std::vector<Arrival>& arrivals, const Journal& jour
     require_file(*sql_);
     SQLite::Transaction transaction{sql_->database()};
     for (const Arrival& arrival : arrivals) write_arrival(*sql_, arrival);
-    write_journal(*sql_, journal);
+    Extent extent = extent_;
+    write_journal(*sql_, journal, extent);
     write_policy(*sql_, journal);
     transaction.commit();
+    if (std::exchange(extent_, extent) != extent) receipt_.write(extent);
+  });
+}
+
+Result<> Store::skip_ids_below(JobId id) {
+  if (id <= extent_.next_id) return {};
+  return guarded([&] {
+    set_counter(*sql_, Counter::next_id, number(id));
+    extent_.next_id = id;
   });
 }
 
@@ -143,23 +206,45 @@ Result<> Store::remember(const ClaimedHardware& hardware) {
       [&] { sql_->run("INSERT OR REPLACE INTO settings VALUES ('hardware', ?)", Blob{encode(hardware)}); });
 }
 
-Result<ClaimedHardware> Store::claimed_hardware() { return read_setting<ClaimedHardware>(*sql_, "hardware"); }
-Result<SiteSource> Store::site() { return read_setting<SiteSource>(*sql_, "site"); }
-Result<ForecastRecord> Store::forecast_record() { return read_setting<ForecastRecord>(*sql_, "forecasts"); }
-Result<std::vector<Person>> Store::people() { return read_all<Person>(*sql_, "SELECT record FROM people"); }
+Result<ClaimedHardware> Store::claimed_hardware() {
+  return read_dispensable_setting<ClaimedHardware>(*sql_, "hardware");
+}
+
+// It has the limits and the blocked users that commands have set, so the cluster does not go on without it.
+Result<SiteSource> Store::site() {
+  auto site = guarded([&] { return read_setting<SiteSource>(*sql_, "site"); });
+  ALLOT_TRY(site);
+  if (!*site) return fail("the site's record in " + path_ + " is damaged; " + kDamageAdvice);
+  return std::move(**site);
+}
+
+Result<ForecastRecord> Store::forecast_record() {
+  return read_dispensable_setting<ForecastRecord>(*sql_, "forecasts");
+}
+Result<std::vector<Person>> Store::people() {
+  return read_all<Person>(*sql_, "SELECT record FROM people", "a user's groups");
+}
 Result<std::vector<Consumption>> Store::consumptions() {
-  return read_all<Consumption>(*sql_, "SELECT record FROM consumption");
+  return read_all<Consumption>(*sql_, "SELECT record FROM consumption", "a user's fair-share usage");
 }
 
 Result<JobId> Store::next_id() {
   return guarded([&] {
     require_file(*sql_);
-    return *sql_->number<JobId>("SELECT coalesce(max(id), 0) + 1 FROM jobs");
+    return extent_.next_id;
   });
 }
 
 Result<std::vector<NodeStatus>> Store::nodes() {
-  return read_all<NodeStatus>(*sql_, "SELECT record FROM nodes");
+  return guarded([&] {
+    std::vector<NodeStatus> found;
+    for (Rows rows = sql_->query("SELECT name, record FROM nodes"); rows.next();) {
+      auto status = decode<NodeStatus>(rows.bytes(1));
+      const std::string name{rows.bytes(0)};
+      found.push_back(status && status->name == name ? std::move(*status) : stand_in_for_node(name));
+    }
+    return found;
+  });
 }
 
 Result<bool> Store::has_unfinished_jobs() {
@@ -170,9 +255,9 @@ Result<std::set<std::string>> Store::busy_nodes() {
   return guarded([&] {
     std::set<std::string> found;
     JobDecoder decoder{*sql_};
-    for (Rows rows = sql_->query("SELECT submission, record FROM jobs WHERE ended = ?", kNotEnded);
+    for (Rows rows = sql_->query("SELECT " ALLOT_JOB_COLUMNS " FROM jobs WHERE ended = ?", kNotEnded);
          rows.next();) {
-      const Job job = decoder.decode_job(rows.number<JobId>(0), rows.bytes(1));
+      const Job job = decoder.decode_job(rows);
       if (job.run) found.insert(job.run->busy_nodes.begin(), job.run->busy_nodes.end());
     }
     return found;
@@ -192,10 +277,12 @@ Result<std::vector<JobId>> Store::submissions_active(Instant since) {
 Result<> Store::for_each_job(JobId submission, const std::function<void(Job)>& take) {
   return guarded([&] {
     JobDecoder decoder{*sql_};
-    for (Rows rows = sql_->query("SELECT record FROM latest_jobs WHERE submission = ?", submission);
+    for (Rows rows =
+             sql_->query("SELECT " ALLOT_JOB_COLUMNS " FROM latest_jobs WHERE submission = ?", submission);
          rows.next();) {
-      take(decoder.decode_job(submission, rows.bytes(0)));
+      take(decoder.decode_job(rows));
     }
+    if (!decoder.unsaved_stand_ins().empty()) save_stand_ins(*sql_, decoder.unsaved_stand_ins());
   });
 }
 
@@ -203,11 +290,11 @@ Result<std::vector<Job>> Store::latest_ended(UserId user, Instant since, std::si
   return guarded([&] {
     std::vector<Job> found;
     JobDecoder decoder{*sql_};
-    Rows rows = sql_->query(
-        "SELECT submission, record FROM jobs INDEXED BY jobs_by_user"
-        " WHERE user = ? AND ended >= ? AND ended < ? ORDER BY ended DESC LIMIT ?",
-        user, since, kNotEnded, most);
-    while (rows.next()) found.push_back(decoder.decode_job(rows.number<JobId>(0), rows.bytes(1)));
+    Rows rows = sql_->query("SELECT " ALLOT_JOB_COLUMNS
+                            " FROM jobs INDEXED BY jobs_by_user"
+                            " WHERE user = ? AND ended >= ? AND ended < ? ORDER BY ended DESC LIMIT ?",
+                            user, since, kNotEnded, most);
+    while (rows.next()) found.push_back(decoder.decode_job(rows));
     std::reverse(found.begin(), found.end());
     return found;
   });
@@ -215,9 +302,9 @@ Result<std::vector<Job>> Store::latest_ended(UserId user, Instant since, std::si
 
 Result<std::optional<Job>> Store::job(JobId id) {
   return guarded([&]() -> std::optional<Job> {
-    Rows rows = sql_->query("SELECT submission, record FROM jobs WHERE id = ? ORDER BY attempt DESC", id);
+    Rows rows = sql_->query("SELECT " ALLOT_JOB_COLUMNS " FROM jobs WHERE id = ? ORDER BY attempt DESC", id);
     if (!rows.next()) return std::nullopt;
-    return JobDecoder{*sql_}.decode_job(rows.number<JobId>(0), rows.bytes(1));
+    return JobDecoder{*sql_}.decode_job(rows);
   });
 }
 

@@ -9,6 +9,7 @@
 
 #include "base/result.h"
 #include "model/journal.h"
+#include "store/upkeep/receipt.h"
 
 namespace allot::store {
 
@@ -23,7 +24,8 @@ struct Arrival {
 
 class Store {
  public:
-  // Creates the file, readable by its owner alone, or brings it to the current format.
+  // Creates the file, readable by its owner alone, or brings it to the current format. A store that has
+  // less than its receipt says is set back: see upkeep/setback.h.
   [[nodiscard]] static Result<std::unique_ptr<Store>> open(const std::string& path);
   ~Store();
 
@@ -31,6 +33,8 @@ class Store {
 
   [[nodiscard]] Result<> commit(const std::vector<Arrival>& arrivals, const Journal& journal);
   [[nodiscard]] Result<> remember(const ClaimedHardware& hardware);
+  // No lower id is given out from now on.
+  [[nodiscard]] Result<> skip_ids_below(JobId id);
 
   [[nodiscard]] Result<ClaimedHardware> claimed_hardware();
   // With no nodes, if none was ever stored.
@@ -46,6 +50,7 @@ class Store {
   // The submissions with a job that is unfinished, or ended at `since` or later.
   [[nodiscard]] Result<std::vector<JobId>> submissions_active(Instant since);
   // Hands over the latest attempt of each of a submission's jobs. `take` may ask for steps, but not for jobs.
+  // An unfinished one whose record is damaged is ended, and its bytes are kept in the table damaged_jobs.
   [[nodiscard]] Result<> for_each_job(JobId submission, const std::function<void(Job)>& take);
   // Oldest first.
   [[nodiscard]] Result<std::vector<Job>> latest_ended(UserId user, Instant since, std::size_t most);
@@ -56,10 +61,14 @@ class Store {
   [[nodiscard]] Result<std::optional<JobId>> submitted_with(UserId user, std::uint64_t token);
 
  private:
-  Store(std::string path, std::unique_ptr<Sql> sql);
+  friend class Pruner;
+
+  Store(std::string path, std::unique_ptr<Sql> sql, Extent extent);
 
   std::string path_;
   std::unique_ptr<Sql> sql_;
+  Extent extent_;
+  Receipt receipt_;
 };
 
 }  // namespace allot::store

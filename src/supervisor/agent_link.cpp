@@ -3,9 +3,12 @@
 #include <fcntl.h>
 #include <sys/socket.h>
 
+#include <cerrno>
 #include <cstdio>
 
 namespace allot::supervisor {
+
+constexpr Seconds kSavePause{1};
 
 AgentLink::AgentLink(host::EventLoop& loop, const host::RunFolder& folder, Fd listener, Handler handler)
     : loop_(loop),
@@ -17,12 +20,24 @@ AgentLink::AgentLink(host::EventLoop& loop, const host::RunFolder& folder, Fd li
   accept();
 }
 
+Result<> AgentLink::save() {
+  for (; !unsaved_.empty(); unsaved_.erase(unsaved_.begin())) {
+    if (auto saved = folder_.append(unsaved_.front()); !saved) {
+      if (saved.error().system_code == ENOENT) unsaved_.clear();
+      if (has_unsaved()) retry_.set(kSavePause, [this] { std::ignore = save(); });
+      return saved;
+    }
+    // With an agent here the end reaches the controller's disk at once. Without, it may wait for days.
+    if (!agent_ && std::holds_alternative<report::RunEnded>(unsaved_.front())) folder_.sync();
+  }
+  return {};
+}
+
 void AgentLink::report(const host::Record& record) {
-  if (const auto saved = folder_.append(record); !saved) {
+  unsaved_.push_back(record);
+  if (const auto saved = save(); !saved) {
     std::fprintf(stderr, "cannot save how a job ended: %s\n", saved.error().message.c_str());
   }
-  // With an agent here the end reaches the controller's disk at once. Without, it may wait for days.
-  if (!agent_ && std::holds_alternative<report::RunEnded>(record)) folder_.sync();
   const std::string frame = wire::to_frame(record);
   reports_ += frame;
   if (agent_) agent_->send_frames(frame);

@@ -14,8 +14,12 @@ class AgentLink {
   AgentLink(host::EventLoop& loop, const host::RunFolder& folder, Fd listener, Handler handler);
 
   void report(const host::Record& record);
+  // Some reports are known only here, since the disk is full. They are tried again until the agent has
+  // removed the run's folder, and each new agent hears them.
+  [[nodiscard]] bool has_unsaved() const { return !unsaved_.empty(); }
 
  private:
+  [[nodiscard]] Result<> save();
   void accept();
   void hear();
 
@@ -26,6 +30,8 @@ class AgentLink {
   Handler handler_;
   std::optional<host::Channel> agent_;
   std::string reports_;  // all so far, as frames
+  std::vector<host::Record> unsaved_;
+  host::Timer retry_{loop_};
 };
 
 }  // namespace allot::supervisor

@@ -66,14 +66,14 @@ class Supervisor {
     if (assignment.rules && assignment.rules->rules.ssh) admit_logins();
   }
 
-  // Returns when the run is over and every srun has its output.
+  // Returns when the run is over, its end is saved, and every srun has its output.
   void serve() {
     run_.begin(folder_);
     while (true) {
       run_.settle();
       clients_.remove_if([](Client& client) { return client.settle(); });
       tethers_.settle(run_.over());
-      if (run_.over() && clients_.empty() && tethers_.empty()) return;
+      if (run_.over() && clients_.empty() && tethers_.empty() && !agent_.has_unsaved()) return;
       loop_.turn();
     }
   }

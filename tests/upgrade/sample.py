@@ -12,6 +12,7 @@ HISTORY = (
 )
 QUEUE = "%i|%j|%T|%r|%E|%l|%D|%C|%m|%y|%n|%x|%k|%Z"
 EVERY_JOB = f"--allusers --duplicates -E 2098-01-01 -j {','.join(map(str, range(1, 30)))}"
+OF_EACH_START = "Start With Site File"
 # A sample has those of these files that there were when it was made.
 LISTINGS = {
     "shown.txt": [f"sacct {EVERY_JOB} -P -o {HISTORY}", f"squeue -S i -o {QUEUE}", "sinfo -N -o %N|%T|%E|%H"],
@@ -24,6 +25,13 @@ LISTINGS = {
         "sinfo -o %P|%l|%N",
         "scontrol -o show reservation",
     ],
+    "site.txt": [
+        "sinfo -N -o %N|%c|%m|%G|%f",
+        "scontrol -o show licenses",
+        "scontrol show topology",
+        "squeue -S i -o %i|%b|%W|%f|%q|%a",
+        "sacctmgr -P show account format=account,description",
+    ],
 }
 
 
@@ -32,7 +40,8 @@ def samples():
 
 
 def shown(cluster, listing):
-    return "".join(cluster.run(*command.split(), env={"TZ": "UTC"}).stdout for command in LISTINGS[listing])
+    text = "".join(cluster.run(*command.split(), env={"TZ": "UTC"}).stdout for command in LISTINGS[listing])
+    return "".join(line for line in text.splitlines(True) if OF_EACH_START not in line)
 
 
 def save(state_dir, sample):

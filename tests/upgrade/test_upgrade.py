@@ -11,6 +11,8 @@ import sample
 def upgraded(request, make_cluster):
     cluster = make_cluster(start=False)
     sample.restore(request.param, cluster.state_dir)
+    if (request.param / "site.txt").exists():
+        cluster.hardware = {}  # its site file is gone, so the rules can only come from the store
     return cluster.start(), request.param
 
 

@@ -265,6 +265,7 @@ Json site_json(const Site& site) {
             {"requeue", site.requeue_by_default},
             {"kill_wait_s", site.kill_wait.count()},
             {"keep_listed_s", site.min_job_age.count()},
+            {"keep_history_s", json_of(site.keep_history)},
             {"mpi", word(site.mpi, {"none", "pmix", "pmi2", "both"})},
             {"policy", name_of(site.policy)},
             {"priority", json_of(site.priority)},

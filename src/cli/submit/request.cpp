@@ -251,7 +251,7 @@ void warn_of_surprises(const wire::Submitted& submitted) {
   if (submitted.gets_no_mail) print_warning("--mail-type has no effect: this cluster sends no mail");
   for (const JobId job : submitted.unknown_dependencies) {
     print_warning(
-        fmt::format("there has been no job {}, so the dependency on it counts as met", number(job)));
+        fmt::format("the history has no job {}, so the dependency on it counts as met", number(job)));
   }
   if (const auto& raised = submitted.cpus_raised) {
     print_warning(fmt::format("partition {} allows {} of memory per CPU, so the job gets {} CPUs and not {}",

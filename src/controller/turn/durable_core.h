@@ -5,6 +5,7 @@
 #pragma once
 
 #include "controller/turn/recovery.h"
+#include "controller/turn/retention.h"
 #include "controller/watch/statistics.h"
 
 namespace allot::controller {
@@ -44,8 +45,12 @@ class DurableCore {
   // the news since; if the store cannot even be read, the process ends.
   [[nodiscard]] Result<Committed> commit(Instant now, Statistics& statistics);
 
+  // Removes a little of the old history, if that is due. Requires: no input since the last commit.
+  void prune(Instant now) { retention_.tend(now, *core_); }
+  [[nodiscard]] std::optional<Instant> next_pruning() const { return retention_.next_due(); }
+
  private:
-  explicit DurableCore(store::Store& store) : store_(&store) {}
+  explicit DurableCore(store::Store& store) : store_(&store), retention_(store) {}
 
   [[nodiscard]] Result<> reload(Instant now);
   [[nodiscard]] Result<std::optional<JobId>> submitted_before(UserId owner, std::uint64_t token);
@@ -53,6 +58,7 @@ class DurableCore {
   [[nodiscard]] ViewUpdate view_update(core::Effects effects);
 
   store::Store* store_;
+  Retention retention_;
   std::unique_ptr<core::Core> core_;
   ViewUpdate unpublished_;  // what reload() found
   std::shared_ptr<const core::Rules> published_rules_;

@@ -1,5 +1,7 @@
 #include "controller/turn/recovery.h"
 
+#include <cerrno>
+
 #include "controller/declaration.h"
 #include "core/nodes/marks.h"
 
@@ -70,6 +72,8 @@ Result<> restore_experience(store::Store& store, Recovered& recovered, Instant n
   for (const Consumption& each : recovered.view.consumptions) users.insert(each.user);
   for (const UserId user : users) {
     const auto runs = store.latest_ended(user, now - kMemory, core::Habits::kRunsKept);
+    // The queue can do without what a damaged part of the history would teach.
+    if (!runs && runs.error().system_code == EBADMSG) continue;
     ALLOT_TRY(runs);
     for (const Job& job : *runs) recovered.core->remember(job);
   }

@@ -41,6 +41,7 @@ std::optional<Instant> Turns::next_turn() {
   if (waiters_.any_due()) return now_;
   auto wake = state_.core().next_wake();
   if (const auto due = state_.core().next_foresight()) wake = std::min(wake.value_or(*due), *due);
+  if (const auto due = state_.next_pruning()) wake = std::min(wake.value_or(*due), *due);
   return closers_.empty() ? wake : std::min(wake.value_or(closing_deadline_), closing_deadline_);
 }
 
@@ -66,7 +67,10 @@ void Turns::decide(Instant now, std::vector<Input> inputs) {
 }
 
 void Turns::act() {
-  if (auto committed = std::exchange(committed_, std::nullopt)) act_on(std::move(*committed));
+  auto committed = std::exchange(committed_, std::nullopt);
+  if (!committed) return;
+  act_on(std::move(*committed));
+  state_.prune(now_);
 }
 
 void Turns::act_on(Committed committed) {

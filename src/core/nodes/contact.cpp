@@ -8,6 +8,7 @@
 #include "core/nodes/host_rules.h"
 #include "core/nodes/power.h"
 #include "core/nodes/reboots.h"
+#include "model/setback.h"
 
 namespace allot::core {
 namespace {
@@ -22,6 +23,19 @@ void kill_stray(State& state, NodeStatus& status, RunId run) {
   status.strays.push_back(run);
   state.effects.orders.push_back(
       {status.name, run, order::Control{.stop = StopReason::node_failure, .kill_at_once = true}});
+}
+
+// The store has lost its latest changes, so a run that the node lacks may well have done its work.
+void write_off_forgotten_runs(State& state, NodeIndex node, const std::vector<RunId>& runs) {
+  const std::string failure = "how it ended is not known, since the cluster's store was set back";
+  for (const JobId id : std::set{state.nodes[node].jobs}) {
+    const JobPtr job = state.job(id);
+    if (job->configuring() || std::ranges::count(runs, job->run_id()) > 0) continue;
+    const auto requeue = job->request().requeue ? std::optional{Hold::user} : std::nullopt;
+    if (!job->outcome)
+      stop_run(state, *job, {.state = JobState::node_fail, .requeue = requeue, .failure = failure});
+    run_ended(state, node, {.run = job->run_id(), .time = state.now, .ending = Ending::lost});
+  }
 }
 
 void compare_runs(State& state, NodeIndex node, const std::vector<RunId>& runs, bool rebooted) {
@@ -127,7 +141,9 @@ void node_said_hello(State& state, NodeIndex node, const report::Hello& hello) {
                      "Now at " + hello.machine + ", but its jobs may still run at " + status.machine);
   }
   state.tending.usurped.erase(node);
-  const bool rebooted = !status.boot_id.empty() && status.boot_id != hello.boot_id;
+  const bool was_set_back = status.boot_id == kBootAfterSetback;
+  if (was_set_back) write_off_forgotten_runs(state, node, hello.runs);
+  const bool rebooted = !was_set_back && !status.boot_id.empty() && status.boot_id != hello.boot_id;
   if (rebooted) end_jobs_attended_from(state, status);
   status.boot_id = hello.boot_id;
   status.machine = hello.machine;

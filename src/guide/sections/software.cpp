@@ -165,6 +165,8 @@ Section help(const Survey& survey, Examples& /*examples*/) {
       say("If a job fails, hangs or is slow, type `allot doctor JOB` first. It reads the job's log and what "
           "the job used, and says what to change. `man sbatch` has every option, and `man squeue` every "
           "reason for a wait."));
+  if (const auto keep = survey.site().keep_history)
+    section.add(say("`sacct` and `allot doctor` know a job for {} after its end.", {length_text(*keep)}));
   if (!has_staff(survey)) return section;
   section.blocks.emplace_back(Listing{
       say("If that does not help, ask {}. Send the job's number, its log and its script, which this packs "

@@ -99,7 +99,8 @@ constexpr auto kSynonyms = std::to_array<Synonyms>({
 // Keys that belong under `ours`.
 constexpr auto kHomes = std::to_array<Synonyms>({
     {"timezone administrators clustername policy scheduler", "at the top of the file, above every [heading]"},
-    {"requeue jobrequeue killwait keeplisted minjobage mpi mpidefault", "under [jobs]"},
+    {"requeue jobrequeue killwait keeplisted minjobage keephistory purgejobafter mpi mpidefault",
+     "under [jobs]"},
     {"prolog epilog healthcheck healthcheckprogram reboot rebootprogram", "under [upkeep]"},
     {"nodetimeout slurmdtimeout fence", "under [failure]"},
     {"suspendprogram resumeprogram suspendtime resumetimeout idletime boottime keepon", "under [power]"},

@@ -27,6 +27,24 @@ Parsed<Seconds> positive_duration(std::string_view text) {
   return time;
 }
 
+Parsed<Seconds> history_span(std::string_view text) {
+  auto time = duration(text);
+  if (time && *time == Seconds{0})
+    return mistake("it cannot be 0", R"(to keep every job, write "unlimited")");
+  return time;
+}
+
+void read_keep_history(Section& jobs) {
+  auto& span = jobs.draft().site.keep_history;
+  // "6m" would otherwise cost a site that meant months its whole history.
+  if (jobs.read("keep_history", span, or_unlimited<history_span>) && span && *span < std::chrono::days{1}) {
+    jobs.draft().findings.warning(jobs.place("keep_history"),
+                                  "a job is deleted " + spell_duration(*span) +
+                                      " after its end, and sacct and dependencies then lack it",
+                                  R"(write days if you meant longer, as in "180d")");
+  }
+}
+
 Parsed<MpiSupport> mpi_support(std::string_view text) {
   return one_of(text, {"none", "pmix", "pmi2", "both"}).map([](std::size_t index) {
     return static_cast<MpiSupport>(index);
@@ -104,6 +122,7 @@ void read_settings(Section& top) {
     jobs.read("requeue", site.requeue_by_default, flag);
     jobs.read("kill_wait", site.kill_wait, duration);
     jobs.read("keep_listed", site.min_job_age, duration);
+    read_keep_history(jobs);
     jobs.read("mpi", site.mpi, mpi_support);
   });
   top.read_table("priority", read_priority);

@@ -5,71 +5,12 @@
 
 #include <filesystem>
 #include <fstream>
+#include <random>
 
-#include "store/history.h"
-#include "store/sql.h"
+#include "fixture.h"
 
 namespace allot::store {
 namespace {
-
-using namespace std::chrono_literals;
-
-constexpr UserId kAlice{1000};
-constexpr UserId kBob{1001};
-constexpr Instant kDawn{std::chrono::hours{24 * 365 * 56}};
-
-class StoreTest : public testing::Test {
- protected:
-  void SetUp() override {
-    ASSERT_NE(::mkdtemp(folder.data()), nullptr);
-    reopen();
-  }
-  void TearDown() override { std::filesystem::remove_all(folder); }
-
-  [[nodiscard]] std::string path() const { return folder + "/allot.db"; }
-  void reopen() {
-    store.reset();
-    store = Store::open(path()).value();
-  }
-
-  Job submit(std::uint32_t id, UserId owner, Instant time, Payload payload = {}, std::uint64_t token = 0) {
-    Job job{.id = JobId{id}};
-    job.submission = std::make_shared<Submission>(
-        Submission{job.id, {owner}, time, {.name = "job", .partitions = {"main"}, .account = "lab"}});
-    EXPECT_TRUE(store->commit({{job.submission, token, std::move(payload)}}, journal_of({job})));
-    return job;
-  }
-
-  static Journal journal_of(const std::vector<Job>& jobs) {
-    Journal journal;
-    for (const Job& job : jobs) journal.jobs[job.run_id()] = std::make_shared<Job>(job);
-    return journal;
-  }
-
-  Job ran(Job job, Instant start, Instant end, JobState state) {
-    job.state = state;
-    job.run = Run{.start = start};
-    job.outcome = Outcome{end};
-    EXPECT_TRUE(store->commit({}, journal_of({job})));
-    return job;
-  }
-
-  // As "ID" or, for a later attempt, "ID#ATTEMPT".
-  std::string found_by(const HistoryQuery& query) const {
-    const auto history = History::open(path()).value();
-    const auto rows = history->read(query, history->candidates(query).value()).value();
-    std::string ids;
-    for (const HistoryRow& row : rows) {
-      ids += (ids.empty() ? "" : " ") + std::to_string(number(row.job.id));
-      if (row.job.attempt > 0) ids += '#' + std::to_string(row.job.attempt);
-    }
-    return ids;
-  }
-
-  using Run = allot::Run;  // testing::Test has a Run of its own
-  std::string folder = testing::TempDir() + "allot-store-XXXXXX";
-  std::unique_ptr<Store> store;
-};
 
 TEST_F(StoreTest, KeepsAJobWholeAndPrivate) {
   const Payload payload{std::string{"#!/bin/sh\n\0\xff", 12}, {"a", ""}, {{"A=1"}, 077}};
@@ -135,6 +76,40 @@ TEST_F(StoreTest, HistoryIsFilteredByTimeStateAndUser) {
   EXPECT_EQ(found_by({.filter = {.states = {JobState::running}}, .until = kDawn + 30min}), "");
   EXPECT_EQ(found_by({.filter = {.states = {JobState::completed}}, .until = kDawn + 3h}), "");
   EXPECT_EQ(found_by({.filter = {.states = {JobState::completed}}, .until = kDawn + 4h}), "2");
+}
+
+TEST_F(StoreTest, AWindowFindsJobsOfEveryLengthOfStay) {
+  std::mt19937_64 dice{1};  // NOLINT(cert-msc32-c,cert-msc51-cpp): tests are seeded
+  std::vector<Job> jobs;
+  Millis stay{1};
+  for (std::uint32_t id = 1; id <= 39; ++id) {
+    if (id % 3 == 0) stay *= 10;
+    const Instant submitted = kDawn - Millis{dice() % (stay.count() * 2)};
+    jobs.push_back(ran(submit(id, id % 2 == 0 ? kAlice : kBob, submitted), submitted,
+                       submitted + stay + Millis{id % 3} - 1ms, JobState::completed));
+  }
+  for (const Job& edge : jobs) {
+    const Instant time = std::chrono::floor<Seconds>(edge.submission->time);
+    std::string all;
+    std::string alices;
+    for (const Job& job : jobs) {
+      if (job.outcome->time < time || job.submission->time >= time + 1s) continue;
+      all += (all.empty() ? "" : " ") + std::to_string(number(job.id));
+      if (job.user() == kAlice) alices += (alices.empty() ? "" : " ") + std::to_string(number(job.id));
+    }
+    EXPECT_EQ(found_by({.since = time, .until = time}), all);
+    EXPECT_EQ(found_by({.filter = {.users = {kAlice}}, .since = time, .until = time}), alices);
+  }
+}
+
+TEST_F(StoreTest, TheLatestOfAWindowAreThoseThatEndedLast) {
+  ran(submit(1, kAlice, kDawn), kDawn, kDawn + 900h, JobState::completed);
+  ran(submit(2, kAlice, kDawn), kDawn, kDawn + 1h, JobState::completed);
+  ran(submit(3, kAlice, kDawn), kDawn, kDawn + 2h, JobState::completed);
+  ran(submit(4, kAlice, kDawn + 2h), kDawn + 2h, kDawn + 3h, JobState::completed);
+  submit(5, kAlice, kDawn);
+  EXPECT_EQ(found_by({.until = kDawn + 1h, .latest = 2}), "1 3");
+  EXPECT_EQ(found_by({.latest = 2}), "1 4");
 }
 
 TEST_F(StoreTest, EarlierAttemptsAreShownOnlyOnRequest) {

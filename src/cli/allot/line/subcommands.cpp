@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include "cli/allot/local/state_folder.h"
+
 namespace allot::cli {
 namespace {
 
@@ -19,6 +21,8 @@ constexpr std::array kSubcommands{
     up_subcommand,
     status_subcommand,
     down_subcommand,
+    backup_subcommand,
+    restore_subcommand,
     metrics_subcommand,
     site_subcommand,
     simulate_subcommand,

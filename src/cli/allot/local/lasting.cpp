@@ -3,12 +3,11 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#include <filesystem>
-
 #include "base/text/strings.h"
 #include "cli/allot/hosts/member.h"
 #include "cli/allot/local/daemon.h"
 #include "cli/allot/local/report.h"
+#include "cli/allot/local/state_folder.h"
 #include "cli/allot/shell.h"
 #include "cli/common/console.h"
 #include "cli/common/process.h"
@@ -77,13 +76,6 @@ std::string stopped_text(const wire::ClusterState& before, bool cancelled_jobs) 
   return fmt::format(
       "The cluster is down, with {} still running and {} pending. The next `allot up` takes over.\n",
       count_of(before.running_jobs, "job"), before.pending_jobs);
-}
-
-// The folder of the cluster that is meant, when no daemon can be asked.
-std::string state_dir_meant(const std::string& state_dir) {
-  const std::string_view chosen = variable(wire::kSocketVariable);
-  if (!state_dir.empty() || chosen.empty() || chosen == wire::own_places().socket) return state_dir;
-  return std::filesystem::path{chosen}.parent_path() / ".";
 }
 
 Result<int> cancel_while_down(const std::string& state_dir, Style style) {

@@ -38,18 +38,23 @@ Step loading(const Site& site) {
 
 }  // namespace
 
+std::string purging(const Site& site) {
+  if (!site.keep_history) return "";
+  return fmt::format(" with PurgeJobAfter={0}days and PurgeStepAfter={0}days",
+                     std::chrono::ceil<std::chrono::days>(*site.keep_history).count());
+}
+
 std::vector<Step> steps_of(const Translation& work, const Programs& programs) {
   std::vector<std::string> nodes;
   nodes.reserve(work.site.nodes.size());
   for (const Node& each : work.site.nodes) nodes.push_back(each.name);
-  std::vector<Step> steps{
-      installation(programs),
-      {Stage::install,
-       fmt::format(
-           "On {}, make a MariaDB database, write slurmdbd.conf for it, and start slurmdbd. The other steps "
-           "are on that host too, unless they say otherwise",
-           work.origin.controller),
-       {"systemctl enable --now slurmdbd"}}};
+  std::vector<Step> steps{installation(programs),
+                          {Stage::install,
+                           fmt::format("On {}, make a MariaDB database, write slurmdbd.conf for it{}, and "
+                                       "start slurmdbd. The other steps "
+                                       "are on that host too, unless they say otherwise",
+                                       work.origin.controller, purging(work.site)),
+                           {"systemctl enable --now slurmdbd"}}};
   if (work.site.qos.size() > 1) {
     steps.push_back({Stage::before_controller,
                      "Make the QOS, since slurmctld needs those that partitions name",
