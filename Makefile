@@ -18,7 +18,7 @@ lint = scripts/lint --jobs $(JOBS)
 about_the_builder := bogus-mail-host,bogus-mail-host-in-debian-changelog,root-in-contact
 
 .PHONY: help demo install package test-packages test-fresh test lint format test-slurm test-slurm-newest test-clients test-cgroup2 test-systemd test-asan test-tsan \
-	record-slurm bench bench-large bench-core bench-answers bench-why bench-rules bench-dashboard bench-history clean programs everything suites
+	fuzz record-slurm bench bench-large bench-core bench-answers bench-why bench-rules bench-dashboard bench-history clean programs everything suites
 .NOTPARALLEL:
 MAKEFLAGS += --no-print-directory
 
@@ -87,11 +87,16 @@ test-systemd: everything ## Run the systemd units under real systemd, in QEMU
 
 test-asan: ## Run the tests under the address and undefined-behaviour sanitizers
 	@scripts/install-packages sanitizers
-	@scripts/with-sanitizer-reports $(MAKE) PRESET=asan everything suites
+	@scripts/with-sanitizer-reports build/asan $(MAKE) PRESET=asan everything suites
 
 test-tsan: ## Run the tests under the thread sanitizer
 	@scripts/install-packages sanitizers
-	@scripts/with-sanitizer-reports $(MAKE) PRESET=tsan everything suites
+	@scripts/with-sanitizer-reports build/tsan $(MAKE) PRESET=tsan everything suites
+
+fuzz: ## Fuzz each parser, or the TARGETS, for SECONDS
+	@scripts/install-packages build test sanitizers
+	@cmake --preset asan --log-level=WARNING >/dev/null && cmake --build --preset asan --parallel $(JOBS) --target fuzzer
+	@ALLOT_BUILD=build/asan tests/fuzz/run --jobs $(JOBS) $(if $(SECONDS),--seconds $(SECONDS)) $(TARGETS)
 
 record-slurm: ## Record Slurm's answers to the differential cases again (needs root)
 	@scripts/install-packages slurm

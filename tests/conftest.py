@@ -67,5 +67,5 @@ def as_root():
 
 @pytest.fixture
 def without_sanitizers():
-    if any(name.endswith("SAN_OPTIONS") for name in os.environ):
+    if "ALLOT_TEST_SANITIZED" in os.environ:
         pytest.skip("a sanitizer's own memory would count as the job's")

@@ -259,17 +259,21 @@ Result<std::vector<Accounted>> read_history(const HistoryFilter& filter) {
   const std::size_t fields = fields_known();
   const auto output = ask(query_of(filter, fields), Freshness::live);
   ALLOT_TRY(output);
-  const auto table = Table::of(*output, fields);
+  return read_accounted(*output, fields > kOldFields);
+}
+
+Result<std::vector<Accounted>> read_accounted(const Output& output, bool names_files) {
+  const auto table = Table::of(output, names_files ? kFields.size() : kOldFields);
   ALLOT_TRY(table);
-  Values values{output->command};
+  Values values{output.command};
   std::vector<Accounted> rows;
   for (std::size_t at = 0; at < table->size(); ++at) {
     const Fields row{(*table)[at]};
     const auto step = cut(row["JobIDRaw"].text, '.').second;
     if (!step)
-      rows.push_back({{job_of(row, values, output->taken)},
+      rows.push_back({{job_of(row, values, output.taken)},
                       std::string(row["User"].text),
-                      fields > kOldFields,
+                      names_files,
                       row["Partition"].text.empty() && row["ReqTRES"].text.empty(),
                       is_part(row)});
     const auto id = step ? step_named(*step) : std::nullopt;

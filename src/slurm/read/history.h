@@ -28,6 +28,8 @@ struct HistoryFilter {
 
 // Asks the local sacct which fields it has, and then the database. In order of id and attempt.
 [[nodiscard]] Result<std::vector<Accounted>> read_history(const HistoryFilter& filter);
+// Its second half, once sacct has answered.
+[[nodiscard]] Result<std::vector<Accounted>> read_accounted(const Output& output, bool names_files);
 
 // The script, from the controller while it has the job, or from the database if the site stores it.
 [[nodiscard]] std::optional<std::string> script_from_controller(JobId id);
