@@ -24,8 +24,8 @@ add_compile_definitions($<$<CXX_COMPILER_ID:Clang>:ASIO_HAS_CO_AWAIT=1> $<$<CXX_
 if(ALLOT_SANITIZE)
   add_compile_options(-fsanitize=${ALLOT_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${ALLOT_SANITIZE})
-  # Memory that Asio keeps for reuse would hide a use after its end.
-  add_compile_definitions(ASIO_DISABLE_AWAITABLE_FRAME_RECYCLING ASIO_DISABLE_SMALL_BLOCK_RECYCLING)
+  # Frames that Asio keeps for reuse would hide a use after their end. Its like switch for handlers does not compile.
+  add_compile_definitions(ASIO_DISABLE_AWAITABLE_FRAME_RECYCLING)
 endif()
 
 find_program(CCACHE ccache)
