@@ -21,6 +21,7 @@ class Quota {
   explicit Quota(std::size_t each) : each_(each) {}
 
   [[nodiscard]] std::size_t each() const { return each_; }
+  [[nodiscard]] std::size_t held_by(UserId user) { return held_[user]; }
 
   // Takes nothing if that would be too much.
   [[nodiscard]] bool take(UserId user, std::size_t amount) {
