@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <string_view>
 
+#include "base/os/exhaustion.h"
 #include "cli/commands.h"
 #include "cli/common/console.h"
 #include "cli/common/search_path.h"
@@ -57,6 +58,7 @@ int main(int argc, char** argv) {
     if (command.name != name) continue;
     set_command_name(name);
     if (command.starts_jobs) shadow_other_srun();
+    allot::explain_exhaustion(name);
     return after_flushing(command.run(argc, argv));
   }
   print_error("call this program through one of its links in bin/, such as sbatch or squeue");

@@ -6,6 +6,7 @@
 #include <csignal>
 #include <filesystem>
 
+#include "base/os/exhaustion.h"
 #include "base/text/strings.h"
 #include "daemon/log.h"
 
@@ -70,6 +71,7 @@ Result<> read_arguments(int argc, char** argv, const Program& program, Arguments
 }
 
 void prepare_process() {
+  explain_exhaustion("allotd");
   log_to_stderr();
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGCHLD, SIG_DFL);  // a child's id stays ours until we have waited for it

@@ -106,6 +106,18 @@ Exit report_early_end(const Options& options, const Job& job) {
   return {1};
 }
 
+// A command that cannot get a thread ends here, and its job must not take nodes that nobody comes to use.
+Pending<Answer<wire::JobReached>> ask_for_start(JobId job) {
+  try {
+    return Pending<Answer<wire::JobReached>>{[job] {
+      return ask<wire::JobReached>(wire::call::AwaitJob{job, wire::call::AwaitJob::Until::started});
+    }};
+  } catch (const std::system_error&) {
+    cancel_job(job);
+    throw;
+  }
+}
+
 Result<Job, Exit> await_start(const Options& options, JobId job, SignalQueue& signals) {
   if (!may_wait(options)) return tl::make_unexpected(withdraw(options, job, {}));
   const auto rule = options.quiet ? std::nullopt : rule_in_the_way(job);
@@ -115,9 +127,7 @@ Result<Job, Exit> await_start(const Options& options, JobId job, SignalQueue& si
   inform(options, fmt::format("job {} queued and waiting for resources", number(job)));
   if (rule) print_warning("the job waits: " + explain(*rule));
 
-  Pending<Answer<wire::JobReached>> start{[job] {
-    return ask<wire::JobReached>(wire::call::AwaitJob{job, wire::call::AwaitJob::Until::started});
-  }};
+  auto start = ask_for_start(job);
   auto outcome = start.await(signals, options.immediate);
   if (!outcome) return tl::make_unexpected(withdraw(options, job, outcome.error()));
   Answer<wire::JobReached>& reached = *outcome;

@@ -7,7 +7,7 @@
 #include <array>
 #include <climits>
 
-#include "base/check.h"
+#include "base/os/exhaustion.h"
 
 namespace allot::cli {
 namespace {
@@ -20,7 +20,7 @@ bool ends_a_process(int signal) {
 }  // namespace
 
 Errand::Errand(std::function<void()> work) : done_(std::make_shared<Fd>(::eventfd(0, EFD_CLOEXEC))) {
-  ALLOT_CHECK(*done_);
+  if (!*done_) throw_errno();
   thread_ = std::thread([done = done_, work = std::move(work)] {
     work();
     ::eventfd_write(done->get(), 1);

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cstdio>
 
+#include "base/os/exhaustion.h"
 #include "base/version.h"
 #include "cli/allot/answers/commands.h"
 #include "cli/allot/line/parser.h"
@@ -43,6 +44,7 @@ int finish(Result<int> status) {
 }  // namespace
 
 int main(int argc, char** argv) {
+  explain_exhaustion("allot");
   fill_standard_streams();
   if (auto status = run_unparsed({argv + 1, argv + argc})) return finish(std::move(*status));
   Common common;

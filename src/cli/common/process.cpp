@@ -10,7 +10,7 @@
 #include <cerrno>
 #include <cstdio>
 
-#include "base/check.h"
+#include "base/os/exhaustion.h"
 #include "base/text/strings.h"
 
 namespace allot::cli {
@@ -23,7 +23,7 @@ SignalQueue::SignalQueue(std::initializer_list<int> signals) {
   // The kernel reaps the children of a process that ignores SIGCHLD, and a parent may have left it so.
   if (sigismember(&wanted, SIGCHLD) == 1) std::signal(SIGCHLD, SIG_DFL);
   fd_.reset(::signalfd(-1, &wanted, SFD_CLOEXEC | SFD_NONBLOCK));
-  ALLOT_CHECK(fd_);
+  if (!fd_) throw_errno();
 }
 
 SignalQueue::~SignalQueue() {

@@ -193,7 +193,11 @@ void Postman::post(std::vector<Letter> letters, const std::shared_ptr<const Site
   if (!round_) {
     auto loop = host::EventLoop::make();
     if (!loop) return spdlog::error("cannot send mail: {}", loop.error().message);
-    round_ = std::make_unique<Round>(std::move(*loop), *nodes_);
+    try {
+      round_ = std::make_unique<Round>(std::move(*loop), *nodes_);
+    } catch (const std::system_error& lack) {
+      return spdlog::error("cannot send mail: {}", lack.what());
+    }
   }
   for (Letter& letter : letters) round_->post({std::move(letter), site});
 }

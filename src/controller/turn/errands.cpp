@@ -116,14 +116,19 @@ Errands::Errands(std::string socket, Done done) : socket_(std::move(socket)), do
 Errands::~Errands() = default;
 
 void Errands::run(core::Errand errand) {
+  const auto give_up = [&](std::string_view why) {
+    spdlog::error("cannot run the {}: {}", name_of(errand), why);
+    done_({errand.kind, std::move(errand.nodes), false});
+  };
   if (!runner_) {
     auto loop = host::EventLoop::make();
     Fd doorbell{::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)};
-    if (!loop || !doorbell) {
-      spdlog::error("cannot run the {}: no file descriptors are left", name_of(errand));
-      return done_({errand.kind, std::move(errand.nodes), false});
+    if (!loop || !doorbell) return give_up("no file descriptors are left");
+    try {
+      runner_ = std::make_unique<Runner>(std::move(*loop), std::move(doorbell), socket_, done_);
+    } catch (const std::system_error&) {
+      return give_up("no threads are left");
     }
-    runner_ = std::make_unique<Runner>(std::move(*loop), std::move(doorbell), socket_, done_);
   }
   runner_->post(std::move(errand));
 }

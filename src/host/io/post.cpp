@@ -2,14 +2,14 @@
 
 #include <sys/eventfd.h>
 
-#include "base/check.h"
+#include "base/os/exhaustion.h"
 
 namespace allot::host {
 namespace {
 
 Fd make_doorbell() {
   Fd doorbell{::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)};
-  ALLOT_CHECK(static_cast<bool>(doorbell));
+  if (!doorbell) throw_errno();
   return doorbell;
 }
 
