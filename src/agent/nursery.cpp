@@ -11,6 +11,7 @@
 #include <csignal>
 
 #include "agent/cgroup_root.h"
+#include "agent/process_limit.h"
 #include "host/io/channel.h"
 
 namespace allot::agent {
@@ -57,6 +58,7 @@ Result<> Nursery::start() {
   socket_ = std::move(ours);
   pid_ = *pid;
   const auto moved = cgroup_.empty() ? Result<>{} : move_to_cgroup(pid_, cgroup_);
+  bound_each_users_processes(pid_);
   if (moved) return {};
   stop();
   return fail("cannot put jobs where ALLOT_JOBS_CGROUP says: " + moved.error().message);

@@ -164,6 +164,7 @@ std::vector<std::string> interpreter_of(const std::string& script) {
   if (by_hand || (error == ENOENT && !interpreter.empty()))
     culprit = "bad interpreter(" + interpreter.front() + ')';
   complain(plan, fmt::format("execve(): {}: {}", culprit, std::strerror(error)));
+  if (error == EAGAIN) complain(plan, "you have too many processes on this node; see `ulimit -Hu` in a job");
   ::_exit(error);
 }
 
