@@ -176,20 +176,46 @@ OutputStyle style_of(const Blueprint& plan) {
           .raw_terminal = step.pty && ::isatty(STDERR_FILENO) != 0};
 }
 
+struct OwnEnds {
+  InputSource input;
+  OutputRelay output;
+};
+
+Result<OwnEnds> open_own_ends(const std::vector<TaskStreams>& streams, OutputStyle style) {
+  auto input = InputSource::open(streams);
+  ALLOT_TRY(input);
+  auto output = OutputRelay::open(streams, style, STDOUT_FILENO, STDERR_FILENO);
+  ALLOT_TRY(output);
+  return OwnEnds{std::move(*input), std::move(*output)};
+}
+
+// Opening a FIFO waits for its other end, and Ctrl-C or the job's SIGTERM must end that wait.
+Result<OwnEnds> open_unless_interrupted(const Blueprint& plan, SignalQueue& signals) {
+  const auto names_a_file = [](const TaskStreams& task) {
+    return !task.input.local_file.empty() || !task.output.local_file.empty() ||
+           !task.error.local_file.empty();
+  };
+  if (std::ranges::none_of(plan.streams, names_a_file)) return open_own_ends(plan.streams, style_of(plan));
+  Pending<Result<OwnEnds>> opening{
+      [streams = plan.streams, style = style_of(plan)] { return open_own_ends(streams, style); }};
+  auto ends = opening.await(signals);
+  if (!ends)
+    return fail(fmt::format("got signal {} while waiting to open the step's files", ends.error().signal));
+  return std::move(*ends);
+}
+
 Result<StepOutcome> carry_out(const Blueprint& plan, SignalQueue& signals) {
   const submit::Options& options = plan.work.options;
   allow_many_descriptors();  // with -l, also a file for each task. The tasks' own limit has been noted by now
-  auto input = InputSource::open(plan.streams);
-  ALLOT_TRY(input);
-  auto output = OutputRelay::open(plan.streams, style_of(plan), STDOUT_FILENO, STDERR_FILENO);
-  ALLOT_TRY(output);
+  auto ends = open_unless_interrupted(plan, signals);
+  ALLOT_TRY(ends);
   if (const auto prolog = run_step_hook(options.step.prolog, options.command, plan.variables); !prolog) {
     return fail(fmt::format("srun prolog failed {}. Aborting step.", prolog.error().message));
   }
   auto links = start_tasks(plan, signals);
   ALLOT_TRY(links);
   const StepOutcome outcome =
-      RunningStep{options, plan.facts,    std::move(*links), std::move(*input), std::move(*output),
+      RunningStep{options, plan.facts,    std::move(*links), std::move(ends->input), std::move(ends->output),
                   signals, plan.mpi.world}
           .follow();
   if (const auto epilog = run_step_hook(options.step.epilog, options.command, plan.variables); !epilog) {
