@@ -31,8 +31,8 @@ Result<std::string> read_named(int fd, std::size_t max_bytes, std::string_view n
       return fail_errno(name);
     }
   }
-  errno = EFBIG;
-  return fail_errno(name);
+  return tl::make_unexpected(Error{
+      std::string(name) + ": File too large; the limit is " + std::to_string(max_bytes) + " bytes", EFBIG});
 }
 
 }  // namespace

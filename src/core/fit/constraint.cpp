@@ -43,7 +43,9 @@ class Parser {
   }
 
   [[nodiscard]] Result<FeatureTest> sequence(int depth) {
-    if (depth > kDeepestNesting) return fail("the constraint has too many levels of parentheses");
+    if (depth > kDeepestNesting)
+      return fail("the constraint has too many levels of parentheses; the limit is " +
+                  std::to_string(kDeepestNesting));
     FeatureTest row;
     for (bool after_or = false;;) {
       auto part = item(depth);

@@ -16,6 +16,8 @@ constexpr unsigned kChunkBytes = 1 << 16;
 
 using File = std::unique_ptr<gzFile_s, decltype(&gzclose)>;
 
+auto too_long(std::uint64_t line) { return fail("line " + std::to_string(line) + " is over 1 MiB long"); }
+
 // Says whether there may be more.
 Result<bool> read_more(const File& file, std::string& buffer) {
   const std::size_t had = buffer.size();
@@ -47,14 +49,14 @@ Result<> for_each_line(const std::string& path, const LineTaker& take) {
     // A final CR may be half of a CRLF, and so waits for what follows.
     for (std::size_t end = 0; (end = buffer.find_first_of("\r\n", begin)) != std::string::npos;) {
       if (buffer[end] == '\r' && end + 1 == buffer.size()) break;
+      if (end - begin > kLongestLine) return too_long(number + 1);
       const auto line = trim(without_bom(std::string_view{buffer}.substr(begin, end - begin)));
       begin = end + (buffer[end] == '\r' && buffer[end + 1] == '\n' ? 2 : 1);
       if (++number > kMostLines) return fail("it has over 100 million lines; replay a part of it");
       if (!line.empty()) ALLOT_TRY(take(line, number));
     }
     buffer.erase(0, begin);
-    if (buffer.size() > kLongestLine)
-      return fail("line " + std::to_string(number + 1) + " is over 1 MiB long");
+    if (buffer.size() > kLongestLine + 1) return too_long(number + 1);  // it may end in a CR
   }
   return {};
 }

@@ -128,6 +128,8 @@ std::string slurm_preamble(const Rejection& rejection, const ResourceRequest& as
 }
 
 std::string_view job_message(const Rejection& rejection, const ResourceRequest& asked) {
+  if (rejection.cause == Cause::over_limit && rejection.outlook == Outlook::not_now)
+    return slurm_message(Cause::unavailable);  // the queue is full
   return is_about_prefer(rejection, asked) ? "Invalid preferred feature specification"
                                            : slurm_message(rejection.cause);
 }
