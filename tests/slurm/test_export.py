@@ -223,7 +223,8 @@ class TestHopper(AnySite):
             conf = Path(slurm.conf)
             conf.write_text(conf.read_text().replace("# PreemptParameters=", "PreemptParameters="))
             slurm.run("scontrol", "reconfigure")
-        script = "trap 'echo saved; exit' USR1; echo run; sleep 1000 & wait"
+        # Without cgroups, Slurm loses a process whose parent has ended.
+        script = "trap 'kill $!; echo saved; exit' USR1; sleep 1000 & echo run; wait"
         guest = slurm.sbatch("-qpreempt", "-n128", "--signal=B:USR1", wrap=script, user=move.users["bo"])
         slurm.wait_for_file(f"slurm-{guest}.out")
         slurm.sbatch("-qshort", wrap="true", user=move.users["ada"])
