@@ -18,7 +18,7 @@ lint = scripts/lint --jobs $(JOBS)
 about_the_builder := bogus-mail-host,bogus-mail-host-in-debian-changelog,root-in-contact
 
 .PHONY: help demo install package test-packages test-fresh test lint format test-slurm test-slurm-newest test-clients test-cgroup2 test-systemd test-asan test-tsan \
-	fuzz record-slurm bench bench-large bench-core bench-answers bench-why bench-rules bench-dashboard bench-history clean programs everything suites
+	fuzz test-limits soak record-slurm bench bench-large bench-core bench-answers bench-why bench-rules bench-dashboard bench-history clean programs everything suites
 .NOTPARALLEL:
 MAKEFLAGS += --no-print-directory
 
@@ -67,6 +67,14 @@ test-slurm-newest: programs ## The same on the Slurm of Debian testing, in a chr
 test-clients: programs ## Run submitit, Dask, Snakemake, GNU parallel and MPI on allot
 	@tests/clients/setup
 	@tests/clients/run
+
+test-limits: everything ## Try every stated limit, also those that are too dear for `make test` (needs 6 GiB)
+	@ALLOT_TEST_DEAR_LIMITS=1 "$$ALLOT_BUILD/tests/unit/core_test" --gtest_filter='Limits.*'
+	@ALLOT_TEST_DEAR_LIMITS=1 $(PYTEST) -q tests/faults/test_limits.py
+
+soak: programs ## Run a week of work on a stepped clock, and check that nothing grows
+	@scripts/install-packages test
+	@$(PYTEST) -qs tests/faults/soak.py
 
 test-packages: package ## Install each package in a minimal Debian 12, and run jobs there (needs root)
 	@scripts/install-packages chroot lintian

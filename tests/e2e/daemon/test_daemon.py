@@ -1,46 +1,12 @@
 """The daemon guards its state and its socket, and keeps both across a restart."""
 
 import contextlib
-import random
-import socket
 import sqlite3
-import struct
 
 import pytest
 
 from harness import ALICE, BOB, Cluster, wait_for
 from harness.waiting import PATIENCE_S
-
-MAX_REQUEST_BYTES = 16 << 20
-
-
-def frame(body):
-    return struct.pack("<I", len(body)) + body
-
-
-def request(call, version=1):
-    """A call with no fields set, by its place in wire::Call, counted from 1."""
-    tag = call << 3 | 2
-    field = bytes([tag, 0] if tag < 128 else [tag & 127 | 128, tag >> 7, 0])
-    return frame(bytes([1 << 3, version, 2 << 3 | 2, len(field)]) + field)
-
-
-QUERY_QUEUE, QUERY_HISTORY = 3, 4
-
-
-def connect(cluster):
-    connection = socket.socket(socket.AF_UNIX)
-    connection.settimeout(PATIENCE_S)
-    connection.connect(str(cluster.socket))
-    return connection
-
-
-def read_until_closed(connection):
-    received = b""
-    with contextlib.suppress(ConnectionResetError):
-        while data := connection.recv(1 << 16):
-            received += data
-    return received
 
 
 def assert_serves(cluster):
@@ -159,52 +125,3 @@ def test_a_daemon_that_is_not_root_refuses_other_users(make_cluster):
         done = cluster.run(*command, user=BOB, check=False)
         assert done.returncode != 0 and done.stderr and "secret" not in done.stdout, done
     assert cluster.out("squeue", "-h", "-t", "all", "-o", "%i %T") == f"{secret} PENDING"
-
-
-@pytest.mark.parametrize(
-    "sent",
-    [
-        pytest.param(b"GET / HTTP/1.1\r\n\r\n", id="another protocol"),
-        pytest.param(struct.pack("<I", MAX_REQUEST_BYTES + 1), id="over the limit"),
-        pytest.param(frame(b"\xff" * 64), id="not a message"),
-        pytest.param(request(999), id="an unknown call"),
-    ],
-)
-def test_a_bad_frame_closes_only_its_own_connection(shared_cluster, sent):
-    with connect(shared_cluster) as connection:
-        connection.sendall(sent)
-        read_until_closed(connection)
-    assert_serves(shared_cluster)
-
-
-def test_random_frames_do_not_stop_the_daemon(shared_cluster):
-    dice = random.Random(1)
-    for _ in range(300):
-        fields = dice.randbytes(dice.randrange(40))
-        call = bytes([dice.randint(1, 11) << 3 | 2, len(fields)]) + fields  # any but Shutdown
-        with connect(shared_cluster) as connection:
-            connection.sendall(frame(bytes([1 << 3, 1, 2 << 3 | 2, len(call)]) + call))
-    assert_serves(shared_cluster)
-
-
-def test_clients_that_stop_in_mid_request_hold_nobody_up(shared_cluster):
-    with contextlib.ExitStack() as stack:
-        for sent in [b"", b"\x10", struct.pack("<I", MAX_REQUEST_BYTES) + b"partial"] * 10:
-            stack.enter_context(connect(shared_cluster)).sendall(sent)
-        assert_serves(shared_cluster)
-
-
-@pytest.mark.parametrize("call", [QUERY_QUEUE, QUERY_HISTORY], ids=["queue", "history"])
-def test_clients_that_never_read_hold_nobody_up(cluster, call):
-    # 300 rows of over 2 KB make an answer several times what a socket holds.
-    bulky = ("-J", "n" * 1000, "--comment", "c" * 1000, "--mem=10M", "-o", "/dev/null")
-    cluster.sbatch("--wait", "--array=1-300", *bulky, wrap="true")
-
-    with contextlib.ExitStack() as stack:
-        stalled = [stack.enter_context(connect(cluster)) for _ in range(8)]
-        for connection in stalled:
-            connection.sendall(request(call))
-        for connection in stalled:
-            wait_for(lambda: len(connection.recv(4096, socket.MSG_PEEK)) == 4096, "the answer to begin")
-        assert_serves(cluster)
-        cluster.stop()

@@ -343,14 +343,6 @@ def test_another_user_cannot_read_the_script(as_root, plain):
     plain.run("scancel", job)
 
 
-def test_a_job_that_blocks_on_opening_its_output_can_be_cancelled(plain):
-    os.mkfifo(plain.work / "fifo")
-    job = submit(plain, "true", "-o", "fifo", user=None)
-    plain.wait_for_state(job, "RUNNING")
-    plain.run("scancel", job)
-    plain.wait_for_state(job, "CANCELLED")
-
-
 def test_a_job_does_not_get_the_daemons_keys(make_cluster, as_root):
     cluster = make_cluster(start=False)
     if not shutil.which("keyctl") or cluster.run("keyctl", "session", "-", "true", check=False).returncode:

@@ -1,0 +1,1 @@
+"""Each stated limit, and how to reach it. test_limits.py tries them."""
