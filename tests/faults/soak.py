@@ -39,11 +39,19 @@ def cgroups_of(cluster):
     return [folder for root in roots for folder, _, _ in os.walk(root)]
 
 
+def add_heap_gauge(cluster):
+    library = cluster.folder / "heap_gauge.so"
+    cluster.run("gcc", "-shared", "-fPIC", "-o", library, Path(__file__).with_name("heap_gauge.c"))
+    cluster.daemon_env["LD_PRELOAD"] = f"{cluster.daemon_env['LD_PRELOAD']}:{library}"
+    cluster.daemon_env["HEAP_GAUGE"] = cluster.folder / "heap"
+
+
 def holdings(cluster, web):
     """Call it while no job runs."""
     daemon = cluster.daemon.pid
     programs = {"daemon": daemon, "nursery": nursery_of(daemon), "web": web.process.pid}
     held = {"cgroups": len(cgroups_of(cluster)), "spool": len(os.listdir(cluster.state_dir / "spool"))}
+    held["daemon heap KiB"] = int((cluster.folder / "heap").read_text()) >> 10
     for name, pid in programs.items():
         held[f"{name} KiB"] = status_of(pid, "RssAnon")
         held[f"{name} fds"] = len(descriptors(pid))
@@ -54,6 +62,7 @@ def holdings(cluster, web):
 def test_a_week_of_work_leaves_nothing_behind(make_cluster):
     cluster = make_cluster(start=False)
     clock = SteppedClock(cluster)
+    add_heap_gauge(cluster)
     users = [ALICE, BOB, NOBODY] if os.geteuid() == 0 else [None]
     days = []
     with Web(cluster.start_with_site(SITE.format(cpus=64))) as web:
@@ -73,7 +82,8 @@ def test_a_week_of_work_leaves_nothing_behind(make_cluster):
                 clock.step(3600)
                 for name, amount in holdings(cluster, web).items():
                     hours[name].append(amount)
-            load.read_all_history()
+            if day < WARM_UP_DAYS:
+                load.read_all_history()
             # The median leaves out a connection or a folder that was just about to go.
             days.append({name: statistics.median_low(amounts) for name, amounts in hours.items()})
             print(

@@ -146,17 +146,18 @@ def check_warnings(lab, count):
 
 
 def check_pipe_to_doctor(lab, _):
-    assert lab.attempt("sh", "-c", "yes 'step done' | allot doctor --exit-code=0 --log - > said") is None
-    assert "1 GiB" in (lab.work / "said").read_text()
+    assert "is over 1 GiB" in lab.attempt("sh", "-c", "yes 'step done' | allot doctor --exit-code=0 --log -")
 
 
-def with_slurm_that(script, says):
+def with_slurm_that(script, says, **variables):
     def check(lab, _):
         (lab.work / "slurm").mkdir(exist_ok=True)
         for command in ("scontrol", "squeue", "sinfo", "sacct", "sacctmgr", "sprio", "sshare"):
             lab.write(f"slurm/{command}", f"{HEAD}exec {script}\n")
         path = {"PATH": f"{lab.work}/slurm:{lab.environment()['PATH']}"}
-        assert says in lab.refusal("prlimit", f"--data={8 << 30}", "allot", "why", "--slurm", 1, env=path)
+        assert says in lab.refusal(
+            "prlimit", f"--data={8 << 30}", "allot", "why", "--slurm", 1, env=path | variables
+        )
 
     return check
 
@@ -229,7 +230,7 @@ LIMITS = {
     "samples": Elsewhere(
         stated("Samples of a run", "256"), "unit/supervisor/measures_test.cpp", "StaysBounded"
     ),
-    "forecasts": Elsewhere(stated("Waiting jobs with a", "few thousand"), CORE, "WaitingJobsWithAForecast"),
+    "forecasts": Elsewhere(stated("Waiting jobs with a", "2,000 shapes"), CORE, "WaitingJobsWithAForecast"),
     "dependencies shown": Keeping(stated("dependencies, as shown", "more than 64"), check_dependencies_shown),
     "wait": Keeping(stated("A command's wait for an answer", "60 s"), check_wait_for_an_answer, dear=True),
     "warnings": Keeping(stated("Warnings of `sbatch`", "50"), check_warnings),
@@ -239,6 +240,13 @@ LIMITS = {
         "both_ends_of_a_huge_log",
     ),
     "log from a pipe": Keeping(stated("reads of a log", "1 GiB"), check_pipe_to_doctor, dear=True),
+    "history": Elsewhere(
+        stated("| The history |", ""), "e2e/daemon/test_daemon.py", "history_and_waiting_jobs"
+    ),
     "Slurm's time": Keeping(stated("A command of", "30 s"), with_slurm_that("sleep 100", "30 s"), dear=True),
-    "Slurm's output": Keeping(stated("A command of", "1 GiB"), with_slurm_that("yes", "1 GiB"), dear=True),
+    "Slurm's output": Keeping(
+        stated("A command of", "1 GiB"),
+        with_slurm_that("cat /dev/zero", "printed too much", ALLOT_SLURM_TIMEOUT=300),
+        dear=True,
+    ),
 }

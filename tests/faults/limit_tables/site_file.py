@@ -11,6 +11,7 @@ NODE = '[[nodes]]\nnames = "{names}"\ncores = {cores}\nmemory = "1T"\n'
 SMALL = NODE.format(names="n1", cores=1) + '[partitions.main]\nnodes = "all"\n'
 NETWORK = '[network]\ncluster = "10.0.0.0/16"\nexception_ranges = "198.51.100.0/24"\n'
 EXCEPTION = 'reason="r"\ncontact="c"\naddress="198.51.100.7"\nports=1\nprotocols="tcp"\nuntil=2099-01-01'
+SERVICE = '[network.services.s]\naddress = "192.0.2.1"\n'
 PROBLEM = 'cause = "It broke."\nremedy = "Mend it."\n'
 
 
@@ -141,7 +142,7 @@ LIMITS = {
     ),
     "list of a service": limit(
         Stated("admin/rules/network.md", "A list has", "256 items"),
-        lambda n: f'{NETWORK}[network.services.s]\naddress = "192.0.2.1"\nports = {list(range(2, 2 * n + 1, 2))}',
+        lambda n: f"{NETWORK}{SERVICE}ports = {list(range(2, 2 * n + 1, 2))}",
         "256",
     ),
 }

@@ -58,11 +58,11 @@ TEST_F(Limits, FinishedJobsThatAreListed) {
 }
 
 TEST_F(Limits, WaitingJobsWithAForecast) {
-  for (int count = 0; count < 10'000; ++count) ASSERT_TRUE(submit(job().minutes(1)));
+  for (int count = 0; count < 2100; ++count) ASSERT_TRUE(submit(job().minutes(1 + count)));
   turn();
   const std::size_t forecasts = core.foresee(kDawn).starts.size();
   EXPECT_GE(forecasts, 1000);
-  EXPECT_LT(forecasts, 9000);
+  EXPECT_LE(forecasts, 2000);
 }
 
 }  // namespace
