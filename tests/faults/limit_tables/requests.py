@@ -241,7 +241,7 @@ LIMITS = {
     ),
     "log from a pipe": Keeping(stated("reads of a log", "1 GiB"), check_pipe_to_doctor, dear=True),
     "history": Elsewhere(
-        stated("| The history |", ""), "e2e/daemon/test_daemon.py", "history_and_waiting_jobs"
+        stated("| The history |", "keep_history"), "e2e/daemon/test_retention.py", "test_old_jobs_go"
     ),
     "Slurm's time": Keeping(stated("A command of", "30 s"), with_slurm_that("sleep 100", "30 s"), dear=True),
     "Slurm's output": Keeping(
