@@ -205,6 +205,18 @@ std::string busiest_account(const Snapshot& snapshot, UserId user) {
   return busiest != nullptr ? busiest->account : "";
 }
 
+// Requires: the standing is known.
+std::string standing_text(const Snapshot& snapshot, UserId user, UserId asker, const Cost& cost) {
+  const auto person = std::ranges::find(snapshot.people, user, &Person::user);
+  const std::string other =
+      person == snapshot.people.end() ? "Its owner has" : "User " + printable(person->name) + " has";
+  const bool names_account = !cost.account.empty() && cost.account != kRootAccount;
+  return fmt::format("{} a recent usage of {}{}, and a fair share of {}.", user == asker ? "You have" : other,
+                     hours_text(cost.standing->usage_hours),
+                     names_account ? " under account " + printable(cost.account) : "",
+                     rank_text(*cost.standing));
+}
+
 }  // namespace
 
 Cost cost(const Snapshot& snapshot, UserId asker, const std::vector<Job>& runs, const ToldShares* told) {
@@ -228,24 +240,14 @@ Cost cost(const Snapshot& snapshot, UserId asker, const std::vector<Job>& runs, 
         "What that does to fair share is unknown: sshare shows no line for that user and account.");
     return result;
   }
-  const auto person = std::ranges::find(snapshot.people, user, &Person::user);
-  const std::string other =
-      person == snapshot.people.end() ? "Its owner has" : "User " + printable(person->name) + " has";
-  result.details.push_back(fmt::format("{} a recent usage of {}{}, and a fair share of {}.",
-                                       user == asker ? "You have" : other,
-                                       hours_text(result.standing->usage_hours),
-                                       result.account.empty() || result.account == kRootAccount
-                                           ? ""
-                                           : " under account " + printable(result.account),
-                                       rank_text(*result.standing)));
+  result.details.push_back(standing_text(snapshot, user, asker, result));
   if (result.standing->users > 0 &&
       std::abs(result.standing->fair_share - reckoned.fair_share) < kSameShare) {
     describe_effect(result, ledger, sums, *weights);
   } else if (result.standing->users > 0 && sums.weight_s > 0) {
     result.details.emplace_back(
         "Fair Tree gives another figure from the usage that sshare shows, so the job's own effect is left "
-        "out. "
-        "Slurm works it out only every few minutes, and may use another method.");
+        "out. Slurm works it out only every few minutes, and may use another method.");
   }
   describe_fading(result, ledger, sums, snapshot.time);
   return result;

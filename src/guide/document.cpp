@@ -4,6 +4,7 @@
 
 #include "base/check.h"
 #include "base/text/strings.h"
+#include "base/text/utf8.h"
 
 namespace allot::guide {
 namespace {
@@ -11,11 +12,9 @@ namespace {
 constexpr std::size_t kLongestSpanBytes = 2048;
 
 std::string one_line(std::string_view text) {
-  std::size_t kept = std::min(text.size(), kLongestSpanBytes);
-  while (kept > 0 && kept < text.size() && (text[kept] & 0xc0) == 0x80) --kept;
-  std::string line{text.substr(0, kept)};
+  std::string line{whole_characters(text, kLongestSpanBytes)};
   std::ranges::replace_if(line, [](char c) { return c == '\n' || c == '\t'; }, ' ');
-  return printable(line) + (kept < text.size() ? "..." : "");
+  return printable(line) + (line.size() < text.size() ? "..." : "");
 }
 
 void erase_column(Table& table, std::ptrdiff_t column) {

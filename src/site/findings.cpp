@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/text/strings.h"
+#include "base/text/utf8.h"
 #include "site/bounds.h"
 
 namespace allot::site {
@@ -14,9 +15,8 @@ tl::unexpected<Mistake> mistake(std::string message, std::string fix) {
 }
 
 std::string in_quotes(std::string_view text) {
-  std::size_t length = std::min<std::size_t>(text.size(), 80);
-  while (length > 0 && length < text.size() && (text[length] & 0xc0) == 0x80) --length;
-  return fmt::format("\"{}{}\"", text.substr(0, length), length < text.size() ? "..." : "");
+  const std::string_view shown = whole_characters(text, 80);
+  return fmt::format("\"{}{}\"", shown, shown.size() < text.size() ? "..." : "");
 }
 
 void Findings::error(Place place, std::string_view message, std::string_view fix) {

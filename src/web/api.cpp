@@ -92,10 +92,8 @@ Outcome<> Api::serve(std::string_view method, const Target& target, const Respon
     return response_to(body().map([](std::string text) { return response_of(std::move(text)); }));
   };
   if (!found->key.empty()) {
-    const Millis longest = &workers == &for_advice_ ? Answers::kLongestLife : longest_life_of_views();
-    const bool is_basic = target.path[1] == "site" || target.path[1] == "cluster";
     answers_.get({std::move(found->key), found->life, std::bind_front(&Workers::post, &workers), make,
-                  longest, is_basic},
+                  found->longest_life.value_or(longest_life_of_views()), found->is_basic},
                  respond);
   } else if (!workers.post([make, respond] { respond(make()); })) {
     return refuse(Status::too_many, "Too many requests are waiting; try again shortly.");
@@ -133,7 +131,7 @@ Outcome<Api::Route> Api::route(const Target& target) {
   if (depth == 0) return no_such_address();
   const std::string& topic = target.path[1];
   if (depth == 1 && topic == "site") return site_route();
-  if (depth == 1 && topic == "cluster") return view_route<ClusterView>("cluster", {AskCluster{}});
+  if (depth == 1 && topic == "cluster") return cluster_route();
   if (depth == 1 && topic == "plan") return plan_route(target);
   if (depth == 1 && topic == "history") return history_route(target);
   if (depth == 2 && topic == "nodes") return node_route(target);
@@ -145,11 +143,18 @@ Outcome<Api::Route> Api::route(const Target& target) {
 }
 
 Api::Route Api::site_route() {
-  return {"site", [this] {
-            return ask<SiteView>({AskSite{}}).map([&](const Stamped<SiteView>& site) {
-              return json_of(site.body, source_.engine(), refresh_, reader_);
-            });
-          }};
+  const auto make = [this] {
+    return ask<SiteView>({AskSite{}}).map([&](const Stamped<SiteView>& site) {
+      return json_of(site.body, source_.engine(), refresh_, reader_);
+    });
+  };
+  return {.key = "site", .make = make, .is_basic = true};
+}
+
+Api::Route Api::cluster_route() {
+  Route cluster = view_route<ClusterView>("cluster", {AskCluster{}});
+  cluster.is_basic = true;
+  return cluster;
 }
 
 Outcome<Api::Route> Api::plan_route(const Target& target) {
@@ -216,7 +221,7 @@ Outcome<Api::Route> Api::job_route(const Target& target) {
       }
       return source_.advise(job, advice);
     };
-    return Route{key + '/' + part, make, &for_advice_, source_.tempo().advice};
+    return Route{key + '/' + part, make, &for_advice_, source_.tempo().advice, Answers::kLongestLife};
   }
   const auto action = named_in<Action>(kActionNames, part);
   if (!action) return no_such_address();

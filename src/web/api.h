@@ -26,10 +26,13 @@ class Api {
     Make make;
     Workers* workers = nullptr;  // if not the usual ones
     Millis life = Seconds{1};
+    std::optional<Millis> longest_life;  // if not that of a view
+    bool is_basic = false;               // see Answers::Recipe
   };
 
   [[nodiscard]] Outcome<Route> route(const Target& target);
   [[nodiscard]] Route site_route();
+  [[nodiscard]] Route cluster_route();
   [[nodiscard]] Outcome<Route> plan_route(const Target& target);
   [[nodiscard]] Outcome<Route> history_route(const Target& target);
   [[nodiscard]] Outcome<Route> node_route(const Target& target);

@@ -1,9 +1,9 @@
 #include "advice/modules/shell_commands.h"
 
 #include <algorithm>
-#include <initializer_list>
 #include <utility>
 
+#include "base/among.h"
 #include "base/text/strings.h"
 
 namespace allot::advice {
@@ -11,12 +11,8 @@ namespace {
 
 using Joint = ShellCommand::Joint;
 
-bool is_among(char letter, std::string_view letters) {
+bool is_one_of(char letter, std::string_view letters) {
   return letters.find(letter) != std::string_view::npos;
-}
-
-bool is_among(std::string_view word, std::initializer_list<std::string_view> words) {
-  return std::ranges::find(words, word) != words.end();
 }
 
 struct Word {
@@ -75,7 +71,7 @@ class Reader {
       return;
     }
     word.text += letter;
-    word.is_literal = word.is_literal && !is_among(letter, "$`");
+    word.is_literal = word.is_literal && !is_one_of(letter, "$`");
     if (letter == '`') skip_enclosed('`', '`');
     if (letter == '$' && skip("(")) skip_enclosed('(', ')');
     if (letter == '$' && skip("{")) skip_enclosed('{', '}');
@@ -83,13 +79,13 @@ class Reader {
 
   Word read_word() {
     Word word;
-    while (!rest_.empty() && !is_among(rest_.front(), " \t\n;&|()<>")) {
+    while (!rest_.empty() && !is_one_of(rest_.front(), " \t\n;&|()<>")) {
       if (skip("'")) {
         while (!rest_.empty() && !skip("'")) word.text += take();
       } else if (skip("\"")) {
         while (!rest_.empty() && !skip("\"")) read_letter(word);
       } else {
-        word.is_literal = word.is_literal && !is_among(rest_.front(), "*?[{~");
+        word.is_literal = word.is_literal && !is_one_of(rest_.front(), "*?[{~");
         read_letter(word);
       }
     }
@@ -97,11 +93,11 @@ class Reader {
   }
 
   bool read_redirection() {
-    const std::size_t start = is_among(rest_.front(), "0123456789&") ? 1 : 0;
-    if (start >= rest_.size() || !is_among(rest_[start], "<>")) return false;
+    const std::size_t start = is_one_of(rest_.front(), "0123456789&") ? 1 : 0;
+    if (start >= rest_.size() || !is_one_of(rest_[start], "<>")) return false;
     rest_.remove_prefix(start);
     const bool is_document = !skip("<<<") && (skip("<<-") || skip("<<"));
-    while (!rest_.empty() && is_among(rest_.front(), "<>&| \t")) take();
+    while (!rest_.empty() && is_one_of(rest_.front(), "<>&| \t")) take();
     Word target = read_word();
     if (is_document) documents_.push_back(std::move(target.text));
     return true;
@@ -122,7 +118,7 @@ class Reader {
     if (skip("&&")) return end_command(Joint::and_then);
     if (skip("||")) return end_command(Joint::or_else);
     if (skip("|") || skip("&")) return end_command(Joint::pipe);
-    if (!is_among(rest_.front(), "\n;()")) return false;
+    if (!is_one_of(rest_.front(), "\n;()")) return false;
     const char letter = take();
     end_command(Joint::sequence);
     if (letter == '\n') skip_documents();

@@ -5,6 +5,7 @@
 #include <set>
 #include <utility>
 
+#include "base/among.h"
 #include "base/text/strings.h"
 #include "model/limits.h"
 
@@ -16,10 +17,6 @@ using Variables = std::map<std::string, std::string, std::less<>>;
 constexpr std::size_t kMostReplacedBytes = 16 << 20;
 constexpr std::string_view kNameLetters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
 constexpr std::string_view kEndsOfWord = " \t\r;&|()<>`";
-
-bool is_among(std::string_view word, std::initializer_list<std::string_view> words) {
-  return std::ranges::count(words, word) > 0;
-}
 
 std::string_view leading_name(std::string_view text) {
   return text.substr(0, text.find_first_not_of(kNameLetters));

@@ -61,14 +61,16 @@ class Seeker {
     return chance && chance->starts_now;
   }
 
+  [[nodiscard]] bool is_admitted(const Change& base, const Dial& dial, std::uint64_t value) const {
+    return waiting_.inquiry.admits(job_.id, with(base, dial, value).update);
+  }
+
   // Another option may forbid the least: 200 tasks do not fit one node.
   std::optional<std::uint64_t> least_admitted(const Change& base, const Dial& dial) {
-    const auto is_admitted = [&](std::uint64_t value) {
-      return waiting_.inquiry.admits(job_.id, with(base, dial, value).update);
-    };
-    if (is_admitted(dial.least)) return dial.least;
-    if (!is_admitted(dial.asked - 1)) return std::nullopt;
-    return core::largest_fitting(dial.least, dial.asked - 1, std::not_fn(is_admitted)) + 1;
+    const auto is_refused = [&](std::uint64_t value) { return !is_admitted(base, dial, value); };
+    if (!is_refused(dial.least)) return dial.least;
+    if (is_refused(dial.asked - 1)) return std::nullopt;
+    return core::largest_fitting(dial.least, dial.asked - 1, is_refused) + 1;
   }
 
   // A search that is cut short still gives a value that has been tried.
@@ -106,11 +108,9 @@ class Seeker {
   // For a job that asks for too much.
   void try_most_admitted() {
     for (const Dial& dial : dials_) {
-      const auto is_admitted = [&](std::uint64_t value) {
-        return waiting_.inquiry.admits(job_.id, with({}, dial, value).update);
-      };
-      if (!is_admitted(dial.least)) continue;
-      const Change change = with({}, dial, core::largest_fitting(dial.least, dial.asked, is_admitted));
+      const auto fits = [&](std::uint64_t value) { return is_admitted({}, dial, value); };
+      if (!fits(dial.least)) continue;
+      const Change change = with({}, dial, core::largest_fitting(dial.least, dial.asked, fits));
       const auto chance = waiting_.inquiry.suppose(job_.id, change.update, Foresee::later_too);
       if (chance && chance->start) offer(change, *chance);
     }

@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "base/text/strings.h"
+#include "base/text/utf8.h"
 
 namespace allot::cli::accounting {
 namespace {
@@ -15,10 +16,7 @@ using Layout = TableStyle::Layout;
 std::size_t size_of(const Column& column) { return static_cast<std::size_t>(std::abs(column.width)); }
 
 // Never within a UTF-8 character: a client that decodes the output would fail on half of one.
-void cut_to(std::string& text, std::size_t size) {
-  while (size > 0 && (static_cast<unsigned char>(text[size]) & 0xc0U) == 0x80U) --size;
-  text.resize(size);
-}
+void cut_to(std::string& text, std::size_t size) { text.resize(whole_characters(text, size).size()); }
 
 void fit(std::string& text, const Column& column) {
   const std::size_t size = size_of(column);

@@ -5,11 +5,10 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include <array>
-#include <climits>
 #include <cstdlib>
 #include <cstring>
 
+#include "base/os/links.h"
 #include "base/text/strings.h"
 #include "cli/common/console.h"
 #include "cli/common/process.h"
@@ -109,11 +108,10 @@ Result<> run_step_hook(const std::string& program, const Command& command,
 
 Result<Command> task_hook_prefix(const submit::StepOptions& options) {
   if (options.task_prolog.empty() && options.task_epilog.empty()) return Command{};
-  std::array<char, PATH_MAX> path{};
-  if (::readlink("/proc/self/exe", path.data(), path.size() - 1) < 0) return fail_errno("/proc/self/exe");
-  const std::string_view program = path.data();
-  return Command{fmt::format("{}/../../bin/srun", program.substr(0, program.rfind('/'))),
-                 std::string(kTaskMarker), options.task_prolog, options.task_epilog};
+  const auto folder = own_program_folder();
+  ALLOT_TRY(folder);
+  return Command{*folder + "/../../bin/srun", std::string(kTaskMarker), options.task_prolog,
+                 options.task_epilog};
 }
 
 std::optional<int> run_as_task(int argc, char** argv) {

@@ -1,10 +1,8 @@
 #include "cli/submit/links.h"
 
-#include <unistd.h>
-
-#include <array>
 #include <climits>
 
+#include "base/os/links.h"
 #include "base/text/strings.h"
 #include "cli/common/accounts_of_host.h"
 #include "jobenv/file_names.h"
@@ -14,13 +12,6 @@ namespace allot::cli::submit {
 namespace {
 
 constexpr std::size_t kMostLinks = 40;  // as the kernel follows
-
-std::optional<std::string> link_at(const std::string& path) {
-  std::array<char, PATH_MAX> target;
-  const ssize_t size = ::readlink(path.c_str(), target.data(), target.size());
-  if (size <= 0) return std::nullopt;
-  return std::string(target.data(), static_cast<std::size_t>(size));
-}
 
 // Removes the first part of a relative path, and gives it.
 std::string take_part(std::string& path) {
@@ -83,7 +74,7 @@ std::vector<std::string> follow_links(std::string_view path, std::size_t real_by
     real.append("/").append(part);
     // Links such as /dev/stdout lead elsewhere for every process.
     if (real == "/proc" || real == "/dev") break;
-    const auto target = link_at(real);
+    const auto target = link_target(real);
     if (!target) continue;
     leave_folder(real);
     if (target->starts_with('/')) real.clear();

@@ -5,6 +5,7 @@
 
 #include "base/overloaded.h"
 #include "base/text/strings.h"
+#include "base/text/utf8.h"
 #include "guide/render/render.h"
 
 namespace allot::guide {
@@ -18,10 +19,6 @@ constexpr std::size_t kTallestRow = 4;  // in lines; beyond that, a table is har
 constexpr const char* kStrong = "1";
 constexpr const char* kFaint = "2";
 constexpr const char* kTyped = "36";
-
-std::size_t columns_of(std::string_view text) {
-  return static_cast<std::size_t>(std::ranges::count_if(text, [](char c) { return (c & 0xc0) != 0x80; }));
-}
 
 // Part of a line.
 struct Run {
@@ -98,7 +95,8 @@ class Writer {
 
   [[nodiscard]] Run painted(const std::string& text, const char* paint) const {
     const bool is_painted = terminal_.colour && paint != nullptr && !text.empty();
-    return {is_painted ? "\x1b[" + std::string(paint) + 'm' + text + "\x1b[0m" : text, columns_of(text)};
+    return {is_painted ? "\x1b[" + std::string(paint) + 'm' + text + "\x1b[0m" : text,
+            count_characters(text)};
   }
 
   // With no colour, backquotes show where code begins and ends.
@@ -116,7 +114,7 @@ class Writer {
       const bool is_code = span.kind == Kind::code;
       const std::string shown = shown_as(span, marks_code);
       const char* breaks = span.kind == Kind::name ? " ," : " ";
-      if (is_code && columns_of(shown) <= longest) breaks = "";
+      if (is_code && count_characters(shown) <= longest) breaks = "";
       for (std::size_t from = 0; from < shown.size();) {
         const std::size_t at = next_break(shown, breaks, from);
         const bool is_comma = at < shown.size() && shown[at] == ',';

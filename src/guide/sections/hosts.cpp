@@ -1,4 +1,5 @@
 // The hosts' rules, as they concern a user.
+#include "base/text/counts.h"
 #include "base/text/hostlist.h"
 #include "base/text/strings.h"
 #include "guide/sections/sections.h"
@@ -14,10 +15,6 @@ const char* use_of(NodeRole role) {
     case NodeRole::compute: break;
   }
   return "jobs";
-}
-
-std::string cpus_text(std::uint32_t percent) {
-  return advice::figure(percent / 100.0) + (percent == 100 ? " CPU" : " CPUs");
 }
 
 void add_guard(Section& section, const Survey& survey) {

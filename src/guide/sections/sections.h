@@ -15,7 +15,7 @@ namespace allot::guide {
 [[nodiscard]] Section partitions(const Survey& survey, Examples& examples);
 [[nodiscard]] Section limits(const Survey& survey, Examples& examples);
 
-// access.cpp
+// qos.cpp, accounts.cpp
 [[nodiscard]] Section qos_and_preemption(const Survey& survey, Examples& examples);
 [[nodiscard]] Section accounts(const Survey& survey, Examples& examples);
 [[nodiscard]] Section licences(const Survey& survey, Examples& examples);

@@ -3,10 +3,11 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <climits>
 #include <cstdlib>
 
+#include "base/among.h"
+#include "base/os/links.h"
 #include "base/text/repeats.h"
 
 namespace allot::host::lmod {
@@ -14,18 +15,15 @@ namespace {
 
 using Names = std::vector<std::string>;
 
-bool has(const Names& names, std::string_view name) { return std::ranges::find(names, name) != names.end(); }
-
 // A profile may reach a tree through a link.
-std::string real_path(std::string path) {
-  std::array<char, PATH_MAX> real{};
-  if (::realpath(path.c_str(), real.data()) != nullptr) return real.data();
+std::string real_or_plain(std::string path) {
+  if (auto real = real_path(path)) return std::move(*real);
   while (path.size() > 1 && path.ends_with('/')) path.pop_back();
   return path;
 }
 
 Names real_paths(Names paths) {
-  for (std::string& path : paths) path = real_path(std::move(path));
+  for (std::string& path : paths) path = real_or_plain(std::move(path));
   return paths;
 }
 
@@ -35,11 +33,11 @@ class Borders {
   Borders(const Modules& modules, const ModuleTree& own) : modules_(modules), own_(modules.path_of(own)) {}
 
   [[nodiscard]] const ModuleTree* other_tree_of(const std::string& folder) const {
-    if (has(own_, folder)) return nullptr;
-    const std::string real = real_path(folder);
-    if (has(real_paths(own_), real)) return nullptr;
+    if (is_among(folder, own_)) return nullptr;
+    const std::string real = real_or_plain(folder);
+    if (is_among(real, real_paths(own_))) return nullptr;
     const auto found = std::ranges::find_if(
-        modules_.trees, [&](const ModuleTree& tree) { return has(real_paths(tree.paths), real); });
+        modules_.trees, [&](const ModuleTree& tree) { return is_among(real, real_paths(tree.paths)); });
     return found == modules_.trees.end() ? nullptr : &*found;
   }
 
@@ -81,7 +79,8 @@ Result<Names> load_again(Session& session, Names wanted) {
     Names words = wanted;
     words.insert(words.begin(), {"--quiet", "try-load"});
     ALLOT_TRY(session.module(words));
-    std::erase_if(wanted, [loaded = session.loaded()](const std::string& name) { return has(loaded, name); });
+    std::erase_if(wanted,
+                  [loaded = session.loaded()](const std::string& name) { return is_among(name, loaded); });
   }
   return wanted;
 }
@@ -89,7 +88,7 @@ Result<Names> load_again(Session& session, Names wanted) {
 // What was put before the modules' programs, as a virtual environment is, stays before them.
 void keep_in_front(Session& session, const Names& at_first, const Names& unloaded) {
   const auto end =
-      std::ranges::find_if(at_first, [&](const std::string& each) { return !has(unloaded, each); });
+      std::ranges::find_if(at_first, [&](const std::string& each) { return !is_among(each, unloaded); });
   if (end == at_first.end() || end == at_first.begin()) return;
   Names path{at_first.begin(), end};
   for (std::string& folder : session.list("PATH")) path.push_back(std::move(folder));

@@ -1,19 +1,11 @@
 #include "host/process/programs.h"
 
-#include <unistd.h>
-
-#include <array>
-#include <climits>
-#include <tuple>
-
-#include "host/files.h"
+#include "base/os/links.h"
 
 namespace allot::host {
 
 std::string beside_own_program(std::string_view name) {
-  std::array<char, PATH_MAX> own{};
-  std::ignore = ::readlink("/proc/self/exe", own.data(), own.size() - 1);
-  return parent_of(own.data()).append("/").append(name);
+  return own_program_folder().value_or("").append("/").append(name);
 }
 
 }  // namespace allot::host

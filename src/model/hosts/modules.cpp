@@ -2,15 +2,12 @@
 
 #include <algorithm>
 
+#include "base/among.h"
 #include "base/text/strings.h"
 #include "model/hosts/rules.h"
 
 namespace allot {
 namespace {
-
-bool has(const std::vector<std::string>& names, std::string_view name) {
-  return std::ranges::find(names, name) != names.end();
-}
 
 // The folder has no link in it, so each ".." at the path's start leads to its parent.
 void anchor(std::string& path, std::string_view folder) {
@@ -26,8 +23,9 @@ void anchor(std::string& path, std::string_view folder) {
 }  // namespace
 
 bool ModuleTree::serves(const Node& node) const {
-  return (features.empty() && nodes.empty()) || has(nodes, node.name) ||
-         std::ranges::any_of(features, [&](const std::string& each) { return has(node.features, each); });
+  return (features.empty() && nodes.empty()) || is_among(node.name, nodes) ||
+         std::ranges::any_of(features,
+                             [&](const std::string& each) { return is_among(each, node.features); });
 }
 
 const ModuleTree* Modules::tree_of(const Node& node) const {
@@ -58,7 +56,7 @@ void record_modules(std::vector<std::string>& record, const std::vector<std::str
     std::string name = printable(std::string_view{loaded[at]}.substr(0, kModuleNameBytes));
     // Lists of them are parted by these.
     std::ranges::replace_if(name, [](char c) { return c == ',' || c == '|' || c == ' '; }, '?');
-    if (!name.empty() && !has(record, name)) record.push_back(std::move(name));
+    if (!name.empty() && !is_among(name, record)) record.push_back(std::move(name));
   }
 }
 

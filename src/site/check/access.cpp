@@ -1,6 +1,7 @@
 // Whether those who are given something can use it, and whether anybody can use what there is.
 #include <fmt/core.h>
 
+#include "base/among.h"
 #include "site/check/checks.h"
 
 namespace allot::site {
@@ -44,7 +45,7 @@ void check_default_qos(const Checking& checking, const Entitlement& own, std::st
                        const std::string& path) {
   if (!says_which_qos(own)) return;
   const auto [granted, default_qos] = checking.tree.grant(own, above);
-  if (granted == nullptr || default_qos.empty() || listed(*granted, default_qos)) return;
+  if (granted == nullptr || default_qos.empty() || is_among(default_qos, *granted)) return;
   Draft& draft = checking.draft;
   const auto is_known = [&](std::string_view name) { return draft.qos.names.contains(name); };
   if (!is_known(default_qos) || !std::all_of(granted->begin(), granted->end(), is_known)) return;
@@ -70,13 +71,13 @@ bool report_clash(Draft& draft, const Partition& partition, std::string_view wha
 bool admits(const Checking& checking, const Partition& partition, const Holder& holder) {
   const auto lineage = checking.tree.lineage(holder.account);
   const auto is_within = [&](const std::vector<std::string>& accounts) {
-    return listed(accounts, kRootAccount) ||
+    return is_among(kRootAccount, accounts) ||
            std::any_of(lineage.begin(), lineage.end(),
-                       [&](const Account* each) { return listed(accounts, each->name); });
+                       [&](const Account* each) { return is_among(each->name, accounts); });
   };
   const auto takes = [&](std::string_view qos) {
-    return (partition.allow_qos.empty() || listed(partition.allow_qos, qos)) &&
-           !listed(partition.deny_qos, qos);
+    return (partition.allow_qos.empty() || is_among(qos, partition.allow_qos)) &&
+           !is_among(qos, partition.deny_qos);
   };
   if ((!partition.allow_accounts.empty() && !is_within(partition.allow_accounts)) ||
       is_within(partition.deny_accounts))

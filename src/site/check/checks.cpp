@@ -14,6 +14,18 @@ void check_site(Draft& draft) {
     check(checking);
 }
 
+void warn_of_compute_nodes(Draft& draft, const std::function<bool(const std::string&)>& is_left_out,
+                           std::string_view complaint, std::string_view fix) {
+  std::map<Place, std::vector<std::string>> left_out;
+  for (std::size_t i = 0; i < draft.site.nodes.size(); ++i) {
+    const Node& node = draft.site.nodes[i];
+    if (node.role == NodeRole::compute && is_left_out(node.name))
+      left_out[draft.node_places[i]].push_back(node.name);
+  }
+  for (const auto& [place, names] : left_out)
+    draft.findings.warning(place, in_quotes(compress_hostlist(names)).append(" ").append(complaint), fix);
+}
+
 void check_are_compute_nodes(const Checking& checking, const std::vector<std::string>& names, Place place) {
   std::vector<std::string> others;
   for (const std::string& name : names) {

@@ -4,6 +4,8 @@
 // read with errors: a value may then be missing, and a name may refer to nothing.
 #pragma once
 
+#include <functional>
+
 #include "site/check/account_tree.h"
 #include "site/draft.h"
 
@@ -29,9 +31,8 @@ void check_switches(const Checking& checking);
 
 // Reports those of the names that take no jobs.
 void check_are_compute_nodes(const Checking& checking, const std::vector<std::string>& names, Place place);
-
-[[nodiscard]] inline bool listed(const std::vector<std::string>& names, std::string_view name) {
-  return std::find(names.begin(), names.end(), name) != names.end();
-}
+// One warning for each place that declares compute nodes which are left out. `complaint` follows their names.
+void warn_of_compute_nodes(Draft& draft, const std::function<bool(const std::string&)>& is_left_out,
+                           std::string_view complaint, std::string_view fix);
 
 }  // namespace allot::site

@@ -1,6 +1,7 @@
 // Limits that promise more than something else allows.
 #include <fmt/core.h>
 
+#include "base/among.h"
 #include "site/check/checks.h"
 #include "site/text/amounts.h"
 
@@ -69,8 +70,8 @@ void check_amounts(Draft& draft, const Limits& limits, const std::string& path, 
 void check_against_partitions(Draft& draft, const Qos& qos) {
   std::optional<Minutes> longest;
   for (const Partition& partition : draft.site.partitions) {
-    const bool allowed = (partition.allow_qos.empty() || listed(partition.allow_qos, qos.name)) &&
-                         !listed(partition.deny_qos, qos.name);
+    const bool allowed = (partition.allow_qos.empty() || is_among(qos.name, partition.allow_qos)) &&
+                         !is_among(qos.name, partition.deny_qos);
     if (allowed || partition.qos == qos.name)
       longest = std::max(longest.value_or(Minutes{0}), partition.max_time.value_or(Minutes::max()));
   }

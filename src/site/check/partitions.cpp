@@ -116,17 +116,9 @@ void check_every_node_is_used(Draft& draft) {
   std::set<std::string_view> used;
   for (const Partition& partition : draft.site.partitions)
     used.insert(partition.nodes.begin(), partition.nodes.end());
-  std::map<Place, std::vector<std::string>> idle;
-  for (std::size_t i = 0; i < draft.site.nodes.size(); ++i) {
-    const Node& node = draft.site.nodes[i];
-    if (node.role == NodeRole::compute && !used.contains(node.name))
-      idle[draft.node_places[i]].push_back(node.name);
-  }
-  for (const auto& [place, names] : idle) {
-    draft.findings.warning(
-        place, in_quotes(compress_hostlist(names)) + " is in no partition, and so will run no job",
-        "add it to one, or give it a role");
-  }
+  warn_of_compute_nodes(
+      draft, [&](const std::string& name) { return !used.contains(name); },
+      "is in no partition, and so will run no job", "add it to one, or give it a role");
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 // The switches must form trees.
 #include <fmt/core.h>
 
+#include "base/among.h"
 #include "base/text/hostlist.h"
 #include "site/bounds.h"
 #include "site/check/checks.h"
@@ -33,7 +34,7 @@ void check_way_up(Draft& draft, const Parents& parents, const Switch& start) {
   const Place place = draft.place("switches." + start.name);
   std::vector<const Switch*> way{&start};
   for (auto up = parents.find(start.name); up != parents.end(); up = parents.find(up->second->name)) {
-    if (std::find(way.begin(), way.end(), up->second) != way.end()) {
+    if (is_among(up->second, way)) {
       if (up->second != &start || *std::min_element(way.begin(), way.end()) != &start) return;  // said once
       std::string chain;
       for (const Switch* each : way) chain += each->name + " -> ";
@@ -50,17 +51,9 @@ void check_way_up(Draft& draft, const Parents& parents, const Switch& start) {
 }
 
 void check_every_node_is_plugged_in(Draft& draft, const Parents& parents) {
-  std::map<Place, std::vector<std::string>> loose;
-  for (std::size_t i = 0; i < draft.site.nodes.size(); ++i) {
-    const Node& node = draft.site.nodes[i];
-    if (node.role == NodeRole::compute && !parents.contains(node.name))
-      loose[draft.node_places[i]].push_back(node.name);
-  }
-  for (const auto& [place, names] : loose) {
-    draft.findings.warning(
-        place, in_quotes(compress_hostlist(names)) + " is on no switch, and all such nodes count as on one",
-        "add it to the nodes of a [switches.NAME]");
-  }
+  warn_of_compute_nodes(
+      draft, [&](const std::string& name) { return !parents.contains(name); },
+      "is on no switch, and all such nodes count as on one", "add it to the nodes of a [switches.NAME]");
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "base/among.h"
 #include "base/text/strings.h"
 
 namespace allot::site {
@@ -117,11 +118,6 @@ std::string bare(std::string_view key) {
   return word;
 }
 
-template <class List>
-bool among(const List& list, std::string_view word) {
-  return std::find(list.begin(), list.end(), word) != list.end();
-}
-
 }  // namespace
 
 KeyAdvice advice_for_key(const Value& entry, const std::vector<std::string_view>& known) {
@@ -131,15 +127,16 @@ KeyAdvice advice_for_key(const Value& entry, const std::vector<std::string_view>
   }
   for (const auto& [words, ours] : kSynonyms) {
     const std::string_view key = cut(ours, ' ').first;
-    if (among(known, key) && among(split(words, ' '), word)) return {key, fmt::format("write {}", ours)};
+    if (is_among(key, known) && is_among(word, split(words, ' ')))
+      return {key, fmt::format("write {}", ours)};
   }
   if (const auto key = closest_word(entry.key, known)) return {*key, fmt::format("the closest is {}", *key)};
   for (const auto& [words, home] : kHomes) {
-    if (among(split(words, ' '), word)) return {"", fmt::format("that is set {}", home)};
+    if (is_among(word, split(words, ' '))) return {"", fmt::format("that is set {}", home)};
   }
-  if (entry.kind == Value::Kind::table && among(known, "parent"))
+  if (entry.kind == Value::Kind::table && is_among("parent", known))
     return {"", "an account beneath this one is [accounts.NAME], with this one as its parent"};
-  if (entry.kind == Value::Kind::table && among(known, "blocked"))
+  if (entry.kind == Value::Kind::table && is_among("blocked", known))
     return {"", R"(a name with a dot needs quotes, as in [users."ada.l"])"};
   return {"", "the keys here are " + join({known.begin(), known.end()}, ", ")};
 }

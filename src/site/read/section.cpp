@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "base/among.h"
 #include "base/text/hostlist.h"
 #include "base/text/repeats.h"
 #include "base/text/strings.h"
@@ -35,7 +36,7 @@ Place Section::place(std::string_view key) const { return has(key) ? entry(key)-
 bool Section::has(std::string_view key) const { return entry(key) != nullptr; }
 
 const Value* Section::find(std::string_view key) {
-  if (std::find(known_.begin(), known_.end(), key) == known_.end()) known_.push_back(key);
+  if (!is_among(key, known_)) known_.push_back(key);
   const Value* value = entry(key);
   if (value == nullptr || value->kind == Kind::spoilt) return nullptr;
   note(*value, key);
@@ -187,7 +188,7 @@ void Section::refuse_both(std::string_view first, std::string_view second) {
 void Section::report_unknown_and_missing() {
   const std::string where = path_.empty() ? "at the top of the file" : "in " + path_;
   for (const Value& each : table_.items) {
-    if (std::find(known_.begin(), known_.end(), each.key) != known_.end()) continue;
+    if (is_among(each.key, known_)) continue;
     const KeyAdvice advice = draft_.findings.full() ? KeyAdvice{} : advice_for_key(each, known_);
     missing_.erase(advice.meant);
     draft_.findings.error(each.key_place, fmt::format("unknown key {} {}", in_quotes(each.key), where),

@@ -1,15 +1,14 @@
 #include "slurm/import/omission.h"
 
 #include "base/text/strings.h"
+#include "base/text/utf8.h"
 
 namespace allot::slurm {
 namespace {
 
 std::string shortened(const std::string& text) {
-  std::size_t end = 100;
-  if (text.size() <= end) return text;
-  while (end > 0 && (text[end] & 0xc0) == 0x80) --end;  // not within a character
-  return text.substr(0, end) + "...";
+  const std::string shown{whole_characters(text, 100)};
+  return shown.size() < text.size() ? shown + "..." : text;
 }
 
 }  // namespace

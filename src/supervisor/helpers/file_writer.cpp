@@ -8,11 +8,11 @@
 
 #include <array>
 #include <cerrno>
-#include <climits>
 #include <cstdlib>
 
 #include "base/check.h"
 #include "base/os/fd.h"
+#include "base/os/links.h"
 #include "host/files.h"
 #include "supervisor/launch/user.h"
 
@@ -31,12 +31,12 @@ Result<std::string> choose_target(const ReceiveFile& file) {
     return fail_errno(file.path);
   }
   if (!file.replace) return fail(file.path + ": File exists; --force replaces it");
-  std::array<char, PATH_MAX> real{};
-  if (::realpath(file.path.c_str(), real.data()) == nullptr || ::stat(real.data(), &status) != 0)
-    return fail_errno(file.path);
+  auto real = real_path(file.path);
+  ALLOT_TRY(real);
+  if (::stat(real->c_str(), &status) != 0) return fail_errno(file.path);
   if (S_ISDIR(status.st_mode)) return fail(file.path + ": Is a directory");
   if (!S_ISREG(status.st_mode)) return fail(file.path + ": Not a regular file");
-  return std::string(real.data());
+  return real;
 }
 
 std::string hidden_name_in(const std::string& folder) {

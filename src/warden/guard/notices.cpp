@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/text/counts.h"
 #include "base/text/shell.h"
 #include "base/text/sizes.h"
 #include "base/text/strings.h"
@@ -15,21 +16,15 @@ namespace {
 
 constexpr std::string_view kCut = " ...";
 
-std::string cpus_text(std::uint32_t percent) {
-  return fmt::format("{:g} CPU{}", percent / 100.0, percent == 100 ? "" : "s");
-}
-
 // In the largest unit that loses nothing.
 std::string span_text(Seconds span) {
-  constexpr std::array<std::pair<std::int64_t, const char*>, 3> kUnits{
+  constexpr std::array<std::pair<std::uint64_t, const char*>, 3> kUnits{
       {{24 * 3600, "day"}, {3600, "hour"}, {60, "minute"}}};
-  const auto counted = [](std::int64_t count, const char* unit) {
-    return fmt::format("{} {}{}", count, unit, count == 1 ? "" : "s");
-  };
+  const auto whole = static_cast<std::uint64_t>(span.count());
   for (const auto& [seconds, unit] : kUnits) {
-    if (span.count() % seconds == 0) return counted(span.count() / seconds, unit);
+    if (whole % seconds == 0) return with_noun(whole / seconds, unit);
   }
-  return counted(span.count(), "second");
+  return with_noun(whole, "second");
 }
 
 std::string excess(const LoginGuard& rule, const Offence& spell) {

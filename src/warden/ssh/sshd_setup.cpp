@@ -5,10 +5,9 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
-#include <climits>
 #include <cstdlib>
 
+#include "base/os/links.h"
 #include "base/text/strings.h"
 #include "host/files.h"
 #include "warden/ssh/pam_stack.h"
@@ -68,8 +67,8 @@ bool has_spool(const PamLine& line, const std::string& spool) {
   for (const std::string& argument : line.arguments) {
     if (argument.starts_with("state=")) state = *cut(argument, '=').second;
   }
-  std::array<char, PATH_MAX> real{};
-  return ::realpath((state + "/spool").c_str(), real.data()) != nullptr && real.data() == spool;
+  const auto real = real_path(state + "/spool");
+  return real && *real == spool;
 }
 
 // Its refusal counts, and it speaks for this agent.

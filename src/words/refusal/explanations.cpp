@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "base/text/counts.h"
 #include "base/text/sizes.h"
 #include "base/text/strings.h"
 #include "base/text/times.h"
@@ -12,10 +13,6 @@ namespace {
 using Holder = LimitName::Holder;
 using Scope = LimitName::Scope;
 using Measure = LimitName::Measure;
-
-std::string counted(std::uint64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
 
 std::string date_text(std::uint64_t seconds) { return format_instant(Instant{Seconds{seconds}}); }
 
@@ -70,14 +67,14 @@ std::string amount_text(const LimitName& limit, std::uint64_t count) {
   if (limit.measure == Measure::time) return time_text(count) + " of time";
   const std::string name = printable(limit.resource.name);
   switch (limit.resource.kind) {
-    case Resource::Kind::cpu: return counted(count, "CPU");
+    case Resource::Kind::cpu: return with_noun(count, "CPU");
     case Resource::Kind::memory: return format_size_exact(count) + " of memory";
-    case Resource::Kind::node: return counted(count, "node");
+    case Resource::Kind::node: return with_noun(count, "node");
     case Resource::Kind::billing: return fmt::format("a billing of {}", count);
-    case Resource::Kind::gpu: return counted(count, "GPU") + (name.empty() ? "" : " of model " + name);
+    case Resource::Kind::gpu: return with_noun(count, "GPU") + (name.empty() ? "" : " of model " + name);
     case Resource::Kind::licence: break;
   }
-  return counted(count, name + " license");
+  return with_noun(count, name + " license");
 }
 
 std::string figure_text(const LimitName& limit, std::uint64_t count) {
@@ -110,7 +107,7 @@ std::string explain_policy_limit(const Rejection& rejection) {
     const auto* kind = limit.measure == Measure::running_jobs ? "running job" : "waiting or running job";
     return fmt::format("{}{} allows {} {}{}",
                        rejection.asked > 1 ? fmt::format("asked for {} jobs, and ", rejection.asked) : "",
-                       holder, counted(rejection.allowed, kind), scope_text(limit),
+                       holder, with_noun(rejection.allowed, kind), scope_text(limit),
                        rejection.used > 0 ? fmt::format(", with {} there already", rejection.used) : "");
   }
   return fmt::format(
@@ -209,10 +206,10 @@ std::string explain_within(const Rejection& rejection, std::string_view default_
     case Cause::policy_limit: return explain_policy_limit(rejection);
     case Cause::licence_count:
       return fmt::format("asked for {}, and the cluster has {}",
-                         counted(rejection.asked, subject + " license"), rejection.allowed);
+                         with_noun(rejection.asked, subject + " license"), rejection.allowed);
     case Cause::too_few_nodes:
       return fmt::format("asked for {}, and the least in partition {} is {}",
-                         counted(rejection.asked, "node"), subject, rejection.allowed);
+                         with_noun(rejection.asked, "node"), subject, rejection.allowed);
     case Cause::no_gap:
       return fmt::format("{}, and the longest gap between the hours of reservation {} is {}",
                          rejection.asked == 0 ? "the job has no time limit"

@@ -1,3 +1,4 @@
+// The file that `allot report` makes.
 #pragma once
 
 #include "cli/allot/answers/json.h"

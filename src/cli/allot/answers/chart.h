@@ -1,3 +1,4 @@
+// A run's memory as a chart for a terminal.
 #pragma once
 
 #include "cli/allot/answers/page.h"

@@ -10,6 +10,7 @@
 
 #include "base/ids.h"
 #include "base/text/strings.h"
+#include "base/text/utf8.h"
 #include "cli/allot/shell.h"
 
 namespace allot::cli {
@@ -17,10 +18,6 @@ namespace {
 
 constexpr std::size_t kNarrowest = 30;
 constexpr std::size_t kWidest = 110;  // a longer line is hard to read
-
-std::size_t columns_of(std::string_view text) {
-  return static_cast<std::size_t>(std::ranges::count_if(text, [](char c) { return (c & 0xc0) != 0x80; }));
-}
 
 // Its words, but that a number stays with its unit, and `something to type` stays whole if it is short.
 std::vector<std::string> unbroken_parts(std::string_view text, std::size_t longest) {
@@ -59,9 +56,9 @@ void Page::paragraph(std::string_view text, std::string_view lead, Tone tone) {
   std::string words;
   for (const std::string& word : unbroken_parts(text, look_.width / 2)) {
     if (look_.width > 0 && !words.empty() &&
-        columns_of(before) + columns_of(words) + 1 + columns_of(word) > look_.width) {
+        count_characters(before) + count_characters(words) + 1 + count_characters(word) > look_.width) {
       line(std::exchange(words, {}), before, tone);
-      before.assign(columns_of(lead), ' ');
+      before.assign(count_characters(lead), ' ');
     }
     words.append(words.empty() ? "" : " ").append(word);
   }
@@ -84,7 +81,7 @@ void Page::table(const std::vector<std::vector<std::string>>& rows) {
   std::vector<std::size_t> widths(rows.front().size());
   for (const auto& row : rows) {
     for (std::size_t column = 0; column < widths.size(); ++column)
-      widths[column] = std::max(widths[column], columns_of(row[column]));
+      widths[column] = std::max(widths[column], count_characters(row[column]));
   }
   for (const auto& row : rows) {
     std::string text = fmt::format("{:<{}}", row.front(), widths.front());

@@ -10,6 +10,7 @@
 
 #include <filesystem>
 
+#include "base/os/links.h"
 #include "base/text/strings.h"
 #include "cli/common/client.h"
 #include "cli/common/process.h"
@@ -98,10 +99,9 @@ Result<pid_t> start(std::vector<std::string> command, const std::string& state_d
 }  // namespace
 
 Result<std::string> bin_folder() {
-  std::error_code error;
-  const auto program = std::filesystem::read_symlink("/proc/self/exe", error);
-  if (error) return fail("cannot tell where allot is installed: /proc/self/exe: " + error.message());
-  return program.parent_path().string();
+  auto folder = own_program_folder();
+  if (!folder) return fail("cannot tell where allot is installed: " + folder.error().message);
+  return folder;
 }
 
 Result<wire::Places> places_for(const std::string& state_dir) {

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "base/text/utf8.h"
+
 namespace allot::slurm {
 namespace {
 
@@ -61,7 +63,7 @@ Document::Document(std::vector<Section>& sections) {
 void Document::put(std::string_view text) {
   text_ += text;
   for (const char c : text) {
-    column_ += (c & 0xc0) != 0x80 ? 1 : 0;
+    column_ += begins_character(c) ? 1 : 0;
     if (c != '\n') continue;
     ++line_;
     column_ = 1;

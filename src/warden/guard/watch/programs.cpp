@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include <array>
-#include <climits>
 
+#include "base/os/links.h"
 #include "warden/guard/watch/sightings.h"
 
 namespace allot::warden::guard {
@@ -18,16 +18,7 @@ constexpr std::array kSystemFolders{"/usr/local/bin/", "/usr/bin/", "/bin/"};
 // The kernel adds this once an upgrade has replaced the file.
 constexpr std::string_view kDeleted = " (deleted)";
 
-std::string target_of(const std::string& link) {
-  std::array<char, PATH_MAX> target{};
-  const ssize_t size = ::readlink(link.c_str(), target.data(), target.size());
-  return {target.data(), size > 0 ? static_cast<std::size_t>(size) : 0};
-}
-
-std::string real_path(const std::string& path) {
-  std::array<char, PATH_MAX> real{};
-  return ::realpath(path.c_str(), real.data()) != nullptr ? real.data() : "";
-}
+std::string target_of(const std::string& link) { return link_target(link).value_or(""); }
 
 // From what the kernel has cached, since the file's server may be away.
 bool is_installed(const std::string& file, const std::function<bool(UserId)>& is_watched) {
@@ -53,7 +44,7 @@ Programs::Programs(const std::vector<std::string>& listed) : names_(kOpenSsh.beg
 
 void Programs::add_path(const std::string& path) {
   paths_.insert(path);
-  if (std::string real = real_path(path); !real.empty()) paths_.insert(std::move(real));
+  if (auto real = real_path(path)) paths_.insert(std::move(*real));
 }
 
 bool Programs::has_path(std::string_view path) const {

@@ -91,13 +91,6 @@ Result<JobSelector> parse_job(std::string_view text) {
   return selector;
 }
 
-std::string selector_text(const JobSelector& selector) {
-  std::string id = std::to_string(number(selector.job));
-  if (!selector.tasks) return id;
-  const std::string tasks = selector.tasks->to_string();
-  return id + (selector.tasks->size() == 1 ? '_' + tasks : "_[" + tasks + ']');
-}
-
 bool is_less_pressing(const Job& one, const Job& other) {
   const auto order = [](const Job& job) {
     return std::tuple{job.state == JobState::pending, job.configuring(), job.submission->id,

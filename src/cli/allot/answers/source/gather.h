@@ -8,7 +8,6 @@ namespace allot::cli::answers {
 // "12", "12_3" or "12_[1-5]". A step, as in "12.0", stands for its job. A part of one of Slurm's
 // heterogeneous jobs, as in "12+1", has the id that is their sum.
 [[nodiscard]] Result<JobSelector> parse_job(std::string_view text);
-[[nodiscard]] std::string selector_text(const JobSelector& selector);
 
 // Whether `why` is rather about the second: a waiting job before a running one, and then the newest. Of an
 // array, the tasks that are next.

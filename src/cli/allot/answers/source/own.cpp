@@ -9,6 +9,7 @@
 #include "cli/allot/rules/checks.h"
 #include "cli/common/accounts_of_host.h"
 #include "cli/common/failure_text.h"
+#include "cli/common/filters.h"
 #include "cli/sstat/steps.h"
 #include "slurm/ask/tools.h"
 #include "wire/places.h"
@@ -25,11 +26,6 @@ template <class T>
 Result<T> in_words(Answer<T> answer) {
   return std::move(answer).map_error(
       [](const CallFailure& failure) { return Error{slurm_message(failure)}; });
-}
-
-// An array's own id would name all its tasks.
-JobSelector selector_of(const Job& job) {
-  return job.array ? JobSelector{job.submission->id, job.array->tasks} : JobSelector{job.id};
 }
 
 Result<Snapshot> snapshot(bool with_jobs) { return in_words(read_snapshot({with_jobs})); }
@@ -137,7 +133,7 @@ class OwnSource final : public Source {
     const Job& job = record.job;
     if (!job.run || job.configuring()) return record;
     auto rows =
-        history({.filter = {.jobs = {selector_of(job)}}, .every_attempt = true, .with_samples = true});
+        history({.filter = {.jobs = {selector_for(job)}}, .every_attempt = true, .with_samples = true});
     ALLOT_TRY(rows);
     const auto found =
         std::ranges::find(*rows, job.run_id(), [](const HistoryRow& row) { return row.job.run_id(); });

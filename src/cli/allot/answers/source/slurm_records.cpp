@@ -6,6 +6,7 @@
 #include "base/text/strings.h"
 #include "cli/allot/answers/source/gather.h"
 #include "cli/common/accounts_of_host.h"
+#include "cli/common/filters.h"
 #include "words/slurm_words.h"
 
 namespace allot::cli::answers {

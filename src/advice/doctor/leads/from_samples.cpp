@@ -7,6 +7,7 @@
 #include "advice/doctor/examination.h"
 #include "advice/fit/amounts.h"
 #include "advice/prose.h"
+#include "base/among.h"
 #include "base/text/strings.h"
 #include "words/option_words.h"
 
@@ -138,7 +139,7 @@ void add_idle_gpus(Examination& exam, const HistoryRow& record) {
 std::string way_to(const Node& fastest, const Node& own, const Site& site) {
   for (const std::string& feature : fastest.features) {
     const auto is_slow_with_it = [&](const Node& node) {
-      return node.clock_mhz <= own.clock_mhz && std::ranges::count(node.features, feature) > 0;
+      return node.clock_mhz <= own.clock_mhz && is_among(feature, node.features);
     };
     if (std::ranges::none_of(site.nodes, is_slow_with_it)) return "--constraint=" + feature;
   }

@@ -6,6 +6,7 @@
 #include "advice/doctor/examination.h"
 #include "advice/paths/reach.h"
 #include "advice/prose.h"
+#include "base/among.h"
 #include "base/text/strings.h"
 #include "model/hosts/rules.h"
 
@@ -42,7 +43,7 @@ std::vector<Miss> find_misses(const Examination& exam) {
     const KnownProblem* owner = exam.sightings.owners[place];
     Miss miss{path_in(line), place};
     if (miss.path.empty() || line.find("execve") != std::string_view::npos ||
-        (owner != nullptr && std::ranges::count(built_in(kUnmounted).explains, owner->name) == 0))
+        (owner != nullptr && !is_among(owner->name, built_in(kUnmounted).explains)))
       continue;
     miss.was_here = exam.surroundings.had_path(miss.path, exam.job()->run->start);
     if (miss.was_here || owner != nullptr || (exam.has_failed() && work_after(exam, place) == 0))
