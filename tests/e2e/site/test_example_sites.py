@@ -11,19 +11,12 @@ import pytest
 
 from harness import wait_for
 from harness.answers import answer
-from harness.directory import private_directory
 from harness.software.modules import needs_lmod
 from harness.programs import ROOT
 
 NO_ACCOUNT = "Invalid account or account/partition combination specified"
 POLICY = "Job violates accounting/QOS policy (job submit limit, user's size and/or time limits)"
 STAY = "sleep 1000"
-
-
-@pytest.fixture
-def directory(as_root, tmp_path):
-    with private_directory(tmp_path) as made:
-        yield made
 
 
 @pytest.fixture

@@ -11,7 +11,6 @@ import subprocess
 import pytest
 
 from harness.answers import answer
-from harness.directory import private_directory
 from harness.programs import ROOT
 
 EXAMPLES = ROOT / "examples/sites"
@@ -134,12 +133,6 @@ def cells_of(guide):
 
 def in_one_line(shell, *options, **more):
     return " ".join(shell.out("allot", "guide", *options, env={"COLUMNS": 110}, **more).split())
-
-
-@pytest.fixture
-def directory(as_root, tmp_path):
-    with private_directory(tmp_path) as made:
-        yield made
 
 
 @pytest.fixture

@@ -115,11 +115,7 @@ class LoginHost(Host):
 class GuardedNetwork(Network):
     """`head` and `login` are both login nodes."""
 
-    def add_host(self, name):
-        host = self.hosts[name] = LoginHost(self, name, len(self.hosts) + 1)
-        with open(self.folder / "hosts", "a") as names:
-            names.write(f"{host.address} {name}\n")
-        return host
+    host_type = LoginHost
 
     def guard(self, lines=None):
         """Replaces [login_guard], which must be the file's last table. With no lines, takes it out."""

@@ -144,6 +144,8 @@ class Host(Shell):
 class Network:
     """`network["n1"]` is a host. `on_host` is a program: see ON_HOST."""
 
+    host_type = Host
+
     def __init__(self):
         if os.geteuid() != 0 or not all(shutil.which(tool, path=TOOLS["PATH"]) for tool in ("ip", "nft")):
             pytest.skip("needs root, iproute2 and nftables")
@@ -164,7 +166,7 @@ class Network:
 
     def add_host(self, name):
         """A bare one, which the others know by name."""
-        host = self.hosts[name] = Host(self, name, len(self.hosts) + 1)
+        host = self.hosts[name] = self.host_type(self, name, len(self.hosts) + 1)
         with open(self.folder / "hosts", "a") as names:
             names.write(f"{host.address} {name}\n")
         return host
