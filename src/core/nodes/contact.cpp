@@ -17,6 +17,7 @@ using Kind = NodeMark::Kind;
 
 constexpr Seconds kLongestFencePause{30};
 constexpr Seconds kFenceSlotPause{1};
+constexpr Minutes kLatestLaunch{1};  // the shortest time limit
 
 // A job that was given up may be running elsewhere by now, so it gets no time to write anything more.
 void kill_stray(State& state, NodeStatus& status, RunId run) {
@@ -38,7 +39,16 @@ void write_off_forgotten_runs(State& state, NodeIndex node, const std::vector<Ru
   }
 }
 
-void compare_runs(State& state, NodeIndex node, const std::vector<RunId>& runs, bool rebooted) {
+// Its time has been running since the launch that was lost, and may even be over.
+bool is_too_late_to_launch(const State& state, const Job& job, const std::string& node) {
+  if (job.request().kind != JobKind::batch || job.run->placement.front().node != node) return false;
+  return job.state == JobState::timeout ||
+         (job.state == JobState::running && job.due() && job.elapsed(state.now) >= kLatestLaunch);
+}
+
+// Only on a new link is a launch that the node lacks known not to be on its way.
+void compare_runs(State& state, NodeIndex node, const std::vector<RunId>& runs, bool rebooted,
+                  bool is_new_link) {
   NodeRecord& record = state.nodes[node];
   std::set<RunId> unclaimed{runs.begin(), runs.end()};
   for (const JobId id : std::set{record.jobs}) {
@@ -48,6 +58,12 @@ void compare_runs(State& state, NodeIndex node, const std::vector<RunId>& runs, 
     // A power cut can take the node's record of a launch with it, so that run is not simply launched again.
     if (rebooted && !node_has_it) {
       run_ended(state, node, {.run = job->run_id(), .time = state.now, .ending = Ending::rebooted});
+    } else if (is_new_link && !node_has_it && is_too_late_to_launch(state, *job, record.status.name)) {
+      run_ended(state, node,
+                {.run = job->run_id(),
+                 .time = job->run->start,
+                 .ending = Ending::node_fault,
+                 .failure = record.status.name + " could not be reached to start the job"});
     } else {
       repeat_orders(state, *job, record.status.name, !node_has_it);
     }
@@ -148,7 +164,7 @@ void node_said_hello(State& state, NodeIndex node, const report::Hello& hello) {
   status.boot_id = hello.boot_id;
   status.machine = hello.machine;
   status.ignores_rules = hello.ignores_rules;
-  status.silent_since.reset();
+  const bool is_new_link = std::exchange(status.silent_since, std::nullopt).has_value();
   status.fence_failed.reset();
   status.found.reset();
   if (const auto& found = hello.hardware)
@@ -158,12 +174,16 @@ void node_said_hello(State& state, NodeIndex node, const report::Hello& hello) {
   brief_node(state, node);
   power_after_hello(state, node);
   reboot_after_hello(state, node, rebooted);
-  compare_runs(state, node, hello.runs, rebooted);
+  compare_runs(state, node, hello.runs, rebooted, is_new_link);
   save_status(state, node);
 }
 
 void node_fell_silent(State& state, NodeIndex node) {
   NodeStatus& status = state.nodes[node].status;
+  // The next link would carry these, perhaps after the runs have been written off. Its Hello settles them.
+  std::erase_if(state.effects.orders, [&](const Order& order) {
+    return std::holds_alternative<order::Launch>(order.body) && order.node == status.name;
+  });
   if (status.silent_since) return;
   status.silent_since = state.now;
   save_status(state, node);

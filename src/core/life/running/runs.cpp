@@ -81,7 +81,10 @@ Stop stop_for(const Preemption& preemption) {
 // A run that was told to go, and went, has saved its work and not finished it, whatever its exit status.
 bool gave_way(const Job& job, const report::RunEnded& report) {
   const auto& preemption = job.run->preemption;
-  if (!preemption || report.time < preemption->grace.start) return false;
+  if (!preemption) return false;
+  // A node whose clock was set back reports too early a time for the end of the grace.
+  if (report.ending == Ending::stopped && job.request().kind == JobKind::batch) return true;
+  if (report.time < preemption->grace.start) return false;
   if (report.ending == Ending::stopped) return report.time >= preemption->grace.end || preemption->signalled;
   return report.ending == Ending::exited && preemption->signalled;
 }
@@ -119,12 +122,13 @@ std::optional<Hold> requeue_after(Ending ending, const Job& job, bool from_lead)
                                                                     : std::nullopt;
 }
 
-// The controller may call a job timed out that in fact ended in time, or went down with its machine, while
-// its node could not be heard.
+// The controller may call a job timed out that in fact ended in time, went down with its machine, or never
+// began, while its node could not be heard.
 bool ended_in_time(const Job& job, const report::RunEnded& report) {
   const bool by_itself = report.ending == Ending::exited || report.ending == Ending::out_of_memory;
   return job.state == JobState::timeout &&
-         (report.ending == Ending::rebooted || (by_itself && report.time <= job.due()));
+         (report.ending == Ending::rebooted || report.ending == Ending::node_fault ||
+          (by_itself && report.time <= job.due()));
 }
 
 // A prolog that fails for one job wherever it runs would otherwise drain every node in turn.
