@@ -19,6 +19,7 @@ about_the_builder := bogus-mail-host,bogus-mail-host-in-debian-changelog,root-in
 
 .PHONY: help demo install package test-packages test-fresh test lint format test-slurm test-slurm-newest test-clients test-cgroup2 test-systemd test-asan test-tsan \
 	fuzz test-limits soak record-slurm bench bench-large bench-core bench-answers bench-why bench-rules bench-dashboard bench-history clean programs everything suites
+.PHONY: test-simulation test-planted simulation
 .NOTPARALLEL:
 MAKEFLAGS += --no-print-directory
 
@@ -93,6 +94,12 @@ test-systemd: everything ## Run the systemd units under real systemd, in QEMU
 	@scripts/install-packages qemu
 	@tests/qemu/run --systemd
 
+test-simulation: simulation ## Simulate faults with 10,000 seeds, or SEEDS of them
+	@"$$ALLOT_BUILD/bench/simulation" --seeds $(or $(SEEDS),10000) --sweeps 20 --jobs $(JOBS)
+
+test-planted: simulation ## Show that the simulation catches bugs that are planted in a copy of the source
+	@tests/simulation/plant --jobs $(JOBS)
+
 test-asan: ## Run the tests under the address and undefined-behaviour sanitizers
 	@scripts/install-packages sanitizers
 	@scripts/with-sanitizer-reports build/asan $(MAKE) PRESET=asan everything suites
@@ -156,6 +163,11 @@ everything:
 	@scripts/install-packages build test
 	@$(call configure,ON)
 	@$(compile)
+
+simulation:
+	@scripts/install-packages build test
+	@$(call configure,ON)
+	@$(compile) --target simulation
 
 # A failed test must not hide what the others have to say. Those on Slurm mostly wait, and so run alongside.
 suites:
