@@ -10,6 +10,7 @@
 #include "cluster/hub/vouching.h"
 #include "controller/replies.h"
 #include "core/policy/rules.h"
+#include "host/process/identity.h"
 #include "net/refusals.h"
 #include "trust/token.h"
 
@@ -74,8 +75,10 @@ void Desk::call_from(const std::string& host, Identity caller, wire::Call call, 
     const JobPtr job = controller_.job(id);
     return is_busy_on(job, host) && job->user() == caller.user;
   };
-  const auto belief = judge(*controller_.site(), host, caller.user, call,
-                            {[&] { return controller_.has_job_on(caller.user, host); }, has_job_there});
+  const Evidence evidence{[&] { return controller_.has_job_on(caller.user, host); }, has_job_there};
+  const auto belief = host::is_possible(caller)
+                          ? judge(*controller_.site(), host, caller.user, call, evidence)
+                          : fail(host + " speaks for an id that no process can have");
   if (!belief) {
     net::log_refusal(
         fmt::format("refused a call of user {}: {}", number(caller.user), belief.error().message));
