@@ -29,6 +29,12 @@ void turn_away(const Visitor& visitor, const std::string& why) {
   host::send_passing(visitor.connection.get(), frame, {}, MSG_DONTWAIT);
 }
 
+// The door counts a connection no longer, so those that wait for one stuck supervisor could take all our
+// descriptors. The kernel gives out the lowest free number.
+bool is_one_too_many(const Visitor& visitor, const host::Channel& link) {
+  return link.unsent_bytes() > 0 && visitor.connection.get() > ::sysconf(_SC_OPEN_MAX) / 4 * 3;
+}
+
 // An ordinary user's cluster runs only their own jobs, and so has nobody to keep out.
 bool leaves_gpus_open(const host::CgroupPlace& root, const std::vector<std::string>& devices) {
   const auto exists = [](const std::string& file) { return ::access(file.c_str(), F_OK) == 0; };
@@ -134,6 +140,8 @@ void Keeper::admit(Visitor visitor) {
   const bool resumes = visitor.tether && supervisor != supervisors_.end() && supervisor->second.reported_end;
   if (const auto why = ledger_.why_no_attach(visitor.key, visitor.user, UserId{::geteuid()}); why && !resumes)
     return turn_away(visitor, *why);
+  if (is_one_too_many(visitor, supervisor->second.link))
+    return turn_away(visitor, "too many commands are waiting for the job's supervisor");
   supervisor->second.link.send(host::Instruction{host::Adopt{visitor.tether}}, std::move(visitor.connection));
 }
 

@@ -88,7 +88,9 @@ Result<> Tunnels::admit(Place tunnel, const std::string& message) {
 }
 
 void Tunnels::splice(Place tunnel, Fd leg) {
-  tunnel->leg.emplace(exchange_.loop, std::move(leg), [this, tunnel] { hear_leg(tunnel); });
+  tunnel->leg.emplace(
+      exchange_.loop, std::move(leg), [this, tunnel] { hear_leg(tunnel); },
+      host::Intake{host::kMaxParcelBytes});
   const auto pass_on = [this, tunnel](const std::string& frames) {
     tunnel->leg->send_frames(frames);
     if (tunnel->leg->unsent_bytes() > kBacklogBytes) close(tunnel);

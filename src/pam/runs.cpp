@@ -35,13 +35,14 @@ Fd consult(const host::Spool& spool, std::vector<Candidate>& runs, host::LoginRe
     auto socket = wire::connect_unix(spool.folder(run.key).login_socket());
     if (!socket) continue;
     std::optional<host::Channel>* channel = &channels.emplace_back();
-    channel->emplace(*loop, std::move(*socket), [&, channel, answer = &run.answer] {
+    const auto hear = [&, channel, answer = &run.answer] {
       *answer = (*channel)->receive<host::LoginAnswer>();
       if (!*answer && !(*channel)->closed()) return;
       mounts = (*channel)->take_passed();
       --awaited;
       channel->reset();
-    });
+    };
+    channel->emplace(*loop, std::move(*socket), hear, host::Intake{.descriptors = true});
     (*channel)->send(host::LoginRequest{kind});
     ++awaited;
   }

@@ -48,7 +48,7 @@ void AgentLink::accept() {
   Fd socket{::accept4(listener_.get(), nullptr, nullptr, SOCK_CLOEXEC)};
   if (!socket) return;
   listener_watch_.await(0);
-  agent_.emplace(loop_, std::move(socket), [this] { hear(); });
+  agent_.emplace(loop_, std::move(socket), [this] { hear(); }, host::Intake{.descriptors = true});
   agent_->send_frames(reports_);
 }
 

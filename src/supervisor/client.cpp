@@ -1,19 +1,41 @@
 #include "supervisor/client.h"
 
+#include <fmt/core.h>
+
 #include "base/overloaded.h"
+#include "model/limits.h"
 #include "supervisor/helpers/file_writer.h"
 
 namespace allot::supervisor {
+namespace {
 
-Client::Client(host::EventLoop& loop, RunningJob& run, Fd connection)
+constexpr std::size_t kMostHeldBytes = 4 * wire::kMaxRequestBytes;
+
+}  // namespace
+
+Client::Client(host::EventLoop& loop, RunningJob& run, Fd connection, std::size_t& held_by_all)
     : loop_(loop),
       run_(run),
+      held_by_all_(held_by_all),
       channel_(loop, std::move(connection), [this] { hear(); }),
       relay_(loop, channel_) {
   send(session::Attached{});
 }
 
+// What is asked for during the prolog is kept until that has passed.
+void Client::count_held_bytes() {
+  const std::size_t now = std::max(channel_.held_bytes(), run_.in_prolog() ? held_ : 0);
+  held_by_all_ += now - std::exchange(held_, now);
+}
+
 void Client::hear() {
+  const std::size_t before = held_;
+  count_held_bytes();
+  if (held_ > before && held_by_all_ > kMostHeldBytes) {
+    send(session::Failed{
+        fmt::format("the job's commands are sending this node over {} MiB at once", kMostHeldBytes >> 20)});
+    channel_.close();
+  }
   while (auto message = channel_.receive<session::ToSupervisor>()) {
     const auto* finish = std::get_if<session::Finish>(&*message);
     if (purpose_ == Purpose::undecided) {
@@ -46,6 +68,7 @@ void Client::handle_first(session::ToSupervisor message) {
     }
     purpose_ = Purpose::step;
   } else if (auto* file = std::get_if<session::ReceiveFile>(&message)) {
+    if (file->path.size() > limits::kPathBytes) return refuse("the file's path is too long");
     file_ = std::move(*file);
     purpose_ = Purpose::file;
   } else {
@@ -101,6 +124,7 @@ void Client::refuse(std::string why) {
 }
 
 bool Client::settle() {
+  count_held_bytes();
   // The prolog may be what makes the file's folder.
   if (purpose_ == Purpose::file && !transfer_ && !run_.in_prolog()) {
     if (const auto begun = receive_file(); !begun) refuse(begun.error().message);

@@ -8,7 +8,12 @@ namespace allot::supervisor {
 
 class Client {
  public:
-  Client(host::EventLoop& loop, RunningJob& run, Fd connection);
+  // `held_by_all` counts the bytes of the messages that the run's clients have sent and we have yet to act
+  // on. They are in no job's cgroup, so the client that takes them past a limit is cut off.
+  Client(host::EventLoop& loop, RunningJob& run, Fd connection, std::size_t& held_by_all);
+  Client(const Client&) = delete;
+  Client& operator=(const Client&) = delete;
+  ~Client() { held_by_all_ -= held_; }
 
   // To be called after the run has settled. Says whether this client is done with, and can be destroyed.
   [[nodiscard]] bool settle();
@@ -24,6 +29,7 @@ class Client {
   };
 
   void hear();
+  void count_held_bytes();
   void handle_first(session::ToSupervisor message);
   void handle_for_step(const session::ToSupervisor& message);
   [[nodiscard]] Result<> receive_file();
@@ -34,6 +40,8 @@ class Client {
 
   host::EventLoop& loop_;
   RunningJob& run_;
+  std::size_t& held_by_all_;
+  std::size_t held_ = 0;
   host::Channel channel_;
   Relay relay_;
   session::ReceiveFile file_;

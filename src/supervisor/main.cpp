@@ -96,7 +96,7 @@ class Supervisor {
     const auto adopt = [&](host::Adopt& adopting) {
       if (!can_spare(connection)) return;
       if (adopting.tether) connection = tethers_.take_leg(*adopting.tether, std::move(connection));
-      if (connection) clients_.emplace_back(loop_, run_, std::move(connection));
+      if (connection) clients_.emplace_back(loop_, run_, std::move(connection), held_by_clients_);
     };
     std::visit(Overloaded{adopt, [&](order::Control& control) { run_.control(control); },
                           [&](order::GrantStep& grant) { run_.grant(std::move(grant.step)); },
@@ -112,6 +112,7 @@ class Supervisor {
   AgentLink agent_;
   RunningJob run_;
   Tethers tethers_{loop_};
+  std::size_t held_by_clients_ = 0;
   std::list<Client> clients_;
   std::optional<LoginDoor> login_door_;
 };

@@ -33,7 +33,7 @@ RunningJob::RunningJob(host::EventLoop& loop, const host::Assignment& assignment
       assignment_(assignment),
       report_(std::move(reporter)),
       gpus_(loop, assignment, std::move(gpu_sampler)),
-      modules_(assignment),
+      modules_(loop, assignment),
       tmp_(assignment),
       sessions_(assignment),
       bookends_(loop, assignment),

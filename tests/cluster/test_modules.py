@@ -155,6 +155,13 @@ def test_the_record_has_what_a_killed_job_loaded_and_not_what_it_purged_first(si
     assert "Modules" not in site.login.out("sacct", "-j", job, "-o", "all", user=ALICE)
 
 
+def test_a_job_cannot_fill_the_nodes_disk_through_its_record(site):
+    script = "record=$ALLOT_MODULE_HOOK/modules; yes = | head -c 4M >>$record; ml foss; stat -c %s $record"
+    job = site.submit(script, "-w n1")
+    assert site.login.output_of(job) == "0\n"
+    assert "foss/2023a" in site.recorded(job)
+
+
 def test_the_sites_own_site_package_works_as_before(site):
     own = """require("Hook").register("load", function(t) io.stderr:write("hook ", t.modFullName, "\\n") end)
         dofile(os.getenv("LMOD_PACKAGE_PATH") .. "/more.lua")"""

@@ -95,6 +95,14 @@ def test_steps_and_sbcast_share_it_on_each_node(site):
     assert output(site, script, "-N2") == "sent n1 n1\nsent n2 n2\nn1\n"
 
 
+def test_a_working_folder_that_cannot_be_mounted_fails_the_job_and_not_the_node(site):
+    link = site.login.work / "into-another-job"
+    start(site, f"mkdir /tmp/inner; ln -s /proc/$$/root/tmp/inner {link}")
+    job = site.login.sbatch("-w", "n1", "--mem=200M", "--chdir", link, wrap="true", user=ALICE)
+    site.login.wait_for_state(job, "FAILED")
+    assert site.node_states()["n1"] == "mix"
+
+
 def test_tmpdir_is_the_private_one_unless_the_job_chooses_another(site):
     inherited = {"TMPDIR": site.head.work}
     script = "echo $TMPDIR; srun printenv TMPDIR; TMPDIR=/dev/shm/mine srun printenv TMPDIR"

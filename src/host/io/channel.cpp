@@ -52,13 +52,15 @@ ssize_t receive_passed(int socket, std::span<char> buffer, std::vector<Fd>& pass
   return count;
 }
 
-Channel::Channel(EventLoop& loop, Fd socket, Callback on_change)
+Channel::Channel(EventLoop& loop, Fd socket, Callback on_change, Intake intake)
     : socket_(std::move(socket)),
-      watch_(loop, socket_.get(), EPOLLIN, [this, on_change = std::move(on_change)] {
-        flush();
-        read_some();
-        on_change();
-      }) {}
+      watch_(loop, socket_.get(), EPOLLIN,
+             [this, on_change = std::move(on_change)] {
+               flush();
+               read_some();
+               on_change();
+             }),
+      intake_(intake) {}
 
 void Channel::send_frames(std::string frames, Fd passed) {
   if (closed_ || frames.empty()) return;
@@ -82,11 +84,19 @@ void Channel::close() {
   unsent_bytes_ = 0;
 }
 
+// An assignment would keep the old buffer.
+void Channel::empty_reader() {
+  std::ignore = std::exchange(reader_, wire::FrameReader{intake_.frame_bytes});
+  held_bytes_ = 0;
+}
+
 void Channel::read_some() {
   std::array<char, 65536> chunk;
-  const ssize_t count = receive_passed(socket_.get(), chunk, passed_);
+  const ssize_t count = intake_.descriptors ? receive_passed(socket_.get(), chunk, passed_)
+                                            : ::recv(socket_.get(), chunk.data(), chunk.size(), MSG_DONTWAIT);
   if (count > 0) {
     reader_.feed({chunk.data(), static_cast<std::size_t>(count)});
+    held_bytes_ = std::max(held_bytes_, reader_.buffered_bytes());
   } else if (count == 0 || (errno != EAGAIN && errno != EINTR)) {
     close();
   }

@@ -34,7 +34,7 @@ Tether::Tether(EventLoop& loop, Fd owner, Callback on_change, Excuse excuse)
 
 void Tether::take_leg(Fd leg) {
   if (other_gone_) return;
-  leg_.emplace(loop_, std::move(leg), [this] { hear(); });
+  leg_.emplace(loop_, std::move(leg), [this] { hear(); }, Intake{kMaxParcelBytes});
   sent_ = confirmed_;
   sent_last_ = false;
   told_of_ = delivered_;

@@ -57,6 +57,7 @@ Fd open_folder_as(const Identity& user, const std::string& path) {
 struct Kept {
   Fd folder;
   std::string path;
+  bool is_users_choice = false;
 };
 
 Result<std::vector<Kept>> open_folders_to_keep(const MountPlan& plan) {
@@ -74,7 +75,7 @@ Result<std::vector<Kept>> open_folders_to_keep(const MountPlan& plan) {
   if (Fd folder =
           is_covered(plainest_path(plan.work_dir)) ? open_folder_as(plan.owner, plan.work_dir) : Fd{}) {
     std::string path = real_path_of(folder);
-    if (path != kTmp && path != kShm) kept.push_back({std::move(folder), std::move(path)});
+    if (path != kTmp && path != kShm) kept.push_back({std::move(folder), std::move(path), true});
   }
   // Outer ones come first, so that no mount point is made inside one of them.
   std::sort(kept.begin(), kept.end(), [](const Kept& a, const Kept& b) { return a.path < b.path; });
@@ -131,11 +132,13 @@ Result<> PrivateMounts::furnish(const MountPlan& plan) {
       plan.shm_bytes > 0 ? fmt::format("mode=1777,size={}", plan.shm_bytes) : "mode=1777";
   if (::mount("tmpfs", kShm, "tmpfs", MS_NOSUID | MS_NODEV, options.c_str()) != 0)
     return fail_errno("cannot mount on /dev/shm");
-  for (const auto& [folder, path] : *kept) {
-    if (!is_private(path)) continue;
-    ALLOT_TRY(make_mount_point(path));
-    ALLOT_TRY(bind(folder, path));
-    kept_.push_back(path);
+  for (const Kept& each : *kept) {
+    if (!is_private(each.path)) continue;
+    auto bound = make_mount_point(each.path).and_then([&] { return bind(each.folder, each.path); });
+    // A user can choose a folder that cannot be mounted. That must fail their job, and not drain the node.
+    if (!bound && !each.is_users_choice) return bound;
+    if (bound) kept_.push_back(each.path);
+    if (!bound) ::rmdir(each.path.c_str());
   }
   namespace_.reset(::open(kOwnNamespace, O_RDONLY | O_CLOEXEC));
   return namespace_ ? Result<>{} : fail_errno(kOwnNamespace);

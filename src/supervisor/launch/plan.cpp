@@ -26,7 +26,7 @@ Plan plan_of(const host::Assignment& assignment, session::StartTasks start) {
 Result<> write_script(const std::string& path, std::string_view text, const Identity& owner) {
   const Fd file{::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600)};
   if (!file || ::fchmod(file.get(), 0500) != 0 || !write_all(file.get(), text)) return fail_errno(path);
-  return give_to(owner, file.get());
+  return show_to(owner, file.get());
 }
 
 // Open MPI takes a process that has one of these for a task of srun's.

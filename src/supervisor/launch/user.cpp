@@ -1,12 +1,16 @@
 #include "supervisor/launch/user.h"
 
+#include <endian.h>
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <linux/posix_acl.h>
+#include <linux/posix_acl_xattr.h>
 #include <pwd.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -59,6 +63,23 @@ Result<> give_to(const Identity& owner, int file) {
   if (number(owner.user) == ::geteuid() || ::fchown(file, number(owner.user), number(owner.group)) == 0)
     return {};
   return fail_errno(fmt::format("cannot give a file to user {}", number(owner.user)));
+}
+
+Result<> show_to(const Identity& reader, int file) {
+  if (number(reader.user) == ::geteuid()) return {};
+  const auto entry = [&](std::uint16_t whom, std::uint16_t rights) {
+    return posix_acl_xattr_entry{htole16(whom), htole16(rights), htole32(number(reader.user))};
+  };
+  constexpr std::uint16_t kRun = ACL_READ | ACL_EXECUTE;
+  // The kernel reads the id only for ACL_USER.
+  const struct {
+    posix_acl_xattr_header header;
+    std::array<posix_acl_xattr_entry, 5> entries;
+  } list{{htole32(POSIX_ACL_XATTR_VERSION)},
+         {entry(ACL_USER_OBJ, kRun), entry(ACL_USER, kRun), entry(ACL_GROUP_OBJ, 0), entry(ACL_MASK, kRun),
+          entry(ACL_OTHER, 0)}};
+  if (::fsetxattr(file, "system.posix_acl_access", &list, sizeof list, 0) == 0) return {};
+  return give_to(reader, file);
 }
 
 Result<> become(const Identity& owner, int kept) {

@@ -19,6 +19,9 @@ struct Account {
 [[nodiscard]] Account account_of(UserId user);
 
 [[nodiscard]] Result<> give_to(const Identity& owner, int file);
+// Lets `reader` alone read and run a file of ours. Its owner could make it fill the daemon's disk, so it is
+// given away only on a file system without access control lists.
+[[nodiscard]] Result<> show_to(const Identity& reader, int file);
 
 // For a child of the supervisor. Closes all its descriptors but `kept`, which becomes kKeptFd, and gives up
 // every right that `owner` lacks. A supervisor that is not root stays who it is.

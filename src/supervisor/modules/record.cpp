@@ -1,8 +1,11 @@
 #include "supervisor/modules/record.h"
 
 #include <fcntl.h>
+#include <sys/epoll.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#include <array>
 
 #include "base/text/strings.h"
 #include "model/hosts/modules.h"
@@ -12,6 +15,9 @@ namespace allot::supervisor {
 namespace {
 
 constexpr std::size_t kRecordBytes = 1 << 20;
+constexpr std::size_t kRecordLines = 4096;
+// It takes no more to empty a pipe.
+constexpr int kLastReads = 16;
 constexpr char kInherited = '<';
 constexpr char kChosen = '=';
 
@@ -32,14 +38,10 @@ end
 local before = os.getenv("LOADEDMODULES") or ""
 local function note()
   local now = os.getenv("LOADEDMODULES") or ""
-  local file = now ~= before and io.open(folder .. "/modules", "a+")
+  local file = now ~= before and io.open(folder .. "/modules", "r+")
   if not file then return end
-  local known = file:read(2 ^ 20) or ""
-  if #known < 2 ^ 20 and not known:find("=" .. now .. "\n", 1, true) then
-    file:seek("end")
-    file:setvbuf("no")
-    file:write("=" .. now .. "\n")
-  end
+  file:setvbuf("no")
+  file:write("=" .. now .. "\n")
   file:close()
 end
 pcall(function() require("HookArray").register(function() pcall(note) end) end)
@@ -55,12 +57,6 @@ package.loaded.SitePackage = nil
 require("SitePackage")
 )lua";
 
-Result<Fd> make_file(const std::string& path, mode_t mode) {
-  Fd file{::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode)};
-  if (!file || ::fchmod(file.get(), mode) != 0) return fail_errno(path);
-  return file;
-}
-
 std::vector<std::string> names_in(std::string_view loaded) {
   const auto names = split(loaded, ':');
   return {names.begin(), names.end()};
@@ -68,32 +64,48 @@ std::vector<std::string> names_in(std::string_view loaded) {
 
 }  // namespace
 
-Result<> start_record(const host::RunFolder& folder, const Identity& owner) {
-  const auto record = make_file(folder.loaded_modules(), 0600);
-  ALLOT_TRY(record);
-  ALLOT_TRY(give_to(owner, record->get()));
-  const auto hook = make_file(folder.lmod_hook(), 0444);
-  ALLOT_TRY(hook);
-  return write_all(hook->get(), kHook);
+// Everybody opens the pipe for both reading and writing, which never waits and never sees an end.
+Result<Fd> start_record(const host::RunFolder& folder, const Identity& owner) {
+  const std::string path = folder.loaded_modules();
+  Fd pipe{::mkfifo(path.c_str(), 0600) == 0 ? ::open(path.c_str(), O_RDWR | O_NONBLOCK | O_CLOEXEC) : -1};
+  if (!pipe || ::fchmod(pipe.get(), 0600) != 0) return fail_errno(path);
+  ALLOT_TRY(give_to(owner, pipe.get()));
+  const Fd hook{::open(folder.lmod_hook().c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0444)};
+  if (!hook || ::fchmod(hook.get(), 0444) != 0) return fail_errno(folder.lmod_hook());
+  ALLOT_TRY(write_all(hook.get(), kHook));
+  return pipe;
+}
+
+ModuleRecord::ModuleRecord(host::EventLoop& loop, Fd pipe)
+    : pipe_(std::move(pipe)), watch_(loop, pipe_.get(), EPOLLIN, [this] { read_some(); }) {}
+
+const std::string& ModuleRecord::text() {
+  for (int read = 0; read < kLastReads && read_some();) ++read;
+  return text_;
+}
+
+bool ModuleRecord::read_some() {
+  std::array<char, 65536> chunk;
+  const ssize_t count = ::read(pipe_.get(), chunk.data(), chunk.size());
+  if (count <= 0) return false;
+  unfinished_line_.append(chunk.data(), static_cast<std::size_t>(count));
+  const std::size_t whole = unfinished_line_.rfind('\n') + 1;
+  for (const std::string_view line : split(std::string_view{unfinished_line_}.substr(0, whole), '\n'))
+    keep(line);
+  unfinished_line_.erase(0, unfinished_line_.size() > kRecordBytes ? std::string::npos : whole);
+  return true;
+}
+
+void ModuleRecord::keep(std::string_view line) {
+  if (known_.size() == kRecordLines || text_.size() + line.size() >= kRecordBytes) return;
+  if (known_.emplace(line).second) text_.append(line).append("\n");
 }
 
 void add_to_record(const host::RunFolder& folder, const std::string& loaded, Origin origin) {
   if (loaded.empty()) return;
   const std::string line = (origin == Origin::inherited ? kInherited : kChosen) + loaded + '\n';
-  const std::string known = read_record(folder);
-  if (known.size() >= kRecordBytes || known.find(line) != std::string::npos) return;
-  const Fd file{::open(folder.loaded_modules().c_str(), O_WRONLY | O_APPEND | O_CLOEXEC)};
-  if (file) std::ignore = write_all(file.get(), line);
-}
-
-// The folder is not the user's, so this is still the regular file that we made.
-std::string read_record(const host::RunFolder& folder) {
-  const Fd file{::open(folder.loaded_modules().c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC)};
-  struct stat status{};
-  if (!file || ::fstat(file.get(), &status) != 0) return "";
-  std::string text(std::min(static_cast<std::size_t>(status.st_size), kRecordBytes), '\0');
-  text.resize(std::max<ssize_t>(::read(file.get(), text.data(), text.size()), 0));
-  return text;
+  const Fd pipe{::open(folder.loaded_modules().c_str(), O_RDWR | O_CLOEXEC)};
+  if (pipe) std::ignore = write_all(pipe.get(), line);
 }
 
 std::vector<std::string> modules_in(std::string_view record, const std::vector<std::string>& seen) {

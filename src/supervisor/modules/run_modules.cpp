@@ -7,7 +7,6 @@
 #include "base/text/strings.h"
 #include "host/lmod/settle.h"
 #include "model/hosts/rules.h"
-#include "supervisor/modules/record.h"
 #include "supervisor/modules/step_modules.h"
 
 namespace allot::supervisor {
@@ -52,8 +51,9 @@ void RunModules::begin(const host::RunFolder& folder) {
   if (!rules || !rules->rules.modules || rules->rules.modules->tree_of(rules->node) == nullptr) return;
   plan_ = ModulePlan{rules};
   next_look_ = host::Clock::now() + kPause;
-  if (const auto started = start_record(folder, assignment_.launch.job.submission->owner)) {
+  if (auto started = start_record(folder, assignment_.launch.job.submission->owner)) {
     plan_->record = folder;
+    record_.emplace(loop_, std::move(*started));
   } else {
     fmt::print(stderr, "cannot record the job's modules: {}\n", started.error().message);
   }
@@ -83,7 +83,7 @@ void RunModules::look_at(Tracker& tracker, StepId step) {
 
 std::vector<std::string> RunModules::finish() {
   if (!plan_) return {};
-  return modules_in(plan_->record ? read_record(*plan_->record) : "", seen_);
+  return modules_in(record_ ? record_->text() : "", seen_);
 }
 
 }  // namespace allot::supervisor

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "supervisor/launch/plan.h"
+#include "supervisor/modules/record.h"
 #include "supervisor/track/tracker.h"
 
 namespace allot::supervisor {
@@ -10,7 +11,8 @@ namespace allot::supervisor {
 class RunModules {
  public:
   // Refers to the assignment, which must outlive it.
-  explicit RunModules(const host::Assignment& assignment) : assignment_(assignment) {}
+  RunModules(host::EventLoop& loop, const host::Assignment& assignment)
+      : loop_(loop), assignment_(assignment) {}
 
   void begin(const host::RunFolder& folder);
   void begin_step(Plan& plan);
@@ -21,8 +23,10 @@ class RunModules {
   [[nodiscard]] std::vector<std::string> finish();
 
  private:
+  host::EventLoop& loop_;
   const host::Assignment& assignment_;
   std::optional<ModulePlan> plan_;
+  std::optional<ModuleRecord> record_;
   // For a job in which the site's profile or configuration has put Lmod's hook out of use.
   std::vector<std::string> seen_;
   host::Clock::time_point next_look_;

@@ -9,6 +9,18 @@
 namespace allot::host {
 namespace {
 
+TEST(Channel, TakesDescriptorsOnlyIfItIsToldTo) {
+  for (const bool takes : {false, true}) {
+    auto loop = *EventLoop::make();
+    auto [ours, theirs] = *socket_pair();
+    ASSERT_GT(send_passing(theirs.get(), severing_frame("why"), std::array{STDERR_FILENO}, 0), 0);
+    Channel channel{loop, std::move(ours), [] {}, takes ? Intake{.descriptors = true} : Intake{}};
+    loop.turn();
+    EXPECT_TRUE(channel.receive<Parcel>());
+    EXPECT_EQ(static_cast<bool>(channel.take_passed()), takes);
+  }
+}
+
 // One owner with its tether.
 struct End {
   explicit End(EventLoop& loop, Tether::Excuse excuse = nullptr) {
