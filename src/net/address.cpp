@@ -2,13 +2,13 @@
 
 #include <fmt/core.h>
 #include <netdb.h>
+#include <netinet/in.h>
 #include <sys/socket.h>
 
 #include <algorithm>
 #include <array>
 #include <memory>
 
-#include "base/os/fd.h"
 #include "base/text/strings.h"
 
 namespace allot::net {
@@ -80,16 +80,32 @@ Result<std::string> own_number_towards(const Address& peer) {
   return fail_errno("cannot find a way to " + peer.host);
 }
 
-Result<> check_can_listen(const Address& address) {
+Result<std::vector<Fd>> listen_on(const Address& address) {
   const auto found = look_up(address, SOCK_STREAM);
   ALLOT_TRY(found);
+  std::vector<Fd> sockets;
   for (const addrinfo* each = found->get(); each != nullptr; each = each->ai_next) {
-    const Fd probe{::socket(each->ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0)};
+    Fd socket{::socket(each->ai_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0)};
     const int yes = 1;
-    ::setsockopt(probe.get(), SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes);
-    if (::bind(probe.get(), each->ai_addr, each->ai_addrlen) == 0) return {};
+    ::setsockopt(socket.get(), SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes);
+    if (::bind(socket.get(), each->ai_addr, each->ai_addrlen) == 0 && ::listen(socket.get(), SOMAXCONN) == 0)
+      sockets.push_back(std::move(socket));
   }
-  return fail_errno("cannot listen on " + address.text());
+  if (sockets.empty()) return fail_errno("cannot listen on " + address.text());
+  return sockets;
+}
+
+Address peer_address(int socket) {
+  sockaddr_in6 peer{};  // both families have the port in one place
+  socklen_t size = sizeof peer;
+  auto* general = reinterpret_cast<sockaddr*>(&peer);
+  if (::getpeername(socket, general, &size) != 0) return {};
+  return {number_of(general, size), ntohs(peer.sin6_port)};
+}
+
+Result<> check_can_listen(const Address& address) {
+  ALLOT_TRY(listen_on(address));
+  return {};
 }
 
 bool is_loopback(const Address& address) {

@@ -3,8 +3,9 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
 
-#include "base/result.h"
+#include "base/os/fd.h"
 
 namespace allot::net {
 
@@ -22,6 +23,11 @@ struct Address {
 
 // The number of this host that the kernel would call `peer` from. It sends nothing, but may look a name up.
 [[nodiscard]] Result<std::string> own_number_towards(const Address& peer);
+
+// One socket for each of its numbers that this host has. They do not block.
+[[nodiscard]] Result<std::vector<Fd>> listen_on(const Address& address);
+// The other end of a connection, by number. Empty if it has gone.
+[[nodiscard]] Address peer_address(int socket);
 
 // Says why, if nothing could listen there now.
 [[nodiscard]] Result<> check_can_listen(const Address& address);

@@ -6,12 +6,15 @@
 #include <grpcpp/security/server_credentials.h>
 #include <grpcpp/server.h>
 #include <grpcpp/server_builder.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
 
 #include <cstdlib>
 #include <map>
 #include <thread>
 
 #include "net/grpc_call.h"
+#include "net/lobby.h"
 #include "net/refusals.h"
 #include "wire/framing.h"
 
@@ -146,14 +149,18 @@ class GrpcNetwork final : public Network {
   }
 
   Result<> serve(const Service& service, Acceptor accept) override {
-    ALLOT_TRY(check_can_listen(service.address));
+    auto listeners = listen_on(service.address);
+    ALLOT_TRY(listeners);
     accept_ = std::move(accept);
     set_limits(builder_);
-    builder_.AddListeningPort(service.address.text(), credentials_for(service));
+    using Source = grpc::ServerBuilder::experimental_type::ExternalConnectionType;
+    entrance_ =
+        builder_.experimental().AddExternalConnectionAcceptor(Source::FROM_FD, credentials_for(service));
     builder_.RegisterAsyncGenericService(&service_);
     server_ = builder_.BuildAndStart();
     if (!server_) return fail("cannot listen on " + service.address.text());
     for (int count = 0; count < kCallsAwaited; ++count) await_call();
+    lobby_.emplace(loop_, std::move(*listeners), std::bind_front(&GrpcNetwork::hand_over, this));
     return {};
   }
 
@@ -162,6 +169,16 @@ class GrpcNetwork final : public Network {
     std::shared_ptr<grpc::Channel> channel;
     std::string parties;  // a renewed certificate needs a new channel
   };
+
+  // With the options that gRPC gives the connections that it accepts itself.
+  void hand_over(Fd connection) {
+    const int yes = 1;
+    ::setsockopt(connection.get(), IPPROTO_TCP, TCP_NODELAY, &yes, sizeof yes);
+    ::setsockopt(connection.get(), IPPROTO_TCP, TCP_USER_TIMEOUT, &kPingPatienceMs, sizeof kPingPatienceMs);
+    grpc::experimental::ExternalConnectionAcceptor::NewConnectionParameters arrival{.fd =
+                                                                                        connection.release()};
+    entrance_->HandleNewConnection(&arrival);
+  }
 
   void pass_on_completions() {
     void* tag = nullptr;
@@ -177,7 +194,9 @@ class GrpcNetwork final : public Network {
     remember(awaited);
     awaited->await(service_, *queue_, [this](ServerCall& call) {
       await_call();
-      accept_(call.context().method(), peer_of(call.context()), call.make_stream());
+      const Peer peer = peer_of(call.context());
+      if (!peer.certificate.empty()) lobby_->recognise(peer.address);
+      accept_(call.context().method(), peer, call.make_stream());
     });
   }
 
@@ -195,6 +214,8 @@ class GrpcNetwork final : public Network {
   grpc::ServerBuilder builder_;
   std::unique_ptr<grpc::ServerCompletionQueue> queue_;
   std::unique_ptr<grpc::Server> server_;
+  std::unique_ptr<grpc::experimental::ExternalConnectionAcceptor> entrance_;
+  std::optional<Lobby> lobby_;
   Acceptor accept_;
   std::map<std::string, Connection> connections_;
   std::vector<std::weak_ptr<GrpcCall>> calls_;
