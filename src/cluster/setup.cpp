@@ -8,6 +8,7 @@
 
 #include "cluster/member/joining.h"
 #include "controller/declaration.h"
+#include "host/exposure.h"
 #include "host/spool.h"
 #include "site/node_entry.h"
 #include "trust/authority.h"
@@ -38,6 +39,13 @@ bool exists(const std::string& path) { return ::access(path.c_str(), F_OK) == 0;
 Result<std::optional<trust::HostFolder>> earlier_folder(const std::string& state_dir) {
   if (!exists(state_dir + '/' + wire::kHostFolder + "/membership")) return std::nullopt;
   return trust::HostFolder::open(state_dir);
+}
+
+// A host that is a member already only warns, since its jobs need their daemon.
+Result<> check_fit_for_new_member(const std::string& state_dir) {
+  if (exists(state_dir + '/' + wire::kHostFolder + "/membership")) return {};
+  const auto exposure = host::exposure_of(state_dir);
+  return exposure ? fail(*exposure + ", as /var/lib/allot is") : Result<>{};
 }
 
 Result<std::string> address_to_listen_on(const std::string& text, std::uint16_t usual_port) {
@@ -118,6 +126,7 @@ Result<> check_addresses(const std::string& controller, const std::string& own) 
 bool is_controller(const std::string& state_dir) { return exists(state_dir + '/' + wire::kAuthorityFolder); }
 
 Result<> init(const daemon::Settings& settings, const SetupOptions& options) {
+  ALLOT_TRY(check_fit_for_new_member(settings.state_dir));
   auto membership = controller_membership(settings, options);
   ALLOT_TRY(membership);
   const std::string name = membership->name;
@@ -143,6 +152,7 @@ Result<> init(const daemon::Settings& settings, const SetupOptions& options) {
 }
 
 Result<> join(const daemon::Settings& settings, const SetupOptions& options) {
+  ALLOT_TRY(check_fit_for_new_member(settings.state_dir));
   if (is_controller(settings.state_dir))
     return fail("this is the controller's host, which runs jobs once the site file makes it a compute node");
   auto earlier = earlier_folder(settings.state_dir);

@@ -2,8 +2,8 @@
 
 #include <fcntl.h>
 #include <linux/magic.h>
-#include <spdlog/spdlog.h>
 #include <sys/file.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
 #include <unistd.h>
@@ -44,6 +44,15 @@ constexpr std::array kNetworkFileSystems = std::to_array<FileSystem>({
 
 bool is_root() { return ::geteuid() == 0; }
 
+// The kernel makes the reader of a socket close the descriptors that come with its data, and a sender can
+// choose some whose closing never ends. Since Linux 6.16 a socket, and those that it accepts, can refuse
+// them.
+void refuse_descriptors(int listener) {
+  constexpr int kPassRights = 83;  // SO_PASSRIGHTS
+  const int no = 0;
+  ::setsockopt(listener, SOL_SOCKET, kPassRights, &no, sizeof no);
+}
+
 // An ordinary user's group is often theirs alone.
 bool others_can_write(const struct stat& folder) {
   return (folder.st_mode & S_IWOTH) != 0 ||
@@ -73,21 +82,6 @@ Result<Fd> open_own_folder(const std::string& path) {
   return folder;
 }
 
-// Such a user could put a folder of their own in this one's place. Tests and trials do run in such places.
-void warn_of_open_ancestors(const std::string& path) {
-  for (std::filesystem::path folder = path; is_root() && folder.has_relative_path();) {
-    folder = folder.parent_path();
-    struct stat status{};
-    if (::stat(folder.c_str(), &status) != 0) continue;
-    if (status.st_uid == 0 && (!others_can_write(status) || (status.st_mode & S_ISVTX) != 0)) continue;
-    spdlog::warn(
-        "a user other than root can change {}, and so could take over this cluster and its rights; "
-        "keep the state where only root can write, as in /var/lib/allot",
-        folder.string());
-    return;
-  }
-}
-
 Result<> require_local_disk(int folder, const std::string& path) {
   struct statfs system{};
   if (::fstatfs(folder, &system) != 0) return fail_errno(path);
@@ -107,7 +101,6 @@ Result<Fd> claim_state_folder(const std::string& path) {
   const auto folder = open_own_folder(path);
   ALLOT_TRY(folder);
   ALLOT_TRY(require_local_disk(folder->get(), path));
-  warn_of_open_ancestors(path);
   // Not the folder itself, which root's users can open, and so could lock.
   Fd lock{::openat(folder->get(), "lock", O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600)};
   if (!lock) return fail_errno(path + "/lock");
@@ -131,6 +124,7 @@ Result<Fd> claim_socket(const std::string& path) {
   // A command that found no socket, even for a moment, would stop waiting for this daemon.
   const std::string fresh = path + ".new";
   auto listener = wire::listen_unix(fresh, is_root() ? 0666 : 0600);
+  if (listener) refuse_descriptors(listener->get());
   if (listener && ::rename(fresh.c_str(), path.c_str()) != 0) return fail_errno(path);
   return listener;
 }

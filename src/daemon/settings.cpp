@@ -6,6 +6,7 @@
 #include "agent/gpus.h"
 #include "base/version.h"
 #include "daemon/folders.h"
+#include "host/exposure.h"
 #include "wire/places.h"
 
 namespace allot::daemon {
@@ -41,9 +42,16 @@ wire::DaemonFacts facts_of(const Settings& settings, const agent::Agent& agent) 
           .binds_cpus = settings.has_real_hardware()};
 }
 
+void warn_if_exposed(const std::string& path) {
+  if (const auto exposure = host::exposure_of(path)) spdlog::warn("{}", *exposure);
+}
+
 Result<Fd> listen(const Settings& settings) {
   auto listener = claim_socket(settings.socket);
-  if (!listener || settings.link.empty()) return listener;
+  ALLOT_TRY(listener);
+  for (const std::string& path : {settings.state_dir, settings.site_file, settings.supervisor_program})
+    warn_if_exposed(path);
+  if (settings.link.empty()) return listener;
   if (const auto linked = link_socket(settings.socket, settings.link); !linked) {
     spdlog::warn("the socket gets no link in the runtime folder: {}", linked.error().message);
   }

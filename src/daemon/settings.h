@@ -24,6 +24,10 @@ struct Settings {
 [[nodiscard]] agent::Settings agent_settings(const Settings& settings, std::vector<std::string> nodes);
 [[nodiscard]] wire::DaemonFacts facts_of(const Settings& settings, const agent::Agent& agent);
 
+// Logs it if a user could change this file or folder of root's daemon. listen() does so for the settings'
+// own.
+void warn_if_exposed(const std::string& path);
+
 // The socket stays behind when the daemon stops: it tells the commands inside jobs that it is worth waiting.
 [[nodiscard]] Result<Fd> listen(const Settings& settings);
 

@@ -103,8 +103,11 @@ int nothing_shown(const Style& style, std::string_view kinds) {
   return 0;
 }
 
-Result<> save_script(const std::string& path, std::string_view script) {
-  const Fd file{::open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666)};
+// A link under the usual name may have been left by the script's author, for an administrator to write
+// through.
+Result<> save_script(const std::string& path, bool is_named_by_caller, std::string_view script) {
+  const int links = is_named_by_caller ? 0 : O_NOFOLLOW;
+  const Fd file{::open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | links, 0666)};
   if (!file) return fail_errno(format("failed to open file `{}`", printable(path)));
   return write_all(file.get(), script);
 }
@@ -176,7 +179,8 @@ int write(const Style& /*style*/, Words words) {
     print(payload->script);
     return 0;
   }
-  if (const auto saved = save_script(path, payload->script); !saved) return complain(saved.error().message);
+  if (const auto saved = save_script(path, words.size() > 2, payload->script); !saved)
+    return complain(saved.error().message);
   print(format("batch script for job {} written to {}\n", number(selector->job), printable(path)));
   return 0;
 }

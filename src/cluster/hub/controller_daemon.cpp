@@ -28,6 +28,7 @@ Result<> serve_site(const daemon::Settings& settings, trust::HostFolder& self, t
   const trust::Membership membership = self.membership();
   auto listener = daemon::listen(settings);
   ALLOT_TRY(listener);
+  daemon::warn_if_exposed(site.file);
   daemon::Door door;
   const auto exchange = Exchange::make();
   ALLOT_TRY(exchange);

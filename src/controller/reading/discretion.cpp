@@ -17,4 +17,13 @@ void hide_others_offences(NodeStatus& status, UserId reader, const Site& site) {
   status.guard = std::make_shared<const GuardRecord>(std::move(own));
 }
 
+void hide_arguments(Site& site, UserId reader) {
+  if (site.is_administrator(reader)) return;
+  NodeUpkeep& upkeep = site.upkeep;
+  for (SiteCommand* command : {&upkeep.prolog, &upkeep.epilog, &upkeep.health_check, &upkeep.reboot,
+                               &site.failure.fence, &site.power.off, &site.power.on, &site.mail.sendmail}) {
+    if (!command->empty()) command->resize(1);
+  }
+}
+
 }  // namespace allot::controller

@@ -85,6 +85,7 @@ void Readers::serve(Caller caller, wire::call::QuerySnapshot query) {
   view_tasks_.post([this, caller = std::move(caller), query] {
     auto [head, queue] = view_.snapshot(query);
     for (NodeStatus& node : head.nodes) hide_others_offences(node, caller.identity.user, head.site);
+    hide_arguments(head.site, caller.identity.user);
     const wire::Reply first = wire::SnapshotPart{.head = std::move(head), .last = queue.jobs.empty()};
     if (queue.jobs.empty()) return caller.answer->finish(first);
     const auto stream = std::make_shared<QueueStream>(QueueStream{caller, std::move(queue), true});
@@ -123,6 +124,7 @@ void Readers::serve(Caller caller, wire::call::QueryCluster query) {
     cluster.daemon = facts_;
     for (wire::NodeState& node : cluster.nodes)
       hide_others_offences(node.status, caller.identity.user, cluster.site);
+    hide_arguments(cluster.site, caller.identity.user);
     nodes_->describe(cluster.nodes);
     caller.answer->finish(std::move(cluster));
   });

@@ -118,6 +118,9 @@ std::string log_path(const std::string& state_dir) { return state_dir + "/allotd
 
 Result<Fd> open_log(const std::string& state_dir) {
   ALLOT_TRY(make_folders(state_dir));
+  // The daemon would refuse it too, but only after its owner had chosen where the log goes.
+  if (struct stat folder{}; ::stat(state_dir.c_str(), &folder) == 0 && folder.st_uid != ::geteuid())
+    return fail(state_dir + " belongs to another user; choose a folder of your own with --state");
   const std::string path = log_path(state_dir);
   Fd log{::open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_NOFOLLOW | O_CLOEXEC, 0600)};
   if (!log) return fail_errno(path);

@@ -11,6 +11,7 @@
 #include "cli/allot/shell.h"
 #include "cli/common/console.h"
 #include "cli/common/process.h"
+#include "host/exposure.h"
 
 namespace allot::cli {
 namespace {
@@ -100,6 +101,7 @@ Result<int> up_in_background(const std::string& state_dir, const Claim& claim, S
   const auto places = places_for(state_dir);
   ALLOT_TRY(places);
   ALLOT_TRY(check_claims_nothing(*places, claim));
+  if (const auto exposure = host::exposure_of(places->state_dir)) print_warning(*exposure);
   if (is_member(places->state_dir)) {
     return start_member(*places, AtBoot::as_it_is).map([&](const RunningDaemon& daemon) {
       report_member(daemon, style, shell_setup(*places));
