@@ -221,6 +221,16 @@ LIMITS = {
     "processes": Elsewhere(
         stated("One user's processes", "three quarters"), "faults/test_processes.py", "forks_without_end"
     ),
+    "in transit to a job": Elsewhere(
+        stated("What a job's commands have", "64 MiB"),
+        "security/test_one_host.py",
+        "test_unfinished_messages",
+    ),
+    "strangers": Elsewhere(
+        stated("shown no certificate", "1,024"),
+        "security/test_hosts_and_strangers.py",
+        "test_strangers_cannot_use_up",
+    ),
     "host name": Refusing(stated("A host's name", "64 bytes"), with_host_name, "up to 64"),
     "report": Elsewhere(stated("An agent's report", "1 MiB"), "unit/cluster/hub_test.cpp", '"too long"'),
     "finished jobs": Elsewhere(
