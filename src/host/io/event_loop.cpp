@@ -23,7 +23,8 @@ void EventLoop::turn() {
   std::array<epoll_event, 64> ready;
   const int count = ::epoll_wait(epoll_.get(), ready.data(), ready.size(), milliseconds_to_wait());
   for (int index = 0; index < count; ++index) {
-    const auto watch = watches_.find(ready[index].data.u64);
+    const std::uint64_t id = ready[index].data.u64;  // a copy, as the event is packed
+    const auto watch = watches_.find(id);
     if (watch != watches_.end()) Callback{*watch->second}();  // a copy, as the watch may be destroyed
   }
   const auto now = Clock::now();
