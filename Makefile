@@ -69,7 +69,7 @@ test-clients: programs ## Run submitit, Dask, Snakemake, GNU parallel and MPI on
 	@tests/clients/setup
 	@tests/clients/run
 
-test-limits: everything ## Try every stated limit, also those that are too dear for `make test` (needs 6 GiB)
+test-limits: everything ## Try every stated limit, also those that are too dear for `make test` (needs 8 GiB)
 	@ALLOT_TEST_DEAR_LIMITS=1 "$$ALLOT_BUILD/tests/unit/core_test" --gtest_filter='Limits.*'
 	@ALLOT_TEST_DEAR_LIMITS=1 $(PYTEST) -q tests/faults/test_limits.py
 

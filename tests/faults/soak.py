@@ -46,6 +46,10 @@ def add_heap_gauge(cluster):
     cluster.daemon_env["HEAP_GAUGE"] = cluster.folder / "heap"
 
 
+def wait_until_idle(cluster):
+    wait_for(lambda: not cluster.out("squeue", "-h"), lambda: f"an empty queue:\n{cluster.out('squeue')}")
+
+
 def holdings(cluster, web):
     """Call it while no job runs."""
     daemon = cluster.daemon.pid
@@ -70,15 +74,14 @@ def test_a_week_of_work_leaves_nothing_behind(make_cluster):
         for _ in range(
             ARRAYS_KEPT // 128
         ):  # a few at a time: memory that a peak leaves free would hide a leak
-            load.cancel_arrays(128)
+            load.run_small_arrays(128)
+            wait_until_idle(cluster)
             clock.step(600)
         for day in range(1, DAYS + 1):
             hours = collections.defaultdict(list)
             for _ in range(24):
                 load.work_for_an_hour()
-                wait_for(
-                    lambda: not cluster.out("squeue", "-h"), lambda: f"none of:\n{cluster.out('squeue')}"
-                )
+                wait_until_idle(cluster)
                 clock.step(3600)
                 for name, amount in holdings(cluster, web).items():
                     hours[name].append(amount)

@@ -42,12 +42,11 @@ class Load:
         self._serial = itertools.count()
         self._never_eligible = []
 
-    def cancel_arrays(self, count):
-        """The cheapest way to make the daemon remember arrays."""
-        arrays = [self._submit(self._users[0], "true", "--hold", "--array=1-2") for _ in range(count)]
-        self._cluster.run("scancel", *arrays)
-        self._never_eligible += map(str, arrays)
-        self.expected |= {f"{array}_[1-2]": CANCELLED for array in arrays}
+    def run_small_arrays(self, count):
+        for _ in range(count):
+            array = self._submit(self._users[0], "exit $SLURM_ARRAY_TASK_ID", "--array=0-1")
+            for task in (0, 1):
+                self._expect(f"{array}_{task}", task)
 
     def read_all_history(self):
         for _ in range(4):  # so that each of the daemon's readers has a turn

@@ -1,7 +1,6 @@
 """The daemon, a supervisor and the commands with no file descriptors left."""
 
 import contextlib
-import itertools
 import resource
 import time
 
@@ -29,13 +28,12 @@ def test_a_daemon_with_none_left_says_so_and_loses_nothing(make_cluster):
     second = cluster.sbatch(f"--dependency=afterany:{first}", "--no-requeue", wrap="true")
     cluster.wait_for_file(f"slurm-{first}.out")
 
-    def is_refused():  # a descriptor that was about to be closed may have been counted
-        taken = descriptors(daemon)
-        lowest_free = next(number for number in itertools.count() if number not in taken)
-        stack.enter_context(open_files_limited(daemon, lowest_free))
+    def is_refused():  # each try fills one more gap among the daemon's descriptors
+        stack.enter_context(connections(cluster, 1))
         return cluster.run("sbatch", "--test-only", "--wrap=true", check=False).returncode != 0
 
     with contextlib.ExitStack() as stack:
+        stack.enter_context(open_files_limited(daemon, max(descriptors(daemon)) + 1))
         wait_for(is_refused, "the descriptors to run out")
         for command in (["sbatch", "--wrap=true"], ["squeue"], ["srun", "true"], ["scancel", first]):
             assert "open files; try again" in cluster.run(*command, check=False).stderr
