@@ -1,4 +1,4 @@
-// The stated limits on what users send. docs/limits.md lists them for readers.
+// The stated limits on what users send. docs/reference/limits.md lists them for readers.
 #pragma once
 
 #include <cstddef>

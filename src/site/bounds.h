@@ -1,4 +1,4 @@
-// The stated limits on a site file. docs/site-file.md lists them for readers.
+// The stated limits on a site file. docs/reference/site-file.md lists them for readers.
 #pragma once
 
 #include <cstddef>

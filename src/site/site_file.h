@@ -1,4 +1,4 @@
-// Reads a site file, as docs/site-file.md describes it, and says all that is wrong with it.
+// Reads a site file, as docs/reference/site-file.md describes it, and says all that is wrong with it.
 //
 // No input makes these fail in any other way than with findings. They look up no user or group. The site is
 // as the file declares it: the core adds what is built in, and the daemon resolves the administrators' names.

@@ -1,4 +1,4 @@
-// The ways in which a site can have its queue served. docs/scheduling.md explains them.
+// The ways in which a site can have its queue served. docs/admin/policies.md explains them.
 #pragma once
 
 #include <array>

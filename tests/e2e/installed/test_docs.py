@@ -16,14 +16,6 @@ FILES = sorted(
     if file.is_file() and file.suffix != ".pyc"
 )
 PAGES = [file for file in FILES if file.suffix == ".md"]
-# Their first comments still name a page by its former path.
-OUT_OF_DATE = {
-    ROOT / "src/cli/allot/metrics/families.h",
-    ROOT / "src/model/limits.h",
-    ROOT / "src/model/site/scheduling.h",
-    ROOT / "src/site/bounds.h",
-    ROOT / "src/site/site_file.h",
-}
 
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 
@@ -66,7 +58,7 @@ def test_the_sources_that_a_page_names_exist(page):
 def test_the_pages_that_the_code_names_exist():
     named = {
         (str(file.relative_to(ROOT)), page)
-        for file in set(FILES) - OUT_OF_DATE
+        for file in FILES
         for page in re.findall(r"(?<![\w/])docs/[\w/-]+\.(?:md|png)", file.read_text(errors="replace"))
     }
     assert named

@@ -1,4 +1,4 @@
-// Every metric's name and meaning. docs/monitoring.md lists them. No label holds a user, a job or a node.
+// Every metric, as docs/admin/monitoring.md lists them. No label holds a user, a job or a node.
 #pragma once
 
 #include "cli/allot/metrics/exposition.h"
