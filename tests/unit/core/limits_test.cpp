@@ -33,7 +33,8 @@ TEST_F(Limits, StepsOfAJob) {
 }
 
 TEST_F(Limits, UnfinishedJobs) {
-  if (std::getenv("ALLOT_TEST_DEAR_LIMITS") == nullptr) GTEST_SKIP() << "takes gigabytes; see `make test-limits`";
+  if (std::getenv("ALLOT_TEST_DEAR_LIMITS") == nullptr)
+    GTEST_SKIP() << "takes gigabytes; see `make test-limits`";
   const Ask ask = job();
   for (std::size_t count = 1; count <= 2'000'000; ++count) {
     ASSERT_TRUE(submit(ask)) << count;

@@ -67,7 +67,12 @@ TEST_F(SpoolTest, KeepsEveryWholeRecordOfAJournalThatIsCutAnywhere) {
   EXPECT_EQ(std::get<report::RunEnded>(folder.records().value().at(1)).failure, "why");
   for (auto size = std::filesystem::file_size(journal); size-- > 0;) {
     std::filesystem::resize_file(journal, size);
-    EXPECT_EQ(folder.records().value().size(), size >= first_ends ? 1U : 0U);
+    const auto records = folder.records().value();
+    const bool keeps_launch = size >= first_ends;
+    const bool is_torn = size != first_ends && size != 0;  // so the run may have begun
+    ASSERT_EQ(records.size(), (keeps_launch ? 1U : 0U) + (is_torn ? 1U : 0U));
+    EXPECT_TRUE(!keeps_launch || std::holds_alternative<Launched>(records.front()));
+    EXPECT_TRUE(!is_torn || std::holds_alternative<Started>(records.back()));
   }
   folder.remove();
   EXPECT_TRUE(spool.runs().value().empty());
