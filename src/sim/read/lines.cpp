@@ -33,6 +33,22 @@ Result<bool> read_more(const File& file, std::string& buffer) {
   return got > 0;
 }
 
+// Leaves the rest in the buffer. `number` is that of the last line taken.
+Result<> take_whole_lines(std::string& buffer, std::uint64_t& number, const LineTaker& take) {
+  std::size_t begin = 0;
+  // A final CR may be half of a CRLF, and so waits for what follows.
+  for (std::size_t end = 0; (end = buffer.find_first_of("\r\n", begin)) != std::string::npos;) {
+    if (buffer[end] == '\r' && end + 1 == buffer.size()) break;
+    if (end - begin > kLongestLine) return too_long(number + 1);
+    const auto line = trim(without_bom(std::string_view{buffer}.substr(begin, end - begin)));
+    begin = end + (buffer[end] == '\r' && buffer[end + 1] == '\n' ? 2 : 1);
+    if (++number > kMostLines) return fail("it has over 100 million lines; replay a part of it");
+    if (!line.empty()) ALLOT_TRY(take(line, number));
+  }
+  buffer.erase(0, begin);
+  return {};
+}
+
 }  // namespace
 
 Result<> for_each_line(const std::string& path, const LineTaker& take) {
@@ -45,17 +61,7 @@ Result<> for_each_line(const std::string& path, const LineTaker& take) {
     ALLOT_TRY(has_more);
     is_last = !*has_more;
     if (is_last) buffer += '\n';
-    std::size_t begin = 0;
-    // A final CR may be half of a CRLF, and so waits for what follows.
-    for (std::size_t end = 0; (end = buffer.find_first_of("\r\n", begin)) != std::string::npos;) {
-      if (buffer[end] == '\r' && end + 1 == buffer.size()) break;
-      if (end - begin > kLongestLine) return too_long(number + 1);
-      const auto line = trim(without_bom(std::string_view{buffer}.substr(begin, end - begin)));
-      begin = end + (buffer[end] == '\r' && buffer[end + 1] == '\n' ? 2 : 1);
-      if (++number > kMostLines) return fail("it has over 100 million lines; replay a part of it");
-      if (!line.empty()) ALLOT_TRY(take(line, number));
-    }
-    buffer.erase(0, begin);
+    ALLOT_TRY(take_whole_lines(buffer, number, take));
     if (buffer.size() > kLongestLine + 1) return too_long(number + 1);  // it may end in a CR
   }
   return {};

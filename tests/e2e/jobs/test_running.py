@@ -227,7 +227,9 @@ def test_file_cache_is_io_and_not_memory(node, without_sanitizers):
 
 
 def test_cpu_time_includes_an_orphans(node):
-    burn = "ulimit -t 1; echo $$ > burner; while :; do :; done"
+    # Not `ulimit -t`, which goes by clock ticks, and so strikes early on a busy machine.
+    node.write("burn.py", "import time\nwhile time.process_time() < 1: pass\n")
+    burn = f"echo $$ > burner; exec {sys.executable} burn.py"
     wait = "until [ -s burner ]; do sleep 0.1; done; while kill -0 $(< burner); do sleep 0.1; done; rm burner"
     job = submit(node, f"(setsid sh -c '{burn}' &); {wait}")
     minutes, seconds = record(node, job, ".batch", "TotalCPU")[0].split(":")
