@@ -3,7 +3,7 @@
 //   version                      the format of all this
 //   supervisors.log              the supervisors' standard error
 //   rules                        the hosts' rules that hold here, if any: a NodeRules, as a frame
-//   JOB.ATTEMPT.NODE/journal     Records, as frames; a torn last one is ignored
+//   JOB.ATTEMPT.NODE/journal     Records, as frames; a torn one means that the run may have begun
 //   JOB.ATTEMPT.NODE/socket      the supervisor listens here
 //   JOB.ATTEMPT.NODE/login       and here for ssh sessions, under that rule
 //   JOB.ATTEMPT.NODE/slurm_script

@@ -73,6 +73,7 @@ class MessageMutator {
   // Long fields hold many others, and so are chosen more often.
   void change_one(std::vector<Field>& fields) {
     std::vector<std::size_t> weights;
+    weights.reserve(fields.size());
     for (const Field& field : fields) weights.push_back(field.bytes.size() + 3);
     const auto at = std::discrete_distribution<std::ptrdiff_t>{weights.begin(), weights.end()}(random_);
     const auto field = fields.begin() + at;

@@ -59,7 +59,7 @@ std::optional<Options> parse(int count, char** arguments) {
       case 'f': options.first = *value; break;
       case 'j': options.jobs = std::max(*value, 1U); break;
       case 's': options.single.seed = *value, options.single.traced = true; break;
-      case 'c': options.single.crash_point = *value; break;
+      case 'c': options.single.crash_point = value; break;
       case 'm': options.single.small = true; break;
       default: return std::nullopt;
     }
