@@ -145,9 +145,10 @@ class Changer {
   }
 
   void cancel_completing(bool at_once) {
-    if (job_->outcome->requeue) {
+    // A time-out may yet turn out to be a node's failure, which must not bring the job back.
+    if (job_->outcome->requeue || job_->state == JobState::timeout) {
       Job next = *job_;
-      next.state = JobState::cancelled;
+      if (job_->outcome->requeue) next.state = JobState::cancelled;
       next.outcome->requeue.reset();
       next.outcome->stopped_by = caller_;
       job_ = save(state_, std::move(next), Event::Kind::stopped, caller_);

@@ -137,6 +137,15 @@ void count_failed_prolog(Job& job) {
     job.outcome->requeue = Hold::user;
 }
 
+// What a user asked of the job while it seemed to have timed out still holds.
+void keep_wishes(Job& job, const Outcome& before) {
+  if (before.requeue) {
+    job.outcome->requeue = before.requeue;
+  } else if (before.stopped_by && job.outcome->requeue) {
+    decide_end(job, {.actor = before.stopped_by}, job.outcome->time);
+  }
+}
+
 Job with_report(State& state, Job job, const std::string& node, const report::RunEnded& report) {
   const bool from_lead = node == job.run->placement.front().node;
   const bool rebooted = report.ending == Ending::rebooted;
@@ -146,6 +155,7 @@ Job with_report(State& state, Job job, const std::string& node, const report::Ru
   if (!job.outcome && gave_way(job, report)) {
     decide_end(job, stop_for(*job.run->preemption), time);
   } else if (!job.outcome || (from_lead && ended_in_time(job, report))) {
+    const Outcome before = job.outcome.value_or(Outcome{});
     decide_end(job,
                {.state = state_after(report, from_lead),
                 .requeue = requeue_after(report.ending, job, from_lead),
@@ -153,6 +163,7 @@ Job with_report(State& state, Job job, const std::string& node, const report::Ru
                time);
     if (report.ending == Ending::node_fault && !report.drain_reason.empty()) count_failed_prolog(job);
     if (with_more_memory(state, job)) job.outcome->requeue = Hold::none;
+    keep_wishes(job, before);
   }
   if (from_lead) {
     job.outcome->exit = report.exit;

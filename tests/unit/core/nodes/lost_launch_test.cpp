@@ -42,6 +42,16 @@ TEST(LostLaunch, DoesNotBringBackACancelledJob) {
   EXPECT_EQ(cluster.state(id), JobState::cancelled);
 }
 
+TEST(LostLaunch, DoesNotBringBackAJobThatWasCancelledAfterItsTimeWasUp) {
+  TestCluster cluster{nodes(1, 1)};
+  const JobId id = submit_unheard(cluster, job().minutes(10));
+  cluster.pass(1h);
+  cluster.change({id}, change::Cancel{});
+  cluster.reconnect("n1");
+  EXPECT_EQ(cluster.state(id), JobState::cancelled);
+  EXPECT_TRUE(cluster.machine("n1").runs.empty());
+}
+
 // Reports pile up like this while nothing can be committed.
 TEST(LostLaunch, IsNotSentToANodeThatHasRebootedSinceItAskedForIt) {
   TestCluster cluster{nodes(1, 1)};
