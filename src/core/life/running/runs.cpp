@@ -359,6 +359,7 @@ void write_off(State& state, const Job& job, NodeIndex node, const std::string& 
   if (job.state == JobState::timeout && lost_at && lost_at < job.due()) {
     Job next = job;
     decide_end(next, stop, job.outcome->time);
+    keep_wishes(next, *job.outcome);
     save(state, std::move(next));
   }
   run_ended(state, node, {job.run_id(), state.job(job.id)->outcome->time, Ending::lost});

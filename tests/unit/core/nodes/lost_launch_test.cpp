@@ -52,6 +52,16 @@ TEST(LostLaunch, DoesNotBringBackAJobThatWasCancelledAfterItsTimeWasUp) {
   EXPECT_TRUE(cluster.machine("n1").runs.empty());
 }
 
+TEST(LostLaunch, NorDoesGivingUpTheNodeOfSuchAJob) {
+  TestCluster cluster{nodes(1, 1)};
+  const JobId id = cluster.submit(job().minutes(10));
+  cluster.cut_off("n1");
+  cluster.pass(1h);
+  cluster.change({id}, change::Cancel{});
+  cluster.set_node("n1", Availability::down);
+  EXPECT_EQ(cluster.state(id), JobState::cancelled);
+}
+
 // Reports pile up like this while nothing can be committed.
 TEST(LostLaunch, IsNotSentToANodeThatHasRebootedSinceItAskedForIt) {
   TestCluster cluster{nodes(1, 1)};
