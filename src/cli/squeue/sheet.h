@@ -1,5 +1,5 @@
 // Lines of a listing that have been laid out and wait to be sorted. A long queue is then kept only as its
-// text, which is a twentieth of its jobs' records.
+// text, which is far smaller than its jobs' records.
 #pragma once
 
 #include <deque>

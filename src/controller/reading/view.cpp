@@ -44,7 +44,7 @@ void prefetch(const T& record) {
 }  // namespace
 
 wire::QueueRow QueueSnapshot::row(std::size_t index) const {
-  // Rows are asked for in order, and a long queue is in no cache: waiting for memory took half the time.
+  // Rows are asked for in order, and a long queue is in no cache.
   if (index + 2 < jobs.size()) {
     prefetch(*jobs[index + 2]);
     prefetch(*jobs[index + 1]->submission);
@@ -201,10 +201,7 @@ QueueSnapshot View::select(const wire::call::QueryQueue& query) {
     if (!(query.unsettled_only && job->settled()) && passes(query.filter, *job)) snapshot.jobs.push_back(job);
   };
   if (query.filter.jobs.empty()) {
-    std::vector<const JobPtr*> all;  // the processor can fetch ahead along a list, and not along a tree
-    all.reserve(contents_.jobs.size());
-    for (const auto& [id, job] : contents_.jobs) all.push_back(&job);
-    for (const JobPtr* job : all) consider(*job);
+    for (const auto& [id, job] : contents_.jobs) consider(job);
   } else {
     const auto selected = contents_.select(query.filter.jobs);
     // An array is known even if it has none of the tasks asked for.
