@@ -12,6 +12,7 @@
 
 #include "agent/cgroup_root.h"
 #include "agent/process_limit.h"
+#include "base/os/packets.h"
 #include "host/io/channel.h"
 
 namespace allot::agent {
@@ -47,11 +48,10 @@ Result<pid_t> spawn(std::string program, std::string argument, int socket, int l
 
 Result<> Nursery::start() {
   stop();
-  std::array<int, 2> ends{};
-  if (::socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) != 0)
-    return fail_errno("socketpair");
-  Fd ours{ends[0]};
-  const Fd theirs{ends[1]};
+  auto ends = packet_socket_pair();
+  ALLOT_TRY(ends);
+  Fd ours = std::move(ends->first);
+  const Fd theirs = std::move(ends->second);
   const auto pid =
       spawn(program_, spool_ + '/' + std::string(host::kFolderNameRoom, ' '), theirs.get(), log_.get());
   ALLOT_TRY(pid);

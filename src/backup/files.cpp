@@ -9,6 +9,7 @@
 
 #include "base/os/fd.h"
 #include "base/text/strings.h"
+#include "host/exposure.h"
 #include "trust/files.h"
 #include "wire/places.h"
 
@@ -106,9 +107,7 @@ Result<> require_safe_place(const Path& folder) {
     above = above.parent_path();
     struct stat status{};
     if (::lstat(above.c_str(), &status) != 0) return fail_errno(above.string());
-    const bool is_shared =
-        (status.st_mode & S_IWOTH) != 0 || ((status.st_mode & S_IWGRP) != 0 && status.st_gid != 0);
-    if (status.st_uid != 0 || (is_shared && (status.st_mode & S_ISVTX) == 0))
+    if (host::is_open_to_users(status))
       return fail("a user other than root can change " + above.string() +
                   "; keep root's backups where only root can write");
   }

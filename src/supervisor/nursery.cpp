@@ -11,6 +11,7 @@
 #include <csignal>
 #include <cstring>
 
+#include "base/os/packets.h"
 #include "host/io/channel.h"
 #include "supervisor/spares.h"
 
@@ -34,9 +35,8 @@ std::optional<Packet> receive(const Fd& socket) {
 
 // Both are empty if they cannot be had.
 std::pair<Fd, Fd> packet_sockets() {
-  std::array<int, 2> ends{-1, -1};
-  ::socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data());
-  return {Fd{ends[0]}, Fd{ends[1]}};
+  auto ends = packet_socket_pair();
+  return ends ? std::move(*ends) : std::pair<Fd, Fd>{};
 }
 
 void take_in(const Fd& bench, Spares& spares) {

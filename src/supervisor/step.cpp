@@ -6,6 +6,7 @@
 #include <cerrno>
 #include <csignal>
 
+#include "base/os/packets.h"
 #include "supervisor/launch/launcher.h"
 #include "supervisor/lines.h"
 #include "supervisor/track/audience.h"
@@ -39,12 +40,10 @@ void RunningStep::start(Result<Plan> plan, Relay* relay) {
   limit_timer_.cancel();
   if (!plan) return fail_launch(plan.error().message);
   if (const auto prepared = prepare_mpi(*plan); !prepared) return fail_launch(prepared.error().message);
-  std::array<int, 2> ends{};
-  if (::socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) != 0) {
-    return fail_launch(fail_errno("socketpair").value().message);
-  }
-  Fd ours{ends[0]};
-  const Fd theirs{ends[1]};
+  auto ends = packet_socket_pair();
+  if (!ends) return fail_launch(ends.error().message);
+  Fd ours = std::move(ends->first);
+  const Fd theirs = std::move(ends->second);
   for (std::string& mark : tracker_.marks(grant_.id)) plan->forced_variables.push_back(std::move(mark));
 
   const auto birth = fork_inside();

@@ -9,6 +9,7 @@
 #include <filesystem>
 
 #include "base/os/fd.h"
+#include "base/os/links.h"
 #include "base/text/strings.h"
 
 namespace allot::cli {
@@ -43,9 +44,9 @@ void put_first_on_path(const std::string& folder) {
 void shadow_other_srun() {
   std::error_code error;
   const auto srun = first_on_path("srun");
-  const auto program = std::filesystem::read_symlink("/proc/self/exe", error);  // in libexec/allot
-  if (!srun || error) return;
-  const auto bin = (program / "../../../bin").lexically_normal();
+  const auto libexec = own_program_folder();
+  if (!srun || !libexec) return;
+  const auto bin = std::filesystem::path{*libexec + "/../../bin"}.lexically_normal();
   if (!std::filesystem::equivalent(*srun, bin / "srun", error) && is_compiled(*srun)) put_first_on_path(bin);
 }
 

@@ -11,6 +11,7 @@
 #include <cstdio>
 #include <map>
 
+#include "base/os/packets.h"
 #include "host/nvml.h"
 #include "supervisor/launch/user.h"
 
@@ -88,10 +89,11 @@ void sample(const Wanted& wanted, JobId job) {
 
 Fd start_gpu_sampler(const host::Assignment& assignment) {
   const Wanted wanted = gpus_to_sample(assignment);
-  std::array<int, 2> ends{};
-  if (wanted.empty() || ::socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) != 0) return {};
-  Fd ours{ends[0]};
-  const Fd theirs{ends[1]};
+  if (wanted.empty()) return {};
+  auto ends = packet_socket_pair();
+  if (!ends) return {};
+  Fd ours = std::move(ends->first);
+  const Fd theirs = std::move(ends->second);
   const pid_t go_between = ::fork();
   if (go_between == 0) {
     if (::fork() == 0) {
