@@ -38,6 +38,7 @@ Lobby::Lobby(host::EventLoop& loop, std::vector<Fd> listeners, std::function<voi
     : loop_(loop),
       hand_over_(std::move(hand_over)),
       most_strangers_(std::min(kMostStrangers, ::sysconf(_SC_OPEN_MAX) / kDescriptorsPerStranger)),
+      leaving_(::epoll_create1(EPOLL_CLOEXEC)),
       pause_timer_(loop) {
   for (Fd& listener : listeners) {
     const int number = listener.get();
@@ -53,7 +54,7 @@ void Lobby::recognise(std::string_view peer) {
 }
 
 void Lobby::accept(int listener) {
-  if (!make_room()) return pause();
+  if (is_grpc_behind() || !make_room()) return pause();
   Fd connection{::accept4(listener, nullptr, nullptr, SOCK_CLOEXEC | SOCK_NONBLOCK)};
   if (!connection && (errno == EAGAIN || errno == ECONNABORTED)) return;
   Fd copy{connection ? ::fcntl(connection.get(), F_DUPFD_CLOEXEC, 0) : -1};
@@ -65,7 +66,7 @@ void Lobby::accept(int listener) {
   stranger->peer = peer_address(copy.get());
   stranger->socket = std::move(copy);
   stranger->hang_up.emplace(loop_, stranger->socket.get(), EPOLLRDHUP,
-                            [this, stranger] { forget(stranger); });
+                            [this, stranger] { see_out(stranger); });
   ++counts_[stranger->peer.host];
   hand_over_(std::move(connection));
 }
@@ -80,9 +81,22 @@ bool Lobby::make_room() {
   });
   if (!is_crowding && host::Clock::now() - oldest->arrived < kHandshake) return false;
   log_refusal("closed a connection from " + oldest->peer.host + ": too many have shown no certificate");
-  ::shutdown(oldest->socket.get(), SHUT_RDWR);
-  forget(oldest);
+  see_out(oldest);
   return true;
+}
+
+// It closes them on threads of its own, which a flood can outrun.
+bool Lobby::is_grpc_behind() const {
+  std::vector<epoll_event> open(most_strangers_ / 2 + 1);
+  const int most = static_cast<int>(open.size());
+  return ::epoll_wait(leaving_.get(), open.data(), most, 0) == most;
+}
+
+void Lobby::see_out(Place stranger) {
+  ::shutdown(stranger->socket.get(), SHUT_RDWR);
+  epoll_event over{.events = EPOLLRDHUP};
+  ::epoll_ctl(leaving_.get(), EPOLL_CTL_ADD, stranger->socket.get(), &over);
+  forget(stranger);
 }
 
 void Lobby::pause() {

@@ -36,6 +36,8 @@ class Lobby {
 
   void accept(int listener);
   [[nodiscard]] bool make_room();
+  [[nodiscard]] bool is_grpc_behind() const;
+  void see_out(Place stranger);
   void pause();
   void forget(Place stranger);
 
@@ -45,6 +47,9 @@ class Lobby {
   std::list<Entrance> entrances_;
   std::list<Stranger> strangers_;              // the oldest first
   std::map<std::string, std::size_t> counts_;  // of those, by host
+  // An epoll set of the connections that are over, but which gRPC has yet to close. The kernel takes each out
+  // with its last descriptor.
+  Fd leaving_;
   host::Timer pause_timer_;
 };
 

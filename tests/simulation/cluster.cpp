@@ -95,6 +95,8 @@ class Saboteur {
 };
 
 std::optional<std::string> unrest(const Cluster& cluster) {
+  if (!cluster.controller.is_up())
+    return "the controller is down";  // a crash point may come after the faults
   if (auto job = cluster.auditor.unfinished()) return job;
   for (const Machine& machine : cluster.machines) {
     if (const auto run = machine.any_run()) return machine.name() + " still has run " + name_of(*run);

@@ -185,7 +185,7 @@ class Campaign {
 bool run(const Options& options) {
   spdlog::set_level(spdlog::level::critical);
   ControlHost::prepare_sqlite();
-  std::signal(SIGABRT, say_last_words);
+  for (const int fatal : {SIGABRT, SIGSEGV}) std::signal(fatal, say_last_words);
   if (!options.single.traced) return Campaign{options}.run();
   const Findings result = Folder{}.run(options.single);
   print(options.single, result, SIZE_MAX);

@@ -14,8 +14,10 @@ const Occasion kLateCall = fault("a submission arrives again much later");
 const Occasion kHangUp = path("a waiting command is killed");
 const Occasion kUnavailable = path("a call is refused, since nothing can be saved");
 
+// A command does not repeat a change to jobs. The administrator who releases them all sees it fail, and does.
 bool is_repeatable(const controller::Command& command) {
-  return !std::holds_alternative<call::ChangeJobs>(command);
+  const auto* changing = std::get_if<call::ChangeJobs>(&command);
+  return changing == nullptr || changing->filter.jobs.empty();
 }
 
 bool is_unavailable(const wire::Reply& reply) {
