@@ -54,7 +54,7 @@ Links::Links(Exchange& exchange, controller::Controller& controller, trust::Auth
 }
 
 void Links::send(std::vector<Order> orders) {
-  exchange_.post([this, orders = std::move(orders)]() mutable {
+  exchange_.post([this, orders = std::move(orders), greeted = greeted_.load()]() mutable {
     std::vector<Order> own;
     for (Order& order : orders) {
       if (order.node == own_name_) {
@@ -66,6 +66,7 @@ void Links::send(std::vector<Order> orders) {
       if (std::holds_alternative<order::Appraise>(order.body) && version < net::kFirstWithAppraisals) {
         controller_.send({order.node, report::Appraised{order.run}});  // so that the mail need not wait
       } else if (link != by_host_.end()) {
+        if (link->second->serial >= greeted && std::holds_alternative<order::Launch>(order.body)) continue;
         link->second->stream->send(net::encode(net::Down{std::move(order)}));
       }
     }
@@ -143,6 +144,7 @@ Result<> Links::greet(Place link, net::up::Greeting greeting) {
     facts_[name].number = number_of(link->peer);
   }
   link->version = *version;
+  link->serial = greeted_++;
   by_host_.emplace(name, link);
   send_terms(*link);
   return {};

@@ -2,6 +2,7 @@
 // has fallen silent. The agent of the controller's own host is reached without one.
 #pragma once
 
+#include <atomic>
 #include <deque>
 #include <list>
 #include <mutex>
@@ -27,7 +28,7 @@ class Links final : public wire::OrderSink {
         wire::OrderSink& own_agent, std::string own_name, net::up::Greeting own);
 
   // These two are for any thread. An order for a node with no link is dropped: its next Hello brings it
-  // again.
+  // again. So is a launch whose link is made after this call, since it would follow a Hello that lacks it.
   void send(std::vector<Order> orders) override;
   void describe(std::vector<wire::NodeState>& nodes) override;
 
@@ -56,6 +57,7 @@ class Links final : public wire::OrderSink {
     Visitor peer;
     std::unique_ptr<net::Stream> stream;
     std::optional<std::uint32_t> version;  // once it has been greeted
+    std::uint64_t serial = 0;              // likewise: how many had been greeted before it
     host::Timer silence_timer;
     Instant renewed;
     std::deque<std::shared_ptr<Confirmation>> syncs;
@@ -79,6 +81,7 @@ class Links final : public wire::OrderSink {
   std::vector<std::string> revoked_keys_;
   std::list<Link> links_;
   std::map<std::string, Place> by_host_;  // those that have been greeted
+  std::atomic<std::uint64_t> greeted_ = 0;
   Millis beat_every_{0};
   host::Timer site_timer_;
 

@@ -29,6 +29,19 @@ struct OwnAgent final : agent::Agent {
   std::vector<UserId> callers;
 };
 
+// Speaks when the test says, so that nothing else on the loop comes between.
+struct PromptedStream final : net::Stream {
+  void listen(Handlers given) override { handlers = std::move(given); }
+  void pause(bool /*paused*/) override {}
+  void send(std::string message) override { sent.push_back(std::move(message)); }
+  [[nodiscard]] std::size_t unsent_bytes() const override { return 0; }
+  void refuse(const std::string& why) override { ADD_FAILURE() << why; }
+  void abandon() override {}
+
+  Handlers handlers;
+  std::vector<std::string> sent;
+};
+
 struct HubTest : testing::Test {
   void SetUp() override {
     ASSERT_NE(::mkdtemp(folder.data()), nullptr);
@@ -136,6 +149,26 @@ TEST_F(HubTest, ALinkThatBreaksTheProtocolIsRefused) {
                  {net::encode(net::Up{net::up::Greeting{net::kSpoken, "0", "unix:/run/x"}})},
                  "not an address");
   expect_refusal(n1, net::kCallMethod, {"\xff"}, "malformed");
+}
+
+TEST_F(HubTest, ALaunchDoesNotTakeALinkThatWasMadeAfterIt) {
+  const auto launch_of = [](JobId id) {
+    Job job;
+    job.submission = std::make_shared<Submission>();
+    return Order{"n1", {id}, order::Launch{job}};
+  };
+  auto owned = std::make_unique<PromptedStream>();
+  PromptedStream& stream = *owned;
+  hub->links().send({launch_of(JobId{1})});
+  hub->links().accept({{.address = "127.0.0.1:2", .name = "n1"}}, std::move(owned));
+  stream.handlers.on_message(greeting);
+  hub->links().send({launch_of(JobId{2})});
+
+  const auto has_had = [&](JobId id) {
+    return std::ranges::count(stream.sent, net::encode(net::Down{launch_of(id)})) > 0;
+  };
+  while (!has_had(JobId{2})) exchange->loop.turn();
+  EXPECT_FALSE(has_had(JobId{1}));
 }
 
 TEST_F(HubTest, ARevokedCertificateIsRefusedOnAConnectionThatIsOpenAlready) {
