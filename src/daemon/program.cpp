@@ -1,6 +1,7 @@
 #include "daemon/program.h"
 
 #include <fcntl.h>
+#include <malloc.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -12,6 +13,8 @@
 
 namespace allot::daemon {
 namespace {
+
+constexpr int kKeptFreeBytes = 512 << 10;
 
 struct Arguments {
   Settings settings;
@@ -77,6 +80,9 @@ void prepare_process() {
   std::signal(SIGCHLD, SIG_DFL);  // a child's id stays ours until we have waited for it
   // A file that reaches the size limit is then a failed commit, like a full disk.
   std::signal(SIGXFSZ, SIG_IGN);
+  // Left to itself, glibc raises both after one large answer, and each thread then keeps what it has freed.
+  ::mallopt(M_MMAP_THRESHOLD, kKeptFreeBytes);
+  ::mallopt(M_TRIM_THRESHOLD, kKeptFreeBytes);
 }
 
 }  // namespace

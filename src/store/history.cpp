@@ -193,7 +193,10 @@ HistoryRow with_details(Sql& sql, const HistoryQuery& query, Job job) {
 
 Result<std::unique_ptr<History>> History::open(const std::string& path) {
   return guarded([&] {
-    return std::unique_ptr<History>{new History{std::make_unique<Sql>(path, SQLite::OPEN_READONLY)}};
+    auto sql = std::make_unique<Sql>(path, SQLite::OPEN_READONLY);
+    // Any commit empties a reader's cache, so it need only hold the upper pages of the trees.
+    sql->database().exec("PRAGMA cache_size = -256");
+    return std::unique_ptr<History>{new History{std::move(sql)}};
   });
 }
 
