@@ -9,6 +9,7 @@
 
 #include "agent/agent.h"
 #include "agent/ledger.h"
+#include "base/os/starting.h"
 #include "base/text/strings.h"
 #include "cluster/member/joining.h"
 #include "cluster/member/uplink.h"
@@ -81,7 +82,7 @@ Result<> stand_in(const std::string& folder, std::uint32_t count) {
 
 int main(int argc, char** argv) {
   net::prepare_process();
-  agent::allow_many_descriptors();
+  allow_many_descriptors();
   spdlog::set_level(spdlog::level::err);
   const auto count = argc == 3 ? parse_u32(argv[2]) : std::nullopt;
   const auto outcome = count ? stand_in(argv[1], *count) : fail("usage: stand-in-agents FOLDER COUNT <TOKEN");

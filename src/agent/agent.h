@@ -20,10 +20,6 @@ struct Settings {
   std::optional<Node> hardware;    // for each Hello
 };
 
-// Raises this process's limit as far as it goes. An agent holds a socket for each run, and the supervisors,
-// which inherit the limit, up to three pipes for each task.
-void allow_many_descriptors();
-
 // Runs on a thread of its own. Destroying it leaves the supervisors and their jobs running.
 class Agent : public wire::OrderSink {
  public:

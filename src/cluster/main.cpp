@@ -1,6 +1,7 @@
 // allot-hostd: a host's daemon in a cluster of many machines, or with --only its setting up.
 #include <cstdlib>
 
+#include "base/os/starting.h"
 #include "base/text/strings.h"
 #include "cluster/daemons.h"
 #include "cluster/setup.h"
@@ -37,7 +38,7 @@ bool take_option(Orders& orders, std::string_view name, std::string_view value) 
 }
 
 Result<> run(const Orders& orders, daemon::Settings settings, const host::Callback& on_ready) {
-  agent::allow_many_descriptors();
+  allow_many_descriptors();
   const auto lock = daemon::claim_state_folder(settings.state_dir);
   ALLOT_TRY(lock);
   if (orders.task == Task::init) return cluster::init(settings, orders.setup).map(on_ready);

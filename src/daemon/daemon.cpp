@@ -6,6 +6,7 @@
 #include <atomic>
 #include <filesystem>
 
+#include "base/os/starting.h"
 #include "base/version.h"
 #include "controller/controller.h"
 #include "daemon/door.h"
@@ -76,7 +77,7 @@ Result<Exit> open_and_serve(Settings& settings, const std::function<void()>& on_
 }  // namespace
 
 Result<> run(Settings settings, const std::function<void()>& on_ready) {
-  agent::allow_many_descriptors();  // before the door reckons its limits from that
+  allow_many_descriptors();  // before the door reckons its limits from that
   const auto lock = claim_state_folder(settings.state_dir);
   ALLOT_TRY(lock);
   const auto exit = open_and_serve(settings, on_ready);

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cerrno>
 
+#include "base/os/exhaustion.h"
 #include "base/text/strings.h"
 #include "net/refusals.h"
 
@@ -40,6 +41,7 @@ Lobby::Lobby(host::EventLoop& loop, std::vector<Fd> listeners, std::function<voi
       most_strangers_(std::min(kMostStrangers, ::sysconf(_SC_OPEN_MAX) / kDescriptorsPerStranger)),
       leaving_(::epoll_create1(EPOLL_CLOEXEC)),
       pause_timer_(loop) {
+  if (!leaving_) throw_errno();
   for (Fd& listener : listeners) {
     const int number = listener.get();
     Entrance& entrance = entrances_.emplace_back();

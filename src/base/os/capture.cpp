@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <spawn.h>
-#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -15,6 +14,7 @@
 #include <thread>
 
 #include "base/os/fd.h"
+#include "base/os/starting.h"
 
 namespace allot {
 namespace {
@@ -22,23 +22,6 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 constexpr int kPipeBytes = 1 << 20;
-
-std::vector<char*> pointers_to(const std::vector<std::string>& texts) {
-  std::vector<char*> pointers;
-  pointers.reserve(texts.size() + 1);
-  for (const std::string& text : texts) pointers.push_back(const_cast<char*>(text.c_str()));
-  pointers.push_back(nullptr);
-  return pointers;
-}
-
-// A file and not a pipe, so that a program which never reads it blocks nobody.
-Result<Fd> file_holding(std::string_view bytes) {
-  Fd file{::memfd_create("input", MFD_CLOEXEC)};
-  if (!file) return fail_errno("memfd_create");
-  ALLOT_TRY(write_all(file.get(), bytes));
-  ::lseek(file.get(), 0, SEEK_SET);
-  return file;
-}
 
 class Child {
  public:

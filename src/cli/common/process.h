@@ -58,9 +58,6 @@ struct Pipe {
 // Both ends are close-on-exec.
 [[nodiscard]] Result<Pipe> make_pipe();
 
-// Raises this process's limit as far as it goes, for a command that has a connection to each node of a job.
-void allow_many_descriptors();
-
 // Opens /dev/null as whichever of stdin, stdout and stderr is closed, so that no socket or pipe takes its
 // place.
 void fill_standard_streams();

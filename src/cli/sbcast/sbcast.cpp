@@ -7,6 +7,7 @@
 #include <array>
 #include <climits>
 
+#include "base/os/starting.h"
 #include "base/text/hostlist.h"
 #include "base/text/strings.h"
 #include "cli/commands.h"

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "base/os/starting.h"
 #include "cli/common/accounts_of_host.h"
 #include "cli/common/attach.h"
 #include "cli/common/client.h"

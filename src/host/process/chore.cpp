@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -12,6 +11,7 @@
 #include <csignal>
 #include <cstring>
 
+#include "base/os/starting.h"
 #include "base/text/strings.h"
 
 namespace allot::host {
@@ -24,14 +24,6 @@ constexpr int kReadsAtOnce = 16;
 // The end of its output nearly always tells of its end. Looking is for a daemon that has inherited that.
 constexpr Millis kLongestPause{100};
 constexpr Seconds kKillPatience{1};
-
-std::vector<char*> pointers_into(std::vector<std::string>& strings) {
-  std::vector<char*> pointers;
-  pointers.reserve(strings.size() + 1);
-  for (std::string& text : strings) pointers.push_back(text.data());
-  pointers.push_back(nullptr);
-  return pointers;
-}
 
 // After a fork() among threads, so it makes only system calls.
 [[noreturn]] void become_chore(char* const* arguments, char* const* environment, int input, int output) {
@@ -50,14 +42,6 @@ std::vector<char*> pointers_into(std::vector<std::string>& strings) {
   for (const char* piece : {static_cast<const char*>(arguments[0]), ": ", why})
     std::ignore = ::write(STDERR_FILENO, piece, std::strlen(piece));
   ::_exit(127);
-}
-
-// Not a pipe, which a chore that never reads would fill.
-Result<Fd> file_holding(std::string_view text) {
-  Fd file{text.empty() ? ::open("/dev/null", O_RDONLY | O_CLOEXEC) : ::memfd_create("input", MFD_CLOEXEC)};
-  if (!file || !write_all(file.get(), text) || ::lseek(file.get(), 0, SEEK_SET) < 0)
-    return fail_errno("its input");
-  return file;
 }
 
 // It may not have made its session yet.
@@ -124,8 +108,8 @@ Result<> RunningChore::start(const Chore& chore) {
   Fd ours{ends[0]};
   const Fd theirs{ends[1]};
   Chore own = chore;
-  const auto arguments = pointers_into(own.command);
-  const auto environment = pointers_into(own.environment);
+  const auto arguments = pointers_to(own.command);
+  const auto environment = pointers_to(own.environment);
   const pid_t child = ::fork();
   if (child < 0) return fail_errno("fork");
   if (child == 0) {

@@ -10,6 +10,7 @@
 #include <csignal>
 #include <cstring>
 
+#include "base/os/starting.h"
 #include "host/process/programs.h"
 #include "supervisor/launch/user.h"
 

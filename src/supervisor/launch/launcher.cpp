@@ -12,6 +12,7 @@
 #include <csignal>
 #include <cstring>
 
+#include "base/os/starting.h"
 #include "base/text/strings.h"
 #include "jobenv/variables.h"
 #include "supervisor/helpers/helper_link.h"
@@ -111,14 +112,6 @@ Environment step_environment(const Plan& plan, std::vector<std::string>& warning
   }
   if (!usable) corrections.emplace_back("TMPDIR=/tmp");
   return corrections.empty() ? environment : jobenv::overlay(std::move(environment), corrections);
-}
-
-void bind_to(const IndexSet& cpus) {
-  if (cpus.empty()) return;
-  std::vector<cpu_set_t> mask(cpus.back() / CPU_SETSIZE + 1);
-  const std::size_t bytes = mask.size() * sizeof(cpu_set_t);
-  for (const std::uint32_t cpu : cpus.values()) CPU_SET_S(cpu, bytes, mask.data());
-  ::sched_setaffinity(0, bytes, mask.data());
 }
 
 // As in Slurm: on PATH, and failing that in the working folder.

@@ -19,6 +19,7 @@
 #include <csignal>
 
 #include "base/os/fd.h"
+#include "base/os/starting.h"
 #include "base/text/strings.h"
 #include "host/files.h"
 #include "host/process/identity.h"
@@ -153,14 +154,6 @@ Result<std::vector<std::string>> login_environment(const Account& account) {
       environment.emplace_back(variable);
   }
   return environment;
-}
-
-std::vector<char*> pointers_to(std::vector<std::string>& strings) {
-  std::vector<char*> pointers;
-  pointers.reserve(strings.size() + 1);
-  for (std::string& text : strings) pointers.push_back(text.data());
-  pointers.push_back(nullptr);
-  return pointers;
 }
 
 }  // namespace allot::supervisor

@@ -43,7 +43,4 @@ void apply_limits(const std::vector<ResourceLimit>& limits);
 // What the account's login shell exports; the bare environment if it cannot log in. Requires: become().
 [[nodiscard]] Result<std::vector<std::string>> login_environment(const Account& account);
 
-// For execve(). It points into `strings`.
-[[nodiscard]] std::vector<char*> pointers_to(std::vector<std::string>& strings);
-
 }  // namespace allot::supervisor

@@ -2,11 +2,11 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <sched.h>
 #include <unistd.h>
 
 #include <csignal>
 
+#include "base/os/starting.h"
 #include "base/text/strings.h"
 #include "host/files.h"
 #include "host/process/marked_processes.h"
@@ -27,14 +27,6 @@ Result<> move_into(const host::CgroupPlace& place, pid_t pid) {
     if (!path.empty()) ALLOT_TRY(host::write_small(path + "/cgroup.procs", std::to_string(pid)));
   }
   return {};
-}
-
-void bind_to(const IndexSet& cpus, pid_t pid) {
-  if (cpus.empty()) return;
-  std::vector<cpu_set_t> mask(cpus.back() / CPU_SETSIZE + 1);
-  const std::size_t bytes = mask.size() * sizeof(cpu_set_t);
-  for (const std::uint32_t cpu : cpus.values()) CPU_SET_S(cpu, bytes, mask.data());
-  ::sched_setaffinity(pid, bytes, mask.data());
 }
 
 }  // namespace
