@@ -34,14 +34,15 @@ class Child {
   }
   [[nodiscard]] bool is_printing() const { return streams_[0] || streams_[1]; }
 
-  void read_from(std::size_t stream, std::size_t most_bytes) {
+  [[nodiscard]] std::size_t bytes_held() const { return captured_.out.size() + captured_.err.size(); }
+
+  void read_from(std::size_t stream) {
     if (!streams_.at(stream)) return;
     std::string& text = stream == 0 ? captured_.out : captured_.err;
     std::array<char, 1 << 16> buffer;  // NOLINT(*-member-init): read() fills it
     const ssize_t count = ::read(streams_.at(stream).get(), buffer.data(), buffer.size());
     if (count > 0) text.append(buffer.data(), static_cast<std::size_t>(count));
     if (count == 0 || (count < 0 && errno != EINTR)) streams_.at(stream).reset();
-    if (text.size() > most_bytes) give_up({"it printed too much", EFBIG});
   }
 
   Result<Captured> finish(Clock::time_point deadline) {
@@ -55,6 +56,15 @@ class Child {
     if (WIFSIGNALED(status)) return fail("it died of signal " + std::to_string(WTERMSIG(status)));
     captured_.status = WEXITSTATUS(status);
     return std::move(captured_);
+  }
+
+  void give_up(Error error) {
+    failure_ = std::move(error);
+    std::ignore = std::exchange(captured_, {});  // an assignment would keep the memory
+    for (Fd& stream : streams_) stream.reset();
+    if (pid_ <= 0) return;
+    ::kill(pid_, SIGKILL);
+    ::waitpid(std::exchange(pid_, 0), nullptr, 0);
   }
 
  private:
@@ -83,19 +93,18 @@ class Child {
     return {};
   }
 
-  void give_up(Error error) {
-    failure_ = std::move(error);
-    for (Fd& stream : streams_) stream.reset();
-    if (pid_ <= 0) return;
-    ::kill(pid_, SIGKILL);
-    ::waitpid(pid_, nullptr, 0);
-  }
-
   pid_t pid_ = 0;
   std::array<Fd, 2> streams_;
   Captured captured_;
   std::optional<Error> failure_;
 };
+
+void keep_within(std::size_t most_bytes, std::vector<Child>& children) {
+  std::size_t held = 0;
+  for (const Child& child : children) held += child.bytes_held();
+  if (held > most_bytes)
+    std::ranges::max_element(children, {}, &Child::bytes_held)->give_up({"it printed too much", EFBIG});
+}
 
 }  // namespace
 
@@ -110,7 +119,9 @@ std::vector<Result<Captured>> capture(std::span<const Invocation> invocations, C
     const Millis left = std::max(Millis{0}, std::chrono::ceil<Millis>(deadline - Clock::now()));
     ::poll(wanted.data(), wanted.size(), static_cast<int>(left.count()));
     for (std::size_t at = 0; at < wanted.size(); ++at) {
-      if (wanted[at].revents != 0) children[at / 2].read_from(at % 2, limits.bytes);
+      if (wanted[at].revents == 0) continue;
+      children[at / 2].read_from(at % 2);
+      keep_within(limits.bytes, children);
     }
   }
   std::vector<Result<Captured>> results;

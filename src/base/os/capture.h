@@ -24,7 +24,7 @@ struct Captured {
 
 struct CaptureLimits {
   Seconds time{0};        // for all of them together
-  std::size_t bytes = 0;  // on each stream
+  std::size_t bytes = 0;  // likewise; the one that has printed most is then given up
 };
 
 // All at once, with a result for each. One fails if it cannot be started or dies of a signal. One that
