@@ -70,7 +70,8 @@ test-clients: programs ## Run submitit, Dask, Snakemake, GNU parallel and MPI on
 	@tests/clients/run
 
 test-limits: everything ## Try every stated limit, also those that are too dear for `make test` (needs 8 GiB)
-	@ALLOT_TEST_DEAR_LIMITS=1 "$$ALLOT_BUILD/tests/unit/core_test" --gtest_filter='Limits.*'
+	@for part in core mpi; do ALLOT_TEST_DEAR_LIMITS=1 prlimit --data=$$((7 << 30)) --cpu=600 \
+	  "$$ALLOT_BUILD/tests/unit/$${part}_test" --gtest_filter='*Limit*' || exit; done
 	@ALLOT_TEST_DEAR_LIMITS=1 $(PYTEST) -q tests/faults/test_limits.py
 
 soak: programs ## Run a week of work on a stepped clock, and check that nothing grows

@@ -6,7 +6,7 @@ import signal
 
 import pytest
 
-pytest.register_assert_rewrite("harness")
+pytest.register_assert_rewrite("harness", "limit_tables")
 
 from harness import Cluster, Network  # noqa: E402 (after the line that gives its assertions details)
 

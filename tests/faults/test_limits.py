@@ -9,10 +9,10 @@ import re
 import pytest
 from harness import ALICE
 from harness.programs import ROOT
-from limit_tables import requests, site_file, tools
+from limit_tables import dashboard, requests, site_file, tools
 from limit_tables.table import Elsewhere, Keeping, Lab, Refusing, capped, skip_unless_dear_is_wanted
 
-LIMITS = requests.LIMITS | site_file.LIMITS | tools.LIMITS
+LIMITS = requests.LIMITS | site_file.LIMITS | tools.LIMITS | dashboard.LIMITS
 
 
 def each(kind, condition=lambda _: True):
@@ -64,7 +64,12 @@ def test_each_case_has_its_words_in_the_docs_and_each_test_that_it_names_exists(
 
 
 @pytest.mark.parametrize(
-    "page, heading", [("reference/limits.md", "# Limits"), ("reference/site-file.md", "## Sizes")]
+    "page, heading",
+    [
+        ("reference/limits.md", "# Limits"),
+        ("reference/site-file.md", "## Sizes"),
+        ("users/dashboard.md", "## Limits"),
+    ],
 )
 def test_each_row_of_the_docs_has_a_case(page, heading):
     section = (ROOT / "docs" / page).read_text().partition(f"{heading}\n")[2]

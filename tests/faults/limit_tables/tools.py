@@ -1,18 +1,17 @@
-"""The limits of `allot import`, `allot simulate`, `srun --multi-prog` and the dashboard."""
+"""The limits of `allot import`, `allot simulate`, the answers, mail, and `srun`'s --multi-prog and MPI."""
 
 import contextlib
 import functools
-import socket
 
-from harness.waiting import PATIENCE_S
-from harness.dashboard.web import Web
+from harness import wait_for
 
 from .table import Elsewhere, Keeping, Lab, Refusing, Stated
 
 on_import = functools.partial(Stated, "admin/importing.md")
 on_simulate = functools.partial(Stated, "admin/simulator.md")
-on_web = functools.partial(Stated, "users/dashboard.md")
+on_answers = functools.partial(Stated, "reference/answers.md")
 CONF = "ClusterName=lab\nNodeName=n[1-4] RealMemory=8000\nPartitionName=main Nodes=ALL Default=YES\n"
+SITE = '[[nodes]]\nnames = "n1"\ncores = 8\nmemory = "8 GB"\n[partitions.main]\nnodes = "all"\n'
 SWF_JOB = "1 0 0 10 1 -1 -1 1 60 -1 1 1 1 -1 -1 -1 -1 -1"
 
 
@@ -58,54 +57,36 @@ def with_multi_prog(lab, size):
     return lab.attempt("srun", "--multi-prog", lab.write("programs", "0 true\n".ljust(size, "\n")))
 
 
-@contextlib.contextmanager
-def dashboard_client(lab):
-    with Web(lab) as web, socket.create_connection(("127.0.0.1", web.port), PATIENCE_S) as client:
-        yield client
+def with_refused_items(lab, count):
+    return import_(lab, "".join(f"NodeName=m{n} RealMemory={1000 + n} Features=a&b\n" for n in range(count)))
 
 
-def with_http(lab, headers_size=100, body_size=0):
-    head = f"Host: localhost\r\nContent-Length: {body_size}\r\nX: "
-    head = head.ljust(headers_size - 4, "x") + "\r\n\r\n"
-    with dashboard_client(lab) as client:
-        client.sendall(f"POST / HTTP/1.1\r\n{head}{'x' * body_size}".encode())
-        status = client.recv(4096).decode()
-    return status if status.split()[1] in ("413", "431") else None
+def check_mail_in_hand(_, count):
+    with contextlib.closing(Lab()) as lab:
+        stuck = lab.write("sendmail", "#!/bin/sh\nexec sleep 600\n", 0o755)
+        lab.start_with_site(f'{SITE}[mail]\nsendmail = "{stuck}"\n')
+        options = ["--mail-type=BEGIN,ARRAY_TASKS", "--mem=10M", "-o", "/dev/null"]
+        lab.sbatch("--wait", f"--array=1-{count}", *options, wrap="true")
+        assert "too much waiting" not in lab.log.read_text()
+        lab.sbatch("--array=1-100", *options, wrap="true")  # some of the first are with sendmail
+        wait_for(lambda: "its owner has too much waiting to be sent" in lab.log.read_text())
 
 
-def check_time_to_send(lab, _):
-    with dashboard_client(lab) as client:
-        client.sendall(b"GET / HT")
-        assert client.recv(1) == b""
+def check_tasks_examined(lab, count):
+    job = lab.sbatch(f"--array=0-{count}", "--mem=10M", wrap="exit 1")
+    wait_for(lambda: not lab.out("squeue", "-h", "-j", job))
+    said = " ".join(lab.run(*lab.caps, "allot", "doctor", job, check=False).stdout.split())
+    assert f"Only {count:,} tasks were examined" in said, said
 
 
-def check_lists(_, count):
-    with contextlib.closing(Lab()) as lab, Web(lab.start_capped()) as web:
-        for _ in range(count + 1):
-            lab.sbatch("--hold", wrap="true")
-        mine = web.get("api/jobs")
-        assert (len(mine["jobs"]), mine["more"], len(web.get("api/cluster")["waiting"])) == (
-            count,
-            True,
-            count,
-        )
+def check_runs_searched(lab, count):
+    script = lab.write("rare.sh", "#!/bin/sh\n#SBATCH --mem=100M\nsleep 1\n")
+    lab.sbatch("--wait", script)
+    lab.sbatch("--wait", f"--array=2-{count}", "--mem=10M", "-o", "/dev/null", wrap="true")
+    assert lab.out(*lab.caps, "allot", "fit", script).startswith("Ask for")
+    lab.sbatch("--wait", "--mem=10M", wrap="true")
+    assert lab.out(*lab.caps, "allot", "fit", script).startswith("No job like this one")
 
-
-def check_jobs_of_a_node(_, count):
-    with contextlib.closing(Lab()) as lab, Web(lab.start_capped()) as web:
-        lab.sbatch("--wait", f"--array=0-{count}", "--mem=10M", "-o", "/dev/null", wrap="true")
-        web.wait_for("api/nodes/n1?span_s=3600", lambda node: len(node["jobs"]) == count)
-
-
-def check_log_window(lab, size):
-    job = lab.sbatch("--wait", "--mem=100M", wrap="head -c 1M /dev/zero | tr '\\0' x")
-    with Web(lab) as web:
-        assert len(web.get(f"api/jobs/{job}/log?stream=output")["text"]) == 64 << 10
-        assert len(web.get(f"api/jobs/{job}/log?stream=output&offset=0")["text"]) <= size
-
-
-ACCESS = "e2e/monitoring/test_web_access.py"
-HEADERS = "A request's headers; its body"
 
 LIMITS = {
     "slurm.conf": Refusing(
@@ -152,28 +133,23 @@ LIMITS = {
     "multi-prog": Refusing(
         Stated("users/steps.md", "The file may have", "4 MiB"), with_multi_prog, "4194304 bytes"
     ),
-    # The HTTP library does not count the whole lines of its first read.
-    "HTTP headers": Refusing(
-        on_web(HEADERS, "16 KiB"), lambda lab, n: with_http(lab, headers_size=n), "431", past_by=512
+    "refused items": Refusing(
+        on_import("Items that allot would refuse", "5,000"),
+        with_refused_items,
+        "no site file can be made",
+        can_be_met=False,
+        past_by=200,
     ),
-    "HTTP body": Refusing(on_web(HEADERS, "1 KiB"), lambda lab, n: with_http(lab, body_size=n), "413"),
-    "HTTP connections": Elsewhere(
-        on_web("| Connections |", "256"), ACCESS, "idle_connections_lock_nobody_out"
+    "mail in hand": Keeping(
+        Stated("users/mail.md", "Of one user's mail", "5,000"), check_mail_in_hand, dear=True
     ),
-    "time to send": Keeping(on_web("Time to send a request", "15 s"), check_time_to_send, dear=True),
-    "lists of jobs": Keeping(on_web("Jobs in the cluster's lists", "50"), check_lists),
-    "paging": Elsewhere(on_web("searched or paged through", "10,000"), ACCESS, "jobs?from=10001"),
-    "nodes of the plan": Elsewhere(
-        on_web("Nodes on a page of the plan", "64"),
-        "e2e/monitoring/test_web.py",
-        "large_partition_comes_in_parts",
+    "tasks examined": Keeping(
+        on_answers("it examines up to", "1,000 tasks"), check_tasks_examined, dear=True
     ),
-    "jobs of a node": Keeping(on_web("Jobs on a node's page", "100"), check_jobs_of_a_node),
-    "fair-share tree": Elsewhere(
-        on_web("Rows of the fair-share tree", "300"), "unit/overview/overview_test.cpp", "ALargeTreeKeeps"
+    "runs searched": Keeping(
+        on_answers("It goes by the latest", "2,000 runs"), check_runs_searched, dear=True
     ),
-    "log in the dashboard": Keeping(on_web("Of a log", "256 KiB"), check_log_window),
-    "public time": Elsewhere(
-        on_web("Time that a public server", "a tenth"), "unit/web/answers_test.cpp", "ThePublicCannotKeep"
+    "MPI fence": Elsewhere(
+        Stated("users/mpi.md", "One fence carries", "1 GiB"), "unit/mpi/hub_test.cpp", "LimitOfAFence"
     ),
 }

@@ -64,6 +64,17 @@ TEST(Hub, AFetchWaitsForTheOtherServerAndFailsIfItsNodeEnds) {
   EXPECT_EQ(std::get<Fetched>(answers.at(1)).data, std::nullopt);
 }
 
+TEST(Hub, LimitOfAFence) {
+  if (std::getenv("ALLOT_TEST_DEAR_LIMITS") == nullptr)
+    GTEST_SKIP() << "takes gigabytes; see `make test-limits`";
+  Step step;
+  const IndexSet ranks = IndexSet::of({0, 2});
+  ASSERT_TRUE(step.say(0, Fence{Service::pmix, ranks, std::string(1 << 29, 'a')}));
+  const Result<> refused = step.say(1, Fence{Service::pmix, ranks, std::string((1 << 29) + 1, 'b')});
+  ASSERT_FALSE(refused);
+  EXPECT_EQ(refused.error().message, "the ranks exchange more than 1024 MiB in one fence");
+}
+
 TEST(Hub, RefusesWhatNoServerWouldSay) {
   EXPECT_FALSE(Step{}.say(0, Fence{Service::pmix, IndexSet::range(0, 6)}));
   EXPECT_FALSE(Step{}.say(0, Fence{Service::pmix, IndexSet::range(2, 3)}));
