@@ -34,6 +34,10 @@ namespace allot::codec {
 template <class Item>
 inline constexpr std::size_t kMaxListLength = std::max<std::size_t>(1 << 20, (64 << 20) / sizeof(Item));
 
+// Bounds the items of all of a message's lists together. Specialise it for one that any user can send.
+template <class Message>
+inline constexpr std::size_t kMaxListedBytes = SIZE_MAX;
+
 template <class T, template <class...> class Template>
 struct IsInstance : std::false_type {};
 template <template <class...> class Template, class... Arguments>
@@ -153,8 +157,8 @@ class Writer {
 class Reader {
  public:
   template <class T>
-  static void message(protozero::data_view bytes, T& value) {
-    Reader reader{bytes};
+  static void message(protozero::data_view bytes, T& value, std::size_t& room) {
+    Reader reader{bytes, room};
     if constexpr (Is<T, std::variant>) {
       require(reader.in_.next());
       reader.choose(value, std::make_index_sequence<std::variant_size_v<T>>{});
@@ -182,7 +186,7 @@ class Reader {
   // A list of items so large is counted before it is read, since moving them costs more than that.
   static constexpr std::size_t kLargeBytes = 1024;
 
-  explicit Reader(protozero::data_view bytes) : in_(bytes) {}
+  Reader(protozero::data_view bytes, std::size_t& room) : in_(bytes), room_(room) {}
 
   void advance() { tag_ = in_.next() ? in_.tag() : kEnd; }
 
@@ -198,8 +202,10 @@ class Reader {
   void take(T& member) {
     matched_ = true;
     if constexpr (Is<T, std::vector>) {
-      if (sizeof(typename T::value_type) >= kLargeBytes && member.empty()) member.reserve(count_alike());
-      require(member.size() < kMaxListLength<typename T::value_type>);
+      using Item = typename T::value_type;
+      if (sizeof(Item) >= kLargeBytes && member.empty()) member.reserve(count_alike());
+      require(member.size() < kMaxListLength<Item> && room_ >= sizeof(Item));
+      room_ -= sizeof(Item);
       read(member.emplace_back());
     } else if constexpr (Is<T, std::optional>) {
       read(member.emplace(typename T::value_type{}));
@@ -232,11 +238,12 @@ class Reader {
       const protozero::data_view bytes = in_.get_view();
       value.assign(bytes.data(), bytes.size());
     } else {
-      message(in_.get_view(), value);
+      message(in_.get_view(), value, room_);
     }
   }
 
   protozero::pbf_reader in_;
+  std::size_t& room_;  // for further items of lists, in the whole message
   std::uint32_t tag_ = kEnd;
   bool matched_ = false;
 };
@@ -252,7 +259,8 @@ template <class T>
 [[nodiscard]] Result<T> decode(std::string_view bytes) {
   try {
     T value{};
-    Reader::message({bytes.data(), bytes.size()}, value);
+    std::size_t room = kMaxListedBytes<T>;
+    Reader::message({bytes.data(), bytes.size()}, value, room);
     return value;
   } catch (const protozero::exception&) {
     return fail("the message is damaged, or comes from a newer allot");

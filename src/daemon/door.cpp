@@ -15,6 +15,7 @@
 #include "daemon/slots.h"
 #include "model/limits.h"
 #include "wire/framing.h"
+#include "wire/undecoded.h"
 #include "wire/unix_socket.h"
 
 namespace allot::daemon {
@@ -114,19 +115,24 @@ class Visit final : public wire::ReplySink, public std::enable_shared_from_this<
     }
     unread_bytes_ += bytes.size();
     reader_.feed(bytes);
-    auto request = reader_.next<wire::Request>();
-    if (!request) return turn_away({.cause = Cause::malformed, .subject = request.error().message}), false;
-    if (!*request) return true;
+    auto frame = reader_.next<wire::Undecoded>();
+    if (!frame) return turn_away_for(frame.error()), false;
+    if (!*frame) return true;
     free_reader();
-    route(std::move(**request));
+    route(std::move(**frame));
     return socket_.is_open() && !closing_;
   }
 
-  void route(wire::Request request) {
+  void turn_away_for(const Error& error) { turn_away({.cause = Cause::malformed, .subject = error.message}); }
+
+  void route(wire::Undecoded frame) {
+    auto decoded = wire::from_frame_body<wire::Request>(frame.body);
+    if (!decoded) return turn_away_for(decoded.error());
+    wire::Request& request = *decoded;
     if (request.version == 0 || request.version > wire::kProtocolVersion) {
       return turn_away({.cause = Cause::unavailable,
                         .subject = "this command and the daemon are from different releases of allot; "
-                                   "run `allot down` with the old one and `allot up` with the new"});
+                                   "restart the daemon from the newer one, which leaves its jobs running"});
     }
     if (std::holds_alternative<wire::call::Attach>(request.call) ||
         std::holds_alternative<wire::call::Tunnel>(request.call)) {
@@ -136,15 +142,15 @@ class Visit final : public wire::ReplySink, public std::enable_shared_from_this<
     if (needs_no_slot(request.call)) return pass_on(std::move(request.call));
     has_slot_ = host_.slots.take(caller_.user);
     if (has_slot_) return pass_on(std::move(request.call));
-    get_in_line(std::move(request.call));
+    get_in_line(std::move(frame));
   }
 
-  // The request counts as in transit meanwhile.
-  void get_in_line(wire::Call call) {
-    in_line_ = host_.slots.wait(caller_.user, [this, call = std::move(call)](bool has_slot) mutable {
+  // The request counts as in transit meanwhile, and is kept as it came, which may be far smaller.
+  void get_in_line(wire::Undecoded frame) {
+    in_line_ = host_.slots.wait(caller_.user, [this, frame = std::move(frame)](bool has_slot) {
       in_line_.reset();
       has_slot_ = has_slot;
-      if (has_slot) return pass_on(std::move(call));
+      if (has_slot) return pass_on(wire::from_frame_body<wire::Request>(frame.body).value().call);
       turn_away_at(Slots::kPerUser, "commands that do not read their answers");
     });
     host_.watch_lines();

@@ -10,7 +10,7 @@ from harness.waiting import PATIENCE_S
 
 MAX_REQUEST_BYTES = 16 << 20
 # Places in wire::Call, counted from 1.
-AWAIT_JOB, QUERY_QUEUE, QUERY_HISTORY, QUERY_PAYLOAD = 2, 3, 4, 7
+AWAIT_JOB, QUERY_QUEUE, QUERY_HISTORY, QUERY_PAYLOAD, AMEND = 2, 3, 4, 7, 13
 
 
 def varint(number):

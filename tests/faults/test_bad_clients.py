@@ -8,7 +8,7 @@ import threading
 
 import pytest
 from harness import wait_for
-from raw_calls import AWAIT_JOB, MAX_REQUEST_BYTES, QUERY_HISTORY, QUERY_QUEUE
+from raw_calls import AMEND, AWAIT_JOB, MAX_REQUEST_BYTES, QUERY_HISTORY, QUERY_QUEUE
 from raw_calls import connect, connections, field, frame, read_until_closed, request
 from strain import IS_SANITIZED, assert_serves, descriptors, status_of
 
@@ -50,6 +50,13 @@ def test_a_bad_frame_closes_only_its_own_connection(shared_cluster, sent):
         connection.sendall(sent)
         read_until_closed(connection)
     assert_serves(shared_cluster)
+
+
+def test_a_small_request_cannot_unfold_into_gigabytes(cluster):
+    with connect(cluster) as connection:
+        connection.sendall(request(AMEND, field(2, field(1, b"")) * 1_000_000))
+        assert b"the message is damaged" in read_until_closed(connection)
+    assert IS_SANITIZED or status_of(cluster.daemon.pid, "VmHWM") < 300 << 10
 
 
 def test_random_frames_do_not_stop_the_daemon(shared_cluster):
