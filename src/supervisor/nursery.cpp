@@ -45,6 +45,14 @@ void take_in(const Fd& bench, Spares& spares) {
   }
 }
 
+void drop_pending(int signal) {
+  sigset_t blocked;
+  ::sigemptyset(&blocked);
+  ::sigaddset(&blocked, signal);
+  const timespec at_once{};
+  ::sigtimedwait(&blocked, nullptr, &at_once);
+}
+
 }  // namespace
 
 struct Nursery::Request : Packet {
@@ -94,6 +102,7 @@ std::optional<Inheritance> Nursery::await_next_run() {
   theirs.reset();
   std::optional<Packet> packet;
   for (pollfd readable{line.get(), POLLIN, 0}; !packet; packet = receive(line)) ::poll(&readable, 1, -1);
+  drop_pending(SIGTERM);  // it was not meant for this run
   Request request{std::move(*packet)};
   return request.whole() ? std::optional{take_on(std::move(request))} : std::nullopt;
 }

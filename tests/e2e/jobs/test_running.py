@@ -168,6 +168,22 @@ def test_a_stream_of_short_jobs_keeps_users_and_endings_apart(as_root, own_node)
     wait_for(lambda: not any(is_alive(int(pid)) for pid in supervisors[ALICE]), "the spares to leave")
 
 
+def test_a_signal_to_a_supervisor_between_jobs_spares_its_next(own_node, without_sanitizers):
+    script = "echo $PPID $(ps -o ppid= $PPID) >pids; until [ -e go ]; do sleep 0.05; done"
+    submit(own_node, script)
+    supervisor, nursery = map(int, own_node.wait_for_file("pids").split())
+    os.kill(nursery, signal.SIGSTOP)  # or it would soon dismiss the spare
+    try:
+        own_node.write("go", "")
+        wait_for(lambda: "/spare" in Path(f"/proc/{supervisor}/cmdline").read_text(), "a spare")
+        os.kill(supervisor, signal.SIGTERM)
+        job = submit(own_node, "sleep 0.2; echo $PPID", "--no-requeue")
+        own_node.wait_for_state(job, "RUNNING")
+    finally:
+        os.kill(nursery, signal.SIGCONT)
+    assert record(own_node, job, "", "State") == ["COMPLETED"]
+
+
 def test_a_job_keeps_its_exit_status_while_the_daemon_is_away(own_node):
     job = submit(own_node, "echo $PPID > supervisor; until [ -e go ]; do sleep 0.05; done; echo ran; exit 7")
     supervisor = pid_in(own_node, "supervisor")
