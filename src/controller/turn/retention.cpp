@@ -2,6 +2,8 @@
 
 #include <spdlog/spdlog.h>
 
+#include "base/text/times.h"
+
 namespace allot::controller {
 namespace {
 
@@ -19,6 +21,8 @@ void Retention::tend(Instant now, const core::Core& core) {
   if (std::exchange(keep_, keep) != keep) {
     round_.reset();
     due_ = now;
+    if (keep)
+      spdlog::info("by keep_history, the jobs that ended before {} are deleted", format_instant(now - *keep));
     if (!keep) std::ignore = store::Pruner::forget_time(*store_);
   }
   // The last test is for a clock that was set back.

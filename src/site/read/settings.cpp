@@ -31,12 +31,15 @@ Parsed<Seconds> history_span(std::string_view text) {
   auto time = duration(text);
   if (time && *time == Seconds{0})
     return mistake("it cannot be 0", R"(to keep every job, write "unlimited")");
+  // "6m" would otherwise cost a site that meant months its whole history.
+  if (time && trim(text).ends_with('m') && text.find_first_of("hHdDwW") == text.npos)
+    return mistake(in_quotes(text) + " could be minutes or months",
+                   R"(write minutes as "6 min", and months in days)");
   return time;
 }
 
 void read_keep_history(Section& jobs) {
   auto& span = jobs.draft().site.keep_history;
-  // "6m" would otherwise cost a site that meant months its whole history.
   if (jobs.read("keep_history", span, or_unlimited<history_span>) && span && *span < std::chrono::days{1}) {
     jobs.draft().findings.warning(jobs.place("keep_history"),
                                   "a job is deleted " + spell_duration(*span) +

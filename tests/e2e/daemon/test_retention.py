@@ -63,7 +63,8 @@ def test_the_setting_is_checked_shown_and_exported(shared_cluster):
         return json.loads(shared_cluster.out("allot", "site", "check", "--json", site, check=False))
 
     assert "it cannot be 0" in str(check("0"))
-    assert "deleted 6m after its end" in str(check("6m"))
+    assert "could be minutes or months" in str(check("6m"))
+    assert "deleted 6m after its end" in str(check("6 min"))
     assert check("unlimited")["site"]["keep_history_s"] is None
     assert check("180d")["site"]["keep_history_s"] == 180 * 86400
     assert "PurgeJobAfter=180days" in shared_cluster.out(

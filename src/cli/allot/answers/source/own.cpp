@@ -123,8 +123,11 @@ class OwnSource final : public Source {
     auto rows =
         history({.filter = {.jobs = {selector}}, .with_steps = false, .every_attempt = every_attempt});
     if (!rows || !rows->empty()) return rows;
-    return fail(fmt::format("there is no job {}; `sacct -X -S now-7days` lists your latest{}",
+    const auto state = snapshot(false);
+    const bool may_be_deleted = state && state->site.keep_history;
+    return fail(fmt::format("there is no job {}{}; `sacct -X -S now-7days` lists your latest{}",
                             selector_text(selector),
+                            may_be_deleted ? ", or the site's keep_history has deleted it" : "",
                             slurm::is_installed() ? ". For a job of Slurm's, add --slurm" : ""));
   }
 
