@@ -10,9 +10,12 @@ from pathlib import Path
 import pytest
 from harness import NOBODY, is_alive, wait_for
 from harness.cluster import make_folder
+from harness.programs import ROOT
 from harness.shell import Shell
 
 JOBS = Path("/sys/fs/cgroup/system.slice/allot-jobs.service")
+UNITS = "/usr/local/lib/systemd/system"
+POLICY = Path("/usr/sbin/policy-rc.d")
 BOOT_ID = "/proc/sys/kernel/random/boot_id"
 STAY = "echo $$ $(cat /proc/self/cgroup); until [ -e stop ]; do sleep 0.2; done; exit 7"
 
@@ -105,3 +108,37 @@ def test_jobs_outlive_the_daemons_unit_and_are_requeued_after_a_shutdown(machine
     machine.run("mount", "--bind", machine.write("boot_id", f"{uuid.uuid4()}\n"), BOOT_ID)
     machine.run("systemctl", "start", unit)
     machine.wait_for_state(again, "COMPLETED")
+
+
+@pytest.mark.parametrize("unit", ["allot-controller.service"])
+def test_jobs_keep_their_limits_through_the_packages_upgrade_and_removal(machine, unit):
+    def as_dpkg(script, *arguments):
+        return machine.out(ROOT / f"packaging/debian/allot.{script}", *arguments)
+
+    if POLICY.exists():  # a container's, which forbids packages to touch services
+        machine.run("mount", "--bind", "/bin/true", POLICY)
+    job = machine.sbatch("--mem=100M", wrap=STAY, user=NOBODY)
+    pid, cgroup = machine.wait_for_file(f"slurm-{job}.out").split()
+    limit = Path(cgroup.replace("0::", "/sys/fs/cgroup")).parent / "memory.max"
+
+    daemon = machine.property_of(unit, "MainPID")
+    as_dpkg("prerm", "upgrade", "1.0")
+    as_dpkg("postrm", "upgrade", "1.0")
+    assert "systemctl restart allot-controller" in as_dpkg("postinst", "configure", "0.1")
+    assert machine.property_of(unit, "MainPID") == daemon
+
+    as_dpkg("prerm", "remove")
+    machine.run("mount", "-t", "tmpfs", "removed", UNITS)
+    try:
+        as_dpkg("postrm", "remove")
+        assert not is_alive(int(daemon)) and not list(Path("/etc/systemd/system").rglob("allot*"))
+        assert machine.property_of("allot-jobs", "Delegate") == "yes"
+        assert is_alive(int(pid)) and limit.read_text() == f"{100 << 20}\n"
+    finally:
+        machine.run("umount", UNITS)
+
+    as_dpkg("postinst", "configure", "")
+    assert machine.property_of("allot-jobs", "FragmentPath") == f"{UNITS}/allot-jobs.service"
+    machine.allot("init")
+    machine.write("stop", "")
+    machine.wait_for_state(job, "FAILED")
