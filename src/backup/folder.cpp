@@ -50,12 +50,13 @@ Result<std::string> sums_of(const Path& folder) {
   return lines;
 }
 
-// The name in the first line of `sums` that `others` lacks.
+// The name in the first line of `sums` that `others` lacks, other than the history's.
 std::optional<std::string> first_difference(std::string_view sums, std::string_view others) {
   const auto lines = split(others, '\n');
   const std::set<std::string_view> known{lines.begin(), lines.end()};
   for (const std::string_view line : split(sums, '\n')) {
-    if (!known.contains(line)) return printable(trim(cut(line, ' ').second.value_or(kSumsName)));
+    const std::string_view name = trim(cut(line, ' ').second.value_or(kSumsName));
+    if (!known.contains(line) && name != kHistoryName) return printable(name);
   }
   return std::nullopt;
 }
@@ -72,6 +73,18 @@ Result<> require_private(const Path& path) {
       "`chmod -R go=`");
 }
 
+Result<std::string> read_sums(const Path& folder) {
+  const std::string name = folder;
+  auto sums = trust::read_private_file(folder / kSumsName);
+  if (sums && sums->find(kVersionName) != sums->npos) return sums;
+  if (sums)
+    return fail(fmt::format("the backup {} is damaged: its {} is incomplete; try another", name, kSumsName));
+  if (!std::filesystem::is_directory(folder))
+    return fail(name + " is a file, and a backup is a folder; if it is an archive of one, unpack it");
+  if (::access(folder.c_str(), X_OK) != 0) return fail("you cannot read " + name + "; run this as its owner");
+  return fail(name + " is not what `allot backup` makes: " + sums.error().message);
+}
+
 }  // namespace
 
 Result<std::uint64_t> seal(const Path& folder) {
@@ -82,11 +95,11 @@ Result<std::uint64_t> seal(const Path& folder) {
   return flush_all(folder);
 }
 
-Result<> verify(const Path& folder) {
+Result<Wholeness> verify(const Path& folder) {
   const std::string name = folder;
   ALLOT_TRY(require_private(folder));
-  const auto promised = trust::read_private_file(folder / kSumsName);
-  if (!promised) return fail(name + " is not what `allot backup` makes: " + promised.error().message);
+  const auto promised = read_sums(folder);
+  ALLOT_TRY(promised);
   const auto files = files_in(folder);
   ALLOT_TRY(files);
   for (const Path& file : *files) {
@@ -102,7 +115,8 @@ Result<> verify(const Path& folder) {
     return fail(fmt::format("{} in {} is no part of the backup; move it away", *file, name));
   if (trust::read_private_file(folder / kVersionName).value_or("") != kFormat)
     return fail("a newer allot made the backup " + name + "; install that release again");
-  return {};
+  const bool agree = std::ranges::is_permutation(split(*found, '\n'), split(*promised, '\n'));
+  return agree ? Wholeness::whole : Wholeness::history_damaged;
 }
 
 }  // namespace allot::backup

@@ -22,7 +22,9 @@ inline constexpr const char* kSiteName = "site.toml";
 
 // Adds the version and the checksums. Gives the size of the whole.
 [[nodiscard]] Result<std::uint64_t> seal(const Path& folder);
-// Whether it is whole, of a format that we read, and safe from other users.
-[[nodiscard]] Result<> verify(const Path& folder);
+// Whether it is of a format that we read, safe from other users, and whole but for the nodes' history, which
+// a cluster can do without.
+enum class Wholeness : std::uint8_t { whole, history_damaged };
+[[nodiscard]] Result<Wholeness> verify(const Path& folder);
 
 }  // namespace allot::backup

@@ -1,5 +1,5 @@
-// allot-backup TASK STATE_DIR FOLDER STYLE STATE_OPTION: does the work of `allot backup` and `allot restore`,
-// which are the interface that users are promised.
+// allot-backup TASK STATE_DIR FOLDER STYLE STATE_OPTION [FLAG...]: does the work of `allot backup` and `allot
+// restore`, which are the interface that users are promised.
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -27,21 +27,23 @@ Result<Path> absolute_folder(const Path& path) {
   return folder.has_filename() ? folder : folder.parent_path();
 }
 
+const std::vector<std::string>& warnings_of(const Restored& restored) { return restored.backup.warnings; }
+const std::vector<std::string>& warnings_of(const auto& other) { return other.warnings; }
+
 Result<std::string> run(std::span<const std::string_view> words) {
-  if (words.size() != 5) return fail("use `allot backup` or `allot restore`");
+  if (words.size() < 5) return fail("use `allot backup` or `allot restore`");
   const auto folder = absolute_folder(words[2]);
   ALLOT_TRY(folder);
   ALLOT_TRY(require_safe_place(*folder));
   const Setting setting{words[1], *folder, words[3] == "json", std::string{words[4]}};
-  if (words[0] != "backup") {
-    return restore(setting.folder, setting.state_dir,
-                   words[0] == "restore-unheld" ? Doubtful::run : Doubtful::hold)
-        .map([&](const Restored& restored) { return report(restored, setting); });
-  }
-  const auto taken = take(setting.state_dir, setting.folder);
-  ALLOT_TRY(taken);
-  for (const std::string& warning : taken->warnings) tell("warning", warning);
-  return report(*taken, setting);
+  const auto in_words = [&](const auto& outcome) {
+    for (const std::string& warning : warnings_of(outcome)) tell("warning", warning);
+    return report(outcome, setting);
+  };
+  if (words[0] == "backup") return take(setting.state_dir, *folder).map(in_words);
+  if (words[0] == "check") return check(*folder).map(in_words);
+  const auto has = [&](std::string_view flag) { return std::ranges::count(words.subspan(5), flag) > 0; };
+  return restore(*folder, setting.state_dir, {has("--no-hold"), has("--force")}).map(in_words);
 }
 
 }  // namespace

@@ -4,8 +4,12 @@
 
 #include <nlohmann/json.hpp>
 
+#include "backup/files.h"
+#include "base/index_set.h"
+#include "base/text/hostlist.h"
 #include "base/text/sizes.h"
 #include "base/text/strings.h"
+#include "base/text/times.h"
 #include "wire/places.h"
 
 namespace allot::backup {
@@ -20,6 +24,7 @@ Json path_or_null(const Path& path) { return path.empty() ? Json{} : Json(path.s
 std::string json_text(const Setting& setting, const store::Contents& contents, const Json& more) {
   Json json{{"backup", setting.folder.string()},
             {"state_dir", setting.state_dir.string()},
+            {"cluster", contents.cluster},
             {"last_job_id", number(contents.extent.next_id) - 1},
             {"unfinished_jobs", contents.unfinished_jobs}};
   json.update(more);
@@ -28,8 +33,34 @@ std::string json_text(const Setting& setting, const store::Contents& contents, c
 
 std::string jobs_text(const store::Contents& contents) {
   const std::uint32_t last = number(contents.extent.next_id) - 1;
-  if (last == 0) return "It has no jobs.";
-  return fmt::format("It has the jobs up to id {}, with {} unfinished.", last, contents.unfinished_jobs);
+  if (!contents.last_change) return "It has no jobs.";
+  return fmt::format("It has the jobs of {} up to id {}, with {} unfinished. The last change was at {}.",
+                     contents.cluster, last, contents.unfinished_jobs, format_instant(*contents.last_change));
+}
+
+std::vector<std::uint32_t> numbers_of(const std::vector<JobId>& jobs) {
+  std::vector<std::uint32_t> numbers;
+  numbers.reserve(jobs.size());
+  for (const JobId id : jobs) numbers.push_back(number(id));
+  return numbers;
+}
+
+void add_losses(std::vector<std::string>& lines, const Restored& restored) {
+  constexpr std::size_t kMostIdsBytes = 200;
+  const store::Losses& losses = restored.losses;
+  if (!losses.later_jobs.empty()) {
+    const std::string ids = IndexSet::of(numbers_of(losses.later_jobs)).to_string();
+    lines.push_back(fmt::format("Of the later jobs, {} had not finished{}.", losses.later_jobs.size(),
+                                ids.size() <= kMostIdsBytes ? ": " + ids : ""));
+  }
+  lines.emplace_back("Drains, reservations and what sacctmgr has set are again as they were at the backup.");
+  if (!losses.drains.empty())
+    lines.push_back(fmt::format("So {} will be in service again, unless you drain it.",
+                                compress_hostlist(losses.drains)));
+  if (restored.backup.contents.is_of_old_format)
+    lines.emplace_back(
+        "The store has been converted, and the release that it is from cannot read it. The backup is "
+        "unchanged.");
 }
 
 bool has_keys(const std::vector<std::string>& parts) {
@@ -44,9 +75,10 @@ std::string text_of(const std::vector<std::string>& lines) {
 
 void add_next_steps(std::vector<std::string>& lines, const Restored& restored, const Setting& setting) {
   if (!restored.missing_site_file.empty()) {
-    lines.push_back(
-        fmt::format("The site file {} is missing. Its rules hold as they were last read, and {} is a copy.",
-                    restored.missing_site_file.string(), (setting.folder / kSiteName).string()));
+    const Path copy = setting.folder / kSiteName;
+    lines.push_back(fmt::format("The site file {} is missing. Its rules hold as they were last read{}.",
+                                restored.missing_site_file.string(),
+                                is_there(copy) ? ", and " + copy.string() + " is a copy" : ""));
   }
   if (!has_keys(restored.parts))
     return lines.push_back(fmt::format("`allot up{}` starts the cluster.", setting.state_option));
@@ -72,20 +104,27 @@ std::string report(const Taken& taken, const Setting& setting) {
                       : "Keep it private: it has the jobs' environments."});
 }
 
+std::string report(const Checked& checked, const Setting& setting) {
+  if (setting.as_json) return json_text(setting, checked.contents, {{"warnings", checked.warnings}});
+  return text_of(
+      {setting.folder.string() + " can be restored. Nothing was changed.", jobs_text(checked.contents)});
+}
+
 std::string report(const Restored& restored, const Setting& setting) {
   if (setting.as_json) {
-    Json held = Json::array();
-    for (const JobId id : restored.setback.value_or(store::Setback{}).held) held.push_back(number(id));
-    return json_text(setting, restored.contents,
+    return json_text(setting, restored.backup.contents,
                      {{"next_job_id", number(restored.next_id)},
-                      {"held_jobs", held},
+                      {"held_jobs", numbers_of(restored.setback.value_or(store::Setback{}).held)},
+                      {"forgotten_jobs", numbers_of(restored.losses.later_jobs)},
+                      {"undrained_nodes", restored.losses.drains},
+                      {"warnings", restored.backup.warnings},
                       {"parts", restored.parts},
                       {"set_aside", path_or_null(restored.set_aside)},
                       {"missing_site_file", path_or_null(restored.missing_site_file)}});
   }
   std::vector<std::string> lines{fmt::format("{} has {} from {} again.", setting.state_dir.string(),
                                              join(restored.parts, ", "), setting.folder.string()),
-                                 jobs_text(restored.contents)};
+                                 jobs_text(restored.backup.contents)};
   if (!restored.set_aside.empty())
     lines.push_back(fmt::format("What was replaced is in {}.", restored.set_aside.string()));
   if (restored.setback) {
@@ -96,6 +135,7 @@ std::string report(const Restored& restored, const Setting& setting) {
   }
   if (restored.guessed_ids)
     lines.emplace_back("The ids leave a gap, since nothing here shows which were given out since.");
+  add_losses(lines, restored);
   add_next_steps(lines, restored, setting);
   return text_of(lines);
 }

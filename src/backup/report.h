@@ -13,6 +13,7 @@ struct Setting {
 };
 
 [[nodiscard]] std::string report(const Taken& taken, const Setting& setting);
+[[nodiscard]] std::string report(const Checked& checked, const Setting& setting);
 [[nodiscard]] std::string report(const Restored& restored, const Setting& setting);
 
 }  // namespace allot::backup

@@ -1,5 +1,7 @@
 #include "store/schema.h"
 
+#include <spdlog/spdlog.h>
+
 #include <array>
 
 namespace allot::store {
@@ -67,6 +69,8 @@ constexpr std::array kMigrations{R"sql(
 
 }  // namespace
 
+std::size_t newest_format() { return kMigrations.size(); }
+
 std::size_t format_of(Sql& sql) {
   const bool blank = sql.number("SELECT count(*) FROM sqlite_schema") == 0;
   if (!blank && sql.number("PRAGMA application_id") != kApplicationId) {
@@ -85,6 +89,9 @@ void migrate(Sql& sql) {
   SQLite::Database& database = sql.database();
   std::size_t format = format_of(sql);
   database.exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 16777216");
+  if (format > 0 && format < kMigrations.size())
+    spdlog::info("converting the store from format {} to {}, which older releases cannot read", format,
+                 kMigrations.size());
   for (; format < kMigrations.size(); ++format) {
     SQLite::Transaction transaction{database};
     database.exec(kMigrations[format]);

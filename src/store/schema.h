@@ -24,4 +24,6 @@ inline constexpr int kMostStayDigits = 15;
 // Creates the tables or brings them up to date. A file that is not ours, or is newer, is left untouched.
 void migrate(Sql& sql);
 
+[[nodiscard]] std::size_t newest_format();
+
 }  // namespace allot::store

@@ -148,7 +148,7 @@ Result<> make_file(const std::string& path, bool has_been_used) {
 Result<> allow_for_loss(Store& store, Sql& sql, const Extent& acknowledged) {
   // Some of the dropped pages may have reached the main file already.
   ALLOT_TRY(guarded([&] { require_sound(sql); }));
-  const auto setback = set_back(store, acknowledged.next_id, wall_clock());
+  const auto setback = set_back(store, acknowledged, wall_clock());
   ALLOT_TRY(setback);
   spdlog::error("{} has lost its latest changes: it, or its -wal file, was damaged, removed or replaced. {}",
                 store.path(), join(describe(*setback, held_list_beside(store.path())), " "));
@@ -198,6 +198,15 @@ Result<> Store::skip_ids_below(JobId id) {
   return guarded([&] {
     set_counter(*sql_, Counter::next_id, number(id));
     extent_.next_id = id;
+  });
+}
+
+Result<> Store::skip_events_past(std::int64_t event, Instant now) {
+  if (event < extent_.last_event) return {};
+  return guarded([&] {
+    sql_->run("INSERT INTO events VALUES (?, 0, 0, ?, NULL, ?)", now, Event::Kind::updated, event + 1);
+    extent_.last_event = event + 1;
+    receipt_.write(extent_);
   });
 }
 

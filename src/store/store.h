@@ -35,6 +35,8 @@ class Store {
   [[nodiscard]] Result<> remember(const ClaimedHardware& hardware);
   // No lower id is given out from now on.
   [[nodiscard]] Result<> skip_ids_below(JobId id);
+  // From now on its extent shows that the cluster has got further than any copy with that event as its last.
+  [[nodiscard]] Result<> skip_events_past(std::int64_t event, Instant now);
 
   [[nodiscard]] Result<ClaimedHardware> claimed_hardware();
   // With no nodes, if none was ever stored.

@@ -7,6 +7,7 @@
 #include "base/text/hostlist.h"
 #include "base/text/strings.h"
 #include "model/limits.h"
+#include "model/setback.h"
 #include "words/refusal.h"
 #include "words/slurm_words.h"
 
@@ -152,6 +153,10 @@ class Explainer {
 
   std::string held_by_user() {
     offer("To release it", "scontrol release " + selector_);
+    if (job_.wait && job_.wait->subject == kHeldBySetback) {
+      add("It may have run already: look at its output before you release it.");
+      return "was put on hold when the cluster's records were set back, as by a restore";
+    }
     if (job_.failed_prologs < limits::kFailedPrologs)
       return "is held, by its owner or by --hold, and waits to be released";
     add("Each of those nodes was drained for it. Tell " + support() + " before you release it.");

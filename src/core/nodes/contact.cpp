@@ -28,13 +28,12 @@ void kill_stray(State& state, NodeStatus& status, RunId run) {
 
 // The store has lost its latest changes, so a run that the node lacks may well have done its work.
 void write_off_forgotten_runs(State& state, NodeIndex node, const std::vector<RunId>& runs) {
-  const std::string failure = "how it ended is not known, since the cluster's store was set back";
   for (const JobId id : std::set{state.nodes[node].jobs}) {
     const JobPtr job = state.job(id);
     if (job->configuring() || std::ranges::count(runs, job->run_id()) > 0) continue;
     const auto requeue = job->request().requeue ? std::optional{Hold::user} : std::nullopt;
     if (!job->outcome)
-      stop_run(state, *job, {.state = JobState::node_fail, .requeue = requeue, .failure = failure});
+      stop_run(state, *job, {.state = JobState::node_fail, .requeue = requeue, .failure = kEndUnknown});
     run_ended(state, node, {.run = job->run_id(), .time = state.now, .ending = Ending::lost});
   }
 }

@@ -3,6 +3,9 @@
 #include <sqlite3.h>
 #include <sys/stat.h>
 
+#include <algorithm>
+#include <set>
+
 #include "store/records.h"
 #include "store/schema.h"
 #include "store/upkeep/counters.h"
@@ -19,11 +22,45 @@ Sql open_to_read(const std::string& path) {
   return {path, SQLite::OPEN_READONLY};
 }
 
-std::string site_file_of(Sql& sql) {
+Site declared_site(Sql& sql) {
   Rows rows = sql.query("SELECT record FROM settings WHERE name = 'site'");
   const auto site = rows.next() ? decode<SiteSource>(rows.bytes(0)) : SiteSource{};
   if (!site) throw SQLite::Exception("the site's record cannot be decoded", SQLITE_CORRUPT);
-  return site->declared.file;
+  return site->declared;
+}
+
+// By the last job that the one with fewer has. No id is ever given out twice.
+bool have_different_pasts(Sql& one, Sql& other) {
+  constexpr const char* kLast = "SELECT coalesce(max(id), 0) FROM jobs";
+  constexpr const char* kSubmitted = "SELECT submitted FROM jobs WHERE id = ? AND attempt = 0";
+  const JobId job = std::min(*one.number<JobId>(kLast), *other.number<JobId>(kLast));
+  const auto in_one = one.number(kSubmitted, job);
+  const auto in_other = other.number(kSubmitted, job);
+  return in_one && in_other && *in_one != *in_other;
+}
+
+// Leaves out those that come back by themselves, and those whose fault would be found again.
+std::set<std::string> nodes_taken_out(Sql& sql) {
+  const auto awaits_a_person = [](const NodeMark& mark) {
+    using enum NodeMark::Kind;
+    return mark.kind == administrator || mark.kind == fault || mark.kind == suspect;
+  };
+  std::set<std::string> names;
+  for (Rows rows = sql.query("SELECT record FROM nodes"); rows.next();) {
+    const auto node = decode<NodeStatus>(rows.bytes(0));
+    if (node && std::ranges::any_of(node->marks, awaits_a_person)) names.insert(node->name);
+  }
+  return names;
+}
+
+Losses losses_of(Sql& store, Sql& copy) {
+  Losses losses{have_different_pasts(store, copy)};
+  Rows rows = store.query("SELECT id FROM jobs WHERE ended = ? AND submission >= ? ORDER BY id", kNotEnded,
+                          extent_of(copy).next_id);
+  while (rows.next()) losses.later_jobs.push_back(rows.number<JobId>(0));
+  std::ranges::set_difference(nodes_taken_out(store), nodes_taken_out(copy),
+                              std::back_inserter(losses.drains));
+  return losses;
 }
 
 }  // namespace
@@ -52,11 +89,27 @@ Result<Contents> inspect(const std::string& path) {
     Sql sql = open_to_read(path);
     const Extent extent = extent_of(sql);
     require_sound(sql);
-    return Contents{extent,
-                    *sql.number<std::uint64_t>("SELECT count(*) FROM jobs WHERE ended = ?", kNotEnded),
-                    site_file_of(sql)};
+    const Site site = declared_site(sql);
+    const auto changed =
+        sql.number<Millis>("SELECT time FROM events WHERE job > 0 ORDER BY rowid DESC LIMIT 1");
+    return Contents{
+        .extent = extent,
+        .unfinished_jobs = *sql.number<std::uint64_t>("SELECT count(*) FROM jobs WHERE ended = ?", kNotEnded),
+        .site_file = site.file,
+        .cluster = site.name,
+        .last_change = changed ? std::optional{Instant{*changed}} : std::nullopt,
+        .is_of_old_format = format_of(sql) < newest_format()};
   };
   return guarded(read, plain_fault);
+}
+
+Losses compare(const std::string& path, const std::string& copy) {
+  const auto read = [&] {
+    Sql store = open_to_read(path);
+    Sql other = open_to_read(copy);
+    return losses_of(store, other);
+  };
+  return guarded(read).value_or(Losses{});
 }
 
 std::optional<Extent> furthest_extent(const std::string& path) {

@@ -14,7 +14,7 @@ void hold(Job job, Instant now, Journal& journal) {
   job.state = JobState::pending;
   job.run.reset();
   job.hold = Hold::user;  // its owner knows best whether it has run
-  job.wait = Rejection{Cause::held_by_user, Outlook::not_now};
+  job.wait = Rejection{.cause = Cause::held_by_user, .outlook = Outlook::not_now, .subject = kHeldBySetback};
   const RunId run = job.run_id();
   journal.events.push_back({now, run, Event::Kind::held});
   journal.jobs[run] = std::make_shared<const Job>(std::move(job));
@@ -30,9 +30,9 @@ Result<> add_to_list(const std::string& path, const std::vector<JobId>& jobs) {
 
 }  // namespace
 
-Result<Setback> set_back(Store& store, JobId next_id, Instant now) {
-  ALLOT_TRY(store.skip_ids_below(next_id));
-  Setback setback{store.next_id().value_or(next_id)};
+Result<Setback> set_back(Store& store, const Extent& reached, Instant now) {
+  ALLOT_TRY(store.skip_ids_below(reached.next_id));
+  Setback setback{store.next_id().value_or(reached.next_id)};
   Journal journal;
   const auto consider = [&](Job job) {
     const bool waits = job.state == JobState::pending || job.configuring();
@@ -51,6 +51,7 @@ Result<Setback> set_back(Store& store, JobId next_id, Instant now) {
   }
   ALLOT_TRY(add_to_list(held_list_beside(store.path()), setback.held));
   ALLOT_TRY(store.commit({}, journal));
+  ALLOT_TRY(store.skip_events_past(reached.last_event, now));
   return setback;
 }
 

@@ -17,8 +17,8 @@ struct Setback {
   std::size_t running = 0;
 };
 
-// Ids go on from `next_id` at least. Adds those of the jobs that it holds to the list beside the store.
-[[nodiscard]] Result<Setback> set_back(Store& store, JobId next_id, Instant now);
+// Ids and events go on from `reached`. Adds the ids of the jobs that it holds to the list beside the store.
+[[nodiscard]] Result<Setback> set_back(Store& store, const Extent& reached, Instant now);
 
 [[nodiscard]] std::string held_list_beside(const std::string& store_path);
 

@@ -85,6 +85,7 @@ def test_nothing_runs_again_unasked_and_no_id_is_given_twice(cluster):
 
     restored = allot(cluster, "restore", "saved")
     assert (restored["held_jobs"], restored["next_job_id"]) == ([follower], later + 1)
+    assert restored["forgotten_jobs"] == [later]
     with contextlib.closing(sqlite3.connect(f"{restored['set_aside']}/allot.db")) as replaced:
         assert replaced.execute("SELECT max(id) FROM jobs").fetchone() == (later,)
     cluster.start()
@@ -92,6 +93,8 @@ def test_nothing_runs_again_unasked_and_no_id_is_given_twice(cluster):
     cluster.wait_for_state(final, "NODE_FAIL")
     waiting = cluster.out("squeue", "-ht", "PD", "-S", "i", "-o", "%i,%r").split()
     assert waiting == [f"{job},JobHeldUser" for job in (ended, follower, held)]
+    explained = [" ".join(cluster.out("allot", "why", job).split()) for job in (ended, follower, held)]
+    assert ["may have run already" in each for each in explained] == [True, True, False]
     finish_gated(cluster, "lasting", lasting)
     assert {len(path.read_text().split()) for path in cluster.work.glob("*.runs")} == {1}
     assert cluster.sbatch("--hold", wrap="true") == later + 1
@@ -112,6 +115,52 @@ def test_nothing_is_held_if_nothing_has_happened_or_on_request(cluster, later_jo
     assert "No job is held" in cluster.out("allot", "restore", "saved", *options)
     assert cluster.start().out("squeue", "-ho", "%r") == "BeginTime"
     assert cluster.sbatch("--hold", wrap="true") == waiting + later_jobs + 1
+
+
+@pytest.mark.parametrize("first", [[], ["--no-hold"]])
+def test_a_second_restore_still_knows_that_jobs_have_run_since(cluster, first):
+    job, _ = start_gated(cluster, "once", "--no-requeue")
+    allot(cluster, "backup", "saved")
+    finish_gated(cluster, "once", job)
+    wait_for(lambda: not list(cluster.state_dir.glob("spool/*.n?")), "the node to forget the ending")
+    cluster.stop()
+    allot(cluster, "restore", "saved", *first)
+    allot(cluster, "restore", "saved")
+    cluster.start().wait_for_state(job, "NODE_FAIL")
+    assert len((cluster.work / "once.runs").read_text().split()) == 1
+
+
+def test_another_clusters_backup_takes_force(cluster, make_cluster):
+    other = make_cluster()
+    for each in (cluster, other):
+        each.sbatch("--hold", "-J", each.work, wrap="true")
+    saved = allot(other, "backup", "saved")["backup"]
+    assert "can be restored" in cluster.out("allot", "restore", "--check", saved)
+    cluster.stop()
+    assert "the backup of another cluster" in cluster.refusal("allot", "restore", saved)
+    allot(cluster, "restore", saved, "--force")
+    assert cluster.start().out("squeue", "-ho", "%j") == str(other.work)
+
+
+def test_a_restore_names_the_drains_that_it_lifts_and_can_be_undone(cluster):
+    cluster.run("scontrol", "update", "NodeName=n1", "State=DRAIN", "Reason=fan")
+    allot(cluster, "backup", "saved")
+    cluster.run("scontrol", "update", "NodeName=n2", "State=DRAIN", "Reason=memory")
+    later = cluster.sbatch("--hold", wrap="true")
+    cluster.stop()
+    restored = allot(cluster, "restore", "saved")
+    assert restored["undrained_nodes"] == ["n2"]
+    cluster.run(
+        "sh", "-c", f"rm -f allot.db* held-jobs; mv {restored['set_aside']}/* .", cwd=cluster.state_dir
+    )
+    assert cluster.start().states(later) == ["PENDING"]
+
+
+def test_a_damaged_history_of_the_nodes_is_left_out(cluster, make_cluster):
+    allot(cluster, "backup", "saved")
+    cluster.write("saved/history.db", "spoilt", 0o600)
+    restored = allot(make_cluster(start=False), "restore", cluster.work / "saved")
+    assert restored["parts"] == ["allot.db"] and "history in the backup is damaged" in restored["warnings"][0]
 
 
 def test_a_backup_replaces_nothing_and_leaves_nothing_after_a_failure(shared_cluster):
@@ -163,6 +212,7 @@ def test_a_restore_that_is_refused_changes_nothing(cluster):
         ([spoil_a_page], "its allot.db is missing or has changed"),
         ([lambda backup: (backup / "allot.db").unlink()], "its allot.db is missing"),
         ([lambda backup: (backup / "SHA256SUMS").unlink()], "is not what `allot backup` makes"),
+        ([lambda backup: (backup / "SHA256SUMS").write_text("")], "its SHA256SUMS is incomplete"),
         ([lambda backup: (backup / "allot.db-wal").touch()], "no part of the backup"),
         ([lambda backup: backup.chmod(0o777)], "could have been changed by another user"),
         ([spoil_a_page, reseal], "is damaged"),
@@ -174,6 +224,7 @@ def test_a_restore_that_is_refused_changes_nothing(cluster):
         for step in steps:
             step(backup)
         assert message in cluster.refusal("allot", "restore", backup)
+    assert "unpack it" in cluster.refusal("allot", "restore", "sound/version")
     assert "too large" in cluster.refusal("prlimit", "--fsize=8192", "allot", "restore", "sound")
     assert contents(cluster.state_dir) == before
     assert cluster.start().states(job) == ["PENDING"]

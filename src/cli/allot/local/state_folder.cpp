@@ -13,6 +13,8 @@ namespace {
 struct Wanted {
   std::string folder;
   bool no_hold = false;
+  bool force = false;
+  bool only_check = false;
 };
 
 Result<int> hand_over(const char* task, const wire::Places& places, const Wanted& wanted,
@@ -21,8 +23,11 @@ Result<int> hand_over(const char* task, const wire::Places& places, const Wanted
   ALLOT_TRY(bin);
   const std::string program = std::filesystem::path{*bin}.parent_path() / "libexec/allot/allot-backup";
   const char* style = common.style == Style::json ? "json" : "text";
-  return tl::make_unexpected(
-      exec({program, task, places.state_dir, wanted.folder, style, state_option(common.state_dir)}));
+  std::vector<std::string> words{program,       task,  places.state_dir,
+                                 wanted.folder, style, state_option(common.state_dir)};
+  if (wanted.no_hold) words.emplace_back("--no-hold");
+  if (wanted.force) words.emplace_back("--force");
+  return tl::make_unexpected(exec(words));
 }
 
 Result<int> back_up(const Wanted& wanted, const Common& common) {
@@ -34,10 +39,11 @@ Result<int> back_up(const Wanted& wanted, const Common& common) {
 Result<int> restore(const Wanted& wanted, const Common& common) {
   const auto places = places_for(state_dir_meant(common.state_dir));
   ALLOT_TRY(places);
+  if (wanted.only_check) return hand_over("check", *places, wanted, common);
   if (const auto daemon = RunningDaemon::find(places->socket); daemon && *daemon)
     return fail("the cluster is up; run `allot down" + state_option(common.state_dir) +
                 "` first. Its jobs go on");
-  return hand_over(wanted.no_hold ? "restore-unheld" : "restore", *places, wanted, common);
+  return hand_over("restore", *places, wanted, common);
 }
 
 Parameter folder_operand(Wanted& wanted, std::string_view help) {
@@ -69,7 +75,11 @@ Subcommand restore_subcommand(Common& common) {
                          json_flag(common),
                          state_option(common),
                          {"--no-hold", flag(), "Let the backup's jobs run, also those that have run since",
-                          sets(wanted->no_hold)}},
+                          sets(wanted->no_hold)},
+                         {"--force", flag(), "Take the backup although it is another cluster's",
+                          sets(wanted->force)},
+                         {"--check", flag(), "Only check the backup; the cluster may be up",
+                          sets(wanted->only_check)}},
           .run = [&common, wanted] { return restore(*wanted, common); }};
 }
 

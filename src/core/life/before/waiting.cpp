@@ -4,6 +4,7 @@
 
 #include "core/life/before/dependencies.h"
 #include "core/life/records.h"
+#include "model/setback.h"
 
 namespace allot::core {
 namespace {
@@ -16,6 +17,7 @@ Submission::ArraySpan span_of(const IndexSet& tasks) {
 
 std::optional<Rejection> blocker(const Job& job, const Progress& progress, Instant now) {
   const auto not_now = [](Cause cause) { return Rejection{cause, Outlook::not_now}; };
+  if (job.hold == Hold::user && job.wait && job.wait->subject == kHeldBySetback) return job.wait;
   if (job.hold != Hold::none)
     return not_now(job.hold == Hold::user ? Cause::held_by_user : Cause::held_by_admin);
   if (progress.hopeless) return Rejection{Cause::dependency_failed, Outlook::never};

@@ -9,6 +9,7 @@
 #include "core/life/running/steps.h"
 #include "model/hosts/modules.h"
 #include "model/limits.h"
+#include "model/setback.h"
 
 namespace allot::core {
 namespace {
@@ -135,6 +136,13 @@ bool ended_in_time(const Job& job, const report::RunEnded& report) {
 void count_failed_prolog(Job& job) {
   if (++job.failed_prologs >= limits::kFailedPrologs && job.outcome->requeue)
     job.outcome->requeue = Hold::user;
+}
+
+// It holds until the requeued job has been reviewed.
+Rejection first_wait_after(const Job& ended, Hold hold) {
+  if (hold == Hold::user && ended.outcome->failure == kEndUnknown)
+    return {.cause = Cause::held_by_user, .outlook = Outlook::not_now, .subject = kHeldBySetback};
+  return {Cause::begin_time, Outlook::not_now};
 }
 
 // What a user asked of the job while it seemed to have timed out still holds.
@@ -315,7 +323,7 @@ void requeue_settled(State& state, const Job& job, Hold hold, std::optional<User
         .hold = hold,
         .priority = job.priority,
         .awaited = job.awaited,
-        .wait = Rejection{Cause::begin_time, Outlook::not_now},  // until it has been reviewed
+        .wait = first_wait_after(job, hold),
         .failed_prologs = job.failed_prologs},
        Event::Kind::requeued, actor);
 }
