@@ -183,9 +183,9 @@ class GrpcNetwork final : public Network {
   void pass_on_completions() {
     void* tag = nullptr;
     for (bool succeeded = false; queue_->Next(&tag, &succeeded);) {
-      const std::unique_ptr<Completion> completion{static_cast<Completion*>(tag)};
+      std::shared_ptr<Completion> completion{static_cast<Completion*>(tag)};
       // Moved, so that the last reference to a call is never dropped on this thread.
-      post_([then = std::exchange(*completion, nullptr), succeeded] { then(succeeded); });
+      post_([then = std::move(completion), succeeded] { (*then)(succeeded); });
     }
   }
 

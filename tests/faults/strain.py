@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from harness import ALICE, wait_for
 
-IS_SANITIZED = any(name.endswith("SAN_OPTIONS") for name in os.environ)
+IS_SANITIZED = "ALLOT_TEST_SANITIZED" in os.environ
 # Somebody other than the tester, where that can be had.
 BYSTANDER = ALICE if os.geteuid() == 0 else None
 UNTIL_GO = "until [ -e go ]; do sleep 0.1; done"

@@ -26,6 +26,8 @@ target_compile_definitions(agent_test PRIVATE ALLOT_SUPERVISOR="$<TARGET_FILE:al
 # A stand-in for NVIDIA's library, for these and the end-to-end tests.
 add_library(nvidia-ml SHARED ../stand_ins/nvml.cpp)
 set_target_properties(nvidia-ml PROPERTIES SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/stand_ins)
+# Like the real one, it shares no type's name with its caller.
+target_compile_options(nvidia-ml PRIVATE $<$<CXX_COMPILER_ID:Clang>:-fno-sanitize=function>)
 add_dependencies(agent_test nvidia-ml)
 target_compile_definitions(agent_test PRIVATE ALLOT_STAND_INS="$<TARGET_FILE_DIR:nvidia-ml>")
 

@@ -86,7 +86,7 @@ class Section {
   const Value& table_;
   std::string path_;
   std::vector<std::string_view> known_;
-  std::map<std::string_view, std::string_view> missing_;  // with an example of each
+  std::map<std::string_view, std::string> missing_;  // with an example of each
 };
 
 }  // namespace allot::site
