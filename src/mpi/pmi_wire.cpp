@@ -125,12 +125,12 @@ Taken take_pmi_command(std::string_view& bytes, PmiVersion version) {
 }
 
 std::string pmi_text(const PmiCommand& command, PmiVersion version) {
-  std::string text = "cmd=" + command.name;
+  std::string text = "cmd=" + (version == PmiVersion::one ? command.name : escaped(command.name));
   if (version == PmiVersion::one) {
     for (const auto& [key, value] : command.fields) text += fmt::format(" {}={}", key, value);
     return text + '\n';
   }
-  for (const auto& [key, value] : command.fields) text += fmt::format(";{}={}", key, escaped(value));
+  for (const auto& [key, value] : command.fields) text += fmt::format(";{}={}", escaped(key), escaped(value));
   return fmt::format("{:<{}}{};", text.size() + 1, kLengthDigits, text);
 }
 

@@ -107,9 +107,8 @@ Result<> RunningChore::start(const Chore& chore) {
   if (::pipe2(ends.data(), O_CLOEXEC) != 0) return fail_errno("pipe");
   Fd ours{ends[0]};
   const Fd theirs{ends[1]};
-  Chore own = chore;
-  const auto arguments = pointers_to(own.command);
-  const auto environment = pointers_to(own.environment);
+  const auto arguments = pointers_to(chore.command);
+  const auto environment = pointers_to(chore.environment);
   const pid_t child = ::fork();
   if (child < 0) return fail_errno("fork");
   if (child == 0) {

@@ -139,7 +139,8 @@ std::vector<std::string> interpreter_of(const std::string& script) {
 }
 
 // As in Slurm, a task that cannot be executed exits with the error's number.
-[[noreturn]] void execute(const Plan& plan, std::vector<std::string> command, Environment environment) {
+[[noreturn]] void execute(const Plan& plan, std::vector<std::string> command,
+                          const Environment& environment) {
   command.front() = find_program(command.front(), environment);
   const std::string program = command.front();
   const auto variables = pointers_to(environment);
@@ -187,7 +188,7 @@ int open_pmi_socket(std::uint32_t index) {
   Environment environment = jobenv::overlay(stage.environment, own);
   bind_to(task.cpus);
   apply_limits(plan.start.context.limits);
-  execute(plan, task.command.empty() ? plan.start.command : task.command, std::move(environment));
+  execute(plan, task.command.empty() ? plan.start.command : task.command, environment);
 }
 
 // fork(), but the child is the supervisor's, which so learns how each task ends.

@@ -23,7 +23,9 @@ pid_t target_for(pid_t pid) {
 Result<host::Birth> Tracker::fork_step(StepId step, std::uint64_t limit_bytes) {
   auto birth = fork_into(step, limit_bytes);
   if (birth && birth->child > 0) add_task(step, birth->child);
-  if (birth && birth->child == 0 && mounts_ >= 0 && ::setns(mounts_, CLONE_NEWNS) != 0)
+  // setns() refuses to share the working folder, as with the thread that a sanitizer starts after a fork.
+  if (birth && birth->child == 0 && mounts_ >= 0 &&
+      (::unshare(CLONE_FS) != 0 || ::setns(mounts_, CLONE_NEWNS) != 0))
     birth->inside = fail_errno("its private /tmp");
   return birth;
 }
