@@ -19,7 +19,9 @@ struct Span {
 
 // Times are shown, and so typed, in whole seconds.
 Span window_of(const HistoryQuery& query) {
-  const auto end_of_second = [](Instant time) { return std::chrono::floor<Seconds>(time) + Millis{999}; };
+  const auto end_of_second = [](Instant time) {
+    return std::chrono::floor<Seconds>(std::max(time, Instant{-kLongestDuration})) + Millis{999};
+  };
   return {query.since.value_or(Instant::min()),
           query.until && *query.until < kNotEnded - Seconds{1} ? end_of_second(*query.until) : kNotEnded};
 }

@@ -157,7 +157,8 @@ Job job_of(const Fields& row, Values& values, Instant now) {
   }
   job.submission = std::make_shared<const Submission>(std::move(submission));
   read_state(job, row, values);
-  set_time_run(job, Seconds{values.amount(row["ElapsedRaw"])}, now);
+  const auto longest_s = static_cast<std::uint64_t>(Seconds{kLongestDuration}.count());
+  set_time_run(job, Seconds{std::min(values.amount(row["ElapsedRaw"]), longest_s)}, now);
   return job;
 }
 
