@@ -126,7 +126,7 @@ def wide(name: str, settings: Settings) -> Figures:
 def array(name: str, settings: Settings) -> Figures:
     """an array of /bin/true, from calling sbatch until it has left the queue"""
     count, folder = settings.scaled(1000), Path(name).absolute()
-    folder.mkdir()
+    folder.mkdir(exist_ok=True)  # after a failure, `sacct` tries again
     began = now()
     sbatch(name, f"--array=0-{count - 1}", output=f"{folder}/%a")
     finished = poll(lambda: not queued(name), settings.seconds)
