@@ -252,6 +252,7 @@ class Asked final : wire::OrderSink {
  public:
   Asked() : store_(store::Store::open(scratch_path("allot.db")).value()) {
     Site site = site_number(1);
+    site.memberships.clear();  // they go by names, which this controller takes from the machine
     site.reservations = {{.name = "patches",
                           .nodes = {"n3"},
                           .start = kDawn,
