@@ -232,13 +232,15 @@ def test_commands_that_wait_for_a_stuck_supervisor_leave_descriptors_for_others(
     job, supervisor = start_job(cluster)
     os.kill(supervisor, signal.SIGSTOP)
     try:
-        # More than the supervisor's socket holds. Each is passed on before the next question is answered.
+        # More than the supervisor's socket holds. The agent takes them in order, and so has
+        # dealt with each before it refuses the one for a job that it does not have.
         for _ in range(50):
             for _ in range(20):
                 with Connection(cluster, ALICE) as connection:
                     connection.sendall(frame(request("Attach", {1: {1: job}, 2: "n1"})))
             with Connection(cluster, BOB) as connection:
-                connection.ask("QueryShares", {})
+                connection.sendall(frame(request("Attach", {1: {1: job + 1}, 2: "n1"})))
+                assert connection.next_message()
         assert cluster.out("srun", "--mem=100M", "echo", "served", user=BOB) == "served"
     finally:
         os.kill(supervisor, signal.SIGCONT)
